@@ -6,9 +6,12 @@
 #include <string.h>
 
 #include "collision/geometry/assembly.h"
+#include "scene/import/text.h"
 
 // Of the socket that a part is given: it is let go within this of its place.
 #define OWN_SOCKET_RADIUS 0.08
+
+enum { MOST_SUGGESTIONS = 100 };
 
 // `items` is an array of structs that each begin with their name. Returns its number, or 0.
 static uint32_t find_named(const void *items, size_t count, size_t size, const char *name) {
@@ -26,10 +29,25 @@ uint32_t assembly_find_socket(const scene_description *description, const char *
     return find_named(description->sockets, description->socket_count, sizeof(source_socket), name);
 }
 
+// Adds to the error the object that `name` may be a slip for, unless there have been very many.
+static void suggest_object(const scene_description *description, const char *name, failure *error) {
+    if (description->warnings.count > MOST_SUGGESTIONS || assembly_find_object(description, name))
+        return;
+    for (size_t i = 0; i < description->object_count; i++) {
+        const char *other = description->objects[i].name;
+        if (text_typo_for(name, (const char *[]){other, NULL})) {
+            size_t length = strlen(error->message);
+            snprintf(error->message + length, sizeof error->message - length,
+                     "; did you mean \"%s\"?", other);
+            return;
+        }
+    }
+}
+
 // Makes a warning of the error, as for any mistake in a glTF's extras. False when out of memory.
-static bool forgive(scene_description *description, const failure *error, const char *ignored) {
+static bool forgive(scene_description *description, const failure *error, const char *outcome) {
     const char *cause = error->message + strnlen(error->message, strlen(description->name) + 2);
-    return description_warn(description, "%s (%s is ignored)", cause, ignored);
+    return description_warn(description, "%s%s", cause, outcome);
 }
 
 static bool forgive_parent(scene_description *description, source_parent *parent, failure *error) {
@@ -37,7 +55,7 @@ static bool forgive_parent(scene_description *description, source_parent *parent
         return false;
     free(parent->name);
     *parent = (source_parent){0};
-    return forgive(description, error, "\"parent\"");
+    return forgive(description, error, " (\"parent\" is ignored)");
 }
 
 static bool find_parent(scene_description *description, const char *kind, const char *name,
@@ -47,6 +65,7 @@ static bool find_parent(scene_description *description, const char *kind, const 
         return true;
     failure_set(error, "%s: %s \"%s\": its parent \"%s\" is no object of the scene",
                 description->name, kind, name, parent->name);
+    suggest_object(description, parent->name, error);
     return forgive_parent(description, parent, error);
 }
 
@@ -245,16 +264,15 @@ static bool resolve_tools(scene_description *description, source_object *object,
     for (size_t i = 0; i < object->joint.tools.count; i++) {
         const char *name = list_string(&object->joint.tools, i);
         uint32_t tool = assembly_find_object(description, name);
-        if (tool)
+        if (tool) {
             description->objects[tool - 1].tool = true;
-        else if (!object->node.given)
-            return failure_set(error,
-                               "%s: object \"%s\": joint.tool: \"%s\" is no object of the scene",
-                               description->name, object->name, name);
-        else if (!description_warn(description,
-                                   "object \"%s\": joint.tool: \"%s\" is no object of the scene",
-                                   object->name, name))
-            return failure_set(error, "%s: " OUT_OF_MEMORY, description->name);
+            continue;
+        }
+        failure_set(error, "%s: object \"%s\": joint.tool: \"%s\" is no object of the scene",
+                    description->name, object->name, name);
+        suggest_object(description, name, error);
+        if (!object->node.given || !forgive(description, error, ""))
+            return false;
     }
     return true;
 }
@@ -272,7 +290,8 @@ static bool resolve_object(scene_description *description, source_object *object
         }
         failure_set(error, "%s: object \"%s\": requires[%zu]: \"%s\" %s", description->name,
                     object->name, i, name, fault);
-        ok = object->node.given && forgive(description, error, "the condition");
+        suggest_object(description, name, error);
+        ok = object->node.given && forgive(description, error, " (the condition is ignored)");
         description_free_condition(&conditions[i]);
     }
     object->conditions.count = kept;

@@ -64,7 +64,9 @@ static void print_joint(const source_joint *joint) {
     print_flag(joint->comes_out, "comes out");
     if (joint->has_spring)
         printf(", springs to %g", joint->spring);
-    if (joint->speed > 0 && !(animation && joint->speed == 1))
+    if (animation && joint->speed != 1)
+        printf(", at %g times its speed", joint->speed);
+    else if (!animation && joint->speed > 0)
         printf("%s at %g a second", joint->has_spring ? "" : ", powered", joint->speed);
     print_flag(joint->collide, "stops at obstacles");
     for (size_t i = 0; i < joint->tools.count; i++)

@@ -224,6 +224,7 @@ static void given_pair(const char *a, const char *b) {
 START_TEST(a_wrong_name_stops_a_manifest_and_is_a_warning_in_extras) {
     static const char *const cases[][3] = {
         {"'parent': 'c'", PLAIN, "object 'a': its parent 'c' is no object of the scene"},
+        {"'parent': 'B'", PLAIN, "'B' is no object of the scene; did you mean 'b'?"},
         {"'parent': 'b'", "'parent': 'a'", "the parents form a cycle: 'a' -> 'b' -> 'a'"},
         {"'parent': 'a'", PLAIN, "the parents form a cycle: 'a' -> 'a'"},
         {"'joint': {'tool': 'c'}", PLAIN, "object 'a': joint.tool: 'c' is no object of the scene"},
