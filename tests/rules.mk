@@ -45,7 +45,7 @@ grasp-suite: $(BUILD)/tests/grasp-suite ## Take the objects in DATA=FOLDER with 
 
 node_tests = $(sort $(shell find $(1:%=tests/%) -name '*.test.mjs'))
 # These start first, so that none of them is left to run alone at the end.
-LONGEST := %/world %/server %/browser/machines.test.mjs %/riding.test.mjs \
+LONGEST := %/world %/server %/pump-room.test.mjs %/browser/machines.test.mjs %/riding.test.mjs \
 	%/failover.test.mjs %/protocol-connections.test.mjs %/load.test.mjs \
 	%/cluster-redis.test.mjs %/package.test.mjs %/install.test.mjs %/soak.test.mjs %/example.test.mjs
 run_tests = HOLDFAST_BUILD="$$(realpath $(BUILD))" node tests/run.mjs \

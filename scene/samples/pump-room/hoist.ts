@@ -1,5 +1,5 @@
-// An overhead crane that is worked by hand. A joint moves for the hand that holds it, so the bridge
-// and the trolley each have a handle that reaches down to the floor's users.
+// An overhead crane that is worked by hand. The bridge and the trolley follow a hand on the hook, and
+// each also has a ring to pull, for a mouse, which works one joint at a time.
 
 import type { Item, Socket } from '../manifest.js';
 import { IRON, RED, STEEL, YELLOW } from '../materials.js';
@@ -56,13 +56,16 @@ function trolley(): Solid[] {
   ];
 }
 
-/** About the place where an eye lies in it. It goes through the eye along Z, with its point toward +Z. */
+/**
+ * About the place where an eye lies in it, with its point toward +Z. The eye lies 6 mm deep in the
+ * bend, since a load that is modelled into its hook goes on without being threaded over the point.
+ */
 function hook(): Solid[] {
   const bend = hoop(RED, 0.042, 0.011, 12, 1.45 * Math.PI);
-  bend.geometry.rotateZ(Math.PI / 2).rotateY(-Math.PI / 2).translate(0, 0.02, 0);
+  bend.geometry.rotateZ(Math.PI / 2).rotateY(-Math.PI / 2).translate(0, 0.029, 0);
   return [
     bend,
-    rod(RED, [0, 0.055, 0], [0, 0.12, 0], 0.012),
+    rod(RED, [0, 0.064, 0], [0, 0.12, 0], 0.012),
     ...placed(tipped([cylinder(YELLOW, 0.075, around(0, 0.06)), cylinder(STEEL, 0.018, around(0, 0.075), 6)]), [0, 0.18, 0]),
     rod(IRON, [0, 0.25, 0], [0, ROPES_MEET + HOOK.down + 0.05 - HOOK.seat[1], 0], 0.0075),
   ];

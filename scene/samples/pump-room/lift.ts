@@ -87,9 +87,15 @@ export function liftItems(): Item[] {
   const hinge = LIFT.x[1] - 0.08;
   const inCar = (name: string, z: number): Item => ({ ...pushButton(name, GO, offset(MIDDLE, offset(CAR_BUTTONS, [0, 0, z])), -90), parent: 'lift' });
   return [
-    { name: 'lift', solids: car(), position: MIDDLE, joint: { type: 'slider', axis: [0, 1, 0], min: 0, max: GALLERY.height - LIFT.deck, speed: 0.5, labels: { min: 'down', max: 'up' } } },
-    { name: 'lift gate', solids, position: [hinge, LIFT.deck, LIFT.z[1] - 0.03], yaw: 180, parent: 'lift', joint: swing(1) },
-    { name: 'landing gate', solids, position: [hinge, GALLERY.height, GALLERY.south - 0.06], yaw: 180, joint: swing(-1) },
+    {
+      name: 'lift',
+      solids: car(),
+      position: MIDDLE,
+      joint: { type: 'slider', axis: [0, 1, 0], min: 0, max: GALLERY.height - LIFT.deck, speed: 0.5, labels: { min: 'down', max: 'up' } },
+      requires: ['lift gate', 'landing gate'].map((object) => ({ object, at: 'closed' })),
+    },
+    { name: 'lift gate', solids, position: [hinge, LIFT.deck, LIFT.z[1] - 0.03], yaw: 180, parent: 'lift', joint: swing(1), requires: [{ object: 'lift', at: 'down' }] },
+    { name: 'landing gate', solids, position: [hinge, GALLERY.height, GALLERY.south - 0.06], yaw: 180, joint: swing(-1), requires: [{ object: 'lift', at: 'up' }] },
     inCar('up button', -0.065),
     inCar('down button', 0.065),
     pushButton('lower call button', GO, LANDINGS[0]),
