@@ -6,7 +6,7 @@
 // What is around a hand changes within this distance while a restatement is on its way.
 #define AROUND_HAND 0.5F
 
-_Static_assert(sizeof(user_state) - HAND_SIDES * (sizeof(grasp) + sizeof(recovery)) == 7124,
+_Static_assert(sizeof(user_state) - HAND_SIDES * (sizeof(grasp) + sizeof(recovery)) == 7420,
                "a new field needs its place here, and a new format");
 _Static_assert(sizeof(object_state) == 256, "a new field needs its place in this file");
 _Static_assert(sizeof(user_state) + SERIALIZE_MOST_OBJECTS * sizeof(object_state) + 512 <
@@ -64,6 +64,21 @@ static void copy_body(serial_stream *stream, body *body) {
     }
 }
 
+static void copy_climb(serial_stream *stream, climb *climb) {
+    WORDS(climb->stale_stick);
+    WORDS(climb->pushed);
+    WORDS(climb->wait);
+    serialize_count(stream, &climb->mode, CLIMB_MODES - 1);
+    if (!climb->mode)
+        return;
+    WORDS(climb->object);
+    WORDS(climb->facing);
+    serialize_count(stream, &climb->leader, HAND_SIDES - 1);
+    WORDS(climb->hands);
+    WORDS(climb->path.points);
+    serialize_count(stream, &climb->path.leg, LEDGE_LEGS - 1);
+}
+
 static void copy_rig(serial_stream *stream, rig *rig) {
     copy_body(stream, &rig->body);
     WORDS(rig->frame);
@@ -83,6 +98,8 @@ static void copy_rig(serial_stream *stream, rig *rig) {
     WORDS(rig->unstuck.last_free);
     WORDS(rig->unstuck.blocked);
     WORDS(rig->unstuck.calm);
+    if (!stream->first_format)
+        copy_climb(stream, &rig->climb);
 }
 
 static void copy_tracker(serial_stream *stream, tracker *tracker) {
@@ -171,6 +188,9 @@ static void copy_hand(serial_stream *stream, hand *hand) {
     WORDS(hand->engagement.joint);
     if (hand->engagement.joint)
         WORDS(hand->engagement);
+    WORDS(hand->handhold.held);
+    if (hand->handhold.held)
+        WORDS(hand->handhold);
 }
 
 void serialize_user(serial_stream *stream, user_state *user) {

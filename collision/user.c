@@ -2,8 +2,10 @@
 
 #include <stddef.h>
 
+#include "collision/hand/handhold.h"
 #include "collision/hand/hold.h"
 #include "collision/hand/palm_support.h"
+#include "collision/object/climbable.h"
 #include "collision/object/riders.h"
 
 #define CHEST_SHARE 0.7F // Of the body's height.
@@ -77,6 +79,29 @@ static void leave_to_ground(user_context user) {
     }
 }
 
+// The hands decide when they take hold of a ladder and let go, but for when the rig has left it.
+static void leave_handholds(user_state *state) {
+    for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++)
+        if (state->hands[side].handhold.held && !state->rig.climb.hands[side].held)
+            handhold_release(&state->hands[side]);
+}
+
+static void follow_handholds(user_context user, const user_input *input) {
+    rig *rig = &user.state->rig;
+    for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {
+        const handhold *hold = &user.state->hands[side].handhold;
+        if (hold->held == rig->climb.hands[side].held &&
+            hold->object == rig->climb.hands[side].object)
+            continue;
+        if (hold->held)
+            rig_take_hold(rig, &user.cache->rig, user.collision, side, hold->object,
+                          &input->hands[side]);
+        else
+            climb_let_go(&rig->climb, side);
+        user_update_collider(user);
+    }
+}
+
 void user_step(user_context user, const user_input *input) {
     user_state *state = user.state;
     float dt = user_input_dt(input);
@@ -95,6 +120,7 @@ void user_step(user_context user, const user_input *input) {
 
     user_update_collider(user);
 
+    leave_handholds(state);
     hand_context hands = hands_of(user);
     if (outcome.recentered)
         recenter_hands(state, outcome.old_space);
@@ -106,6 +132,7 @@ void user_step(user_context user, const user_input *input) {
                                 : RIG_STEADY,
                dt);
     palm_end_step(&hands, palms, chest);
+    follow_handholds(user, input);
     leave_to_ground(user);
 }
 
@@ -141,6 +168,7 @@ void user_place(user_context user, spawn_point spawn) {
     rig_place(&user.state->rig, &user.cache->rig, user.collision, spawn);
     for (hand *hand = user.state->hands; hand < user.state->hands + HAND_SIDES; hand++)
         hand->tracked = hand->placed = hand->proxy.has_riders = false;
+    leave_handholds(user.state);
     user_update_collider(user);
 }
 
@@ -151,6 +179,8 @@ void user_find_ground(user_context user) {
     float height = body->height;
     body_place(body, space, body->feet);
     body_resize(body, space, height);
+    if (object_is_climbable(user.collision, user.state->rig.climb.object))
+        body->ground = user.state->rig.climb.object;
     user_update_collider(user);
 }
 
@@ -183,6 +213,7 @@ rig_view user_show_rig(const user_state *state) {
                       .origin = rig->frame.position,
                       .yaw = rig->yaw,
                       .grounded = rig->body.grounded,
+                      .climbing = rig->climb.mode != CLIMB_NONE,
                       .fade = rig->fade,
                       .bump = rig->body.bump.touching};
 }

@@ -38,7 +38,7 @@ typedef struct {
     uint32_t seq, epoch;
     vec3 origin;
     float yaw;
-    bool grounded;
+    bool grounded, climbing;
     float fade;
     uint32_t bump; // Bit s: bump_segment s touches.
 } rig_view;

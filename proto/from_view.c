@@ -39,6 +39,7 @@ proto_rig proto_rig_from_view(const rig_view *view, const double origin[3]) {
                      .yaw = view->yaw,
                      .fade = view->fade,
                      .grounded = view->grounded,
+                     .climbing = view->climbing,
                      .bump = view->bump};
     proto_point_from_view(rig.origin, view->origin, origin);
     return rig;

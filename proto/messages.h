@@ -127,7 +127,7 @@ typedef struct {
     uint32_t seq, epoch;
     double origin[3];
     float yaw, fade;
-    bool grounded;
+    bool grounded, climbing;
     uint32_t bump; // Bit s: bump_segment s.
 } proto_rig;
 

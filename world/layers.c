@@ -69,9 +69,11 @@ bool layers_meet_user(world *world, user_id user, layer_set layers) {
         return true;
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {
         object_slot held = state->hands[side].holding;
-        if (held && (scene_change_cuts_hand(state, side, &query.only.statics) ||
-                     (!object_at(collision, held)->joint &&
-                      meets_object(&query, held, object_at(collision, held)->pose))))
+        if ((held || state->hands[side].handhold.held) &&
+            scene_change_cuts_hand(state, side, &query.only.statics))
+            return true;
+        if (held && !object_at(collision, held)->joint &&
+            meets_object(&query, held, object_at(collision, held)->pose))
             return true;
     }
     return false;

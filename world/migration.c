@@ -18,17 +18,31 @@ static void forget_slots(hand *hand, collision_world collision) {
     hand->tracker.history = (pose_history){0};
 }
 
+// Turns the slots of what a user stands on or climbs into ids, or back.
+static void rename_ground(user_state *user, collision_world collision, bool to_ids) {
+    climb *climb = &user->rig.climb;
+    object_slot *slots[] = {&user->rig.body.ground,
+                            &climb->object,
+                            &climb->hands[HAND_LEFT].object,
+                            &climb->hands[HAND_RIGHT].object,
+                            &user->hands[HAND_LEFT].handhold.object,
+                            &user->hands[HAND_RIGHT].handhold.object};
+    for (size_t i = 0; i < sizeof slots / sizeof *slots; i++)
+        *slots[i] = to_ids ? (object_slot)object_id_of(collision, *slots[i])
+                           : object_find(collision, (object_id)*slots[i]);
+}
+
 size_t migration_write_grasp(const world *world, user_id user,
                              uint8_t bytes[MIGRATION_MOST_BYTES]) {
     const user_state *holder = &users_find(world, user)->user->state;
-    if (!holder->hands[HAND_LEFT].holding && !holder->hands[HAND_RIGHT].holding)
+    if (!holder->hands[HAND_LEFT].holding && !holder->hands[HAND_RIGHT].holding &&
+        !holder->rig.climb.mode)
         return 0;
     user_state copy = *holder;
     copy.seq = copy.rig.body.bump.touching = 0;
-    copy.rig.body.ground =
-        (object_slot)object_id_of(world->objects.collision, copy.rig.body.ground);
+    rename_ground(&copy, world->objects.collision, true);
     for (hand *used = copy.hands; used < copy.hands + HAND_SIDES; used++) {
-        if (used->holding)
+        if (used->holding || used->handhold.held)
             forget_slots(used, world->objects.collision);
         else
             *used = (hand){0};
@@ -76,7 +90,7 @@ bool migration_read_grasp(world *world, user_id user, const uint8_t *bytes, size
         !find_slot(&read.hands[HAND_LEFT], objects->collision) ||
         !find_slot(&read.hands[HAND_RIGHT], objects->collision))
         return false;
-    read.rig.body.ground = object_find(objects->collision, (object_id)read.rig.body.ground);
+    rename_ground(&read, objects->collision, false);
     users_find(world, user)->user->state = read;
     user_update_collider(users_context(world, users_find(world, user), &(event_list){0}));
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "collision/machine/drive.h"
+#include "collision/object/climbable.h"
 #include "collision/object/depenetrate.h"
 #include "collision/object/joint.h"
 #include "scene/assembly.h"
@@ -288,9 +289,12 @@ saved_stance saving_take_stance(const user_state *user, collision_world collisio
 
 static bool place_if_fits(user_context user, spawn_point to) {
     bool fits = rig_fits(user.collision, to.feet, body_min_height(&user.collision.baked->walk));
-    if (fits)
-        user_place(user, to);
-    return fits;
+    if (!fits)
+        return false;
+    user_place(user, to);
+    rig_hang_on(&user.state->rig, &user.cache->rig, user.collision);
+    user_update_collider(user);
+    return true;
 }
 
 static bool place_on_ground(user_context user, const saved_stance *stance) {
@@ -301,7 +305,9 @@ static bool place_on_ground(user_context user, const saved_stance *stance) {
     const double *at = stance->feet_on_ground;
     spawn_point to = {pose_apply(frame, (vec3){(float)at[0], (float)at[1], (float)at[2]}),
                       stance->yaw_on_ground + yaw_of(frame.rotation)};
-    return rig_find_landing(user.collision, &to.feet) && place_if_fits(user, to);
+    return (rig_find_landing(user.collision, &to.feet) ||
+            object_is_climbable(user.collision, ground)) &&
+           place_if_fits(user, to);
 }
 
 void saving_restore_stance(user_context user, const saved_stance *stance) {

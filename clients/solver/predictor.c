@@ -263,6 +263,10 @@ static void place_body(predictor *predictor, const rig_view *received, const exa
     rig->body.feet = exact->feet;
     rig->body.fall_speed = exact->fall_speed;
     rig->body.grounded = received->grounded;
+    if (!received->climbing)
+        rig->climb = (climb){.stale_stick = rig->climb.stale_stick};
+    else if (!rig->climb.mode)
+        rig_hang_on(rig, &predictor->cache.rig, predictor->base.collision);
     vec3 tracked = pose_unapply(rig->frame, rig->tracked_head);
     rig->frame = (pose){received->origin, quat_about((vec3){0, 1, 0}, received->yaw)};
     rig->tracked_head = pose_apply(rig->frame, tracked);

@@ -16,6 +16,7 @@ bool reconcile_rig_agrees(const user_state *predicted, const packed_receiver *re
     const exact_view *exact = &receiver->exact;
     return vec_equal(rig->frame.position, received->origin) && rig->yaw == received->yaw &&
            rig->epoch == received->epoch && rig->fade == received->fade &&
+           (rig->climb.mode != CLIMB_NONE) == received->climbing &&
            rig->body.grounded == received->grounded && vec_equal(rig->body.feet, exact->feet) &&
            rig->body.height == exact->height && rig->body.fall_speed == exact->fall_speed &&
            pose_equal(rig->head, exact->head);

@@ -1,8 +1,12 @@
 #include "clients/solver/report.h"
 
 #include "collision/hand/palm_support.h"
+#include "collision/object/climbable.h"
 #include "collision/object/riders.h"
 #include "proto/from_view.h"
+
+// A ray at a ladder may well meet the wall behind it.
+#define BETWEEN_RUNGS 0.25F
 
 // A tray with more on it shows the rest as the server last told of them.
 enum { MOST_IN_HAND = 64 };
@@ -187,6 +191,10 @@ void report_ray(byte_buffer *out, const predictor *predictor, const double from[
         1) {
         report_contact(&map, collision, &hits[0]);
         writer_float(&map, "distance", hits[0].hit.distance);
+        vec3 point = hits[0].hit.point;
+        climbables_gather(&near, collision, point, BETWEEN_RUNGS);
+        if (query_set_overlaps(&near, (capsule){point, point, BETWEEN_RUNGS}))
+            writer_flag(&map, "climb", true);
     }
 }
 

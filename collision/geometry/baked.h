@@ -76,9 +76,10 @@ typedef struct baked_scene {
     uint64_t size;
     double origin[3];
     walk_settings walk;
-    float min_up;         // The cosine of walk.slope.
-    float lowest;         // The height of the lowest surface, object or spawn.
-    bool carried_sockets; // Some are on objects.
+    float min_up;           // The cosine of walk.slope.
+    float lowest;           // The height of the lowest surface, object or spawn.
+    bool carried_sockets;   // Some are on objects.
+    bool climbable_objects; // Some model says `climb`.
     ground_grid grid;
     uint32_t body_root, fine_root; // Nodes over all static triangles of each filter, on or off.
     baked_array packets, nodes, obstacles, shapes, spawns;

@@ -80,11 +80,8 @@ void query_set_of_object(query_set *near, collision_world collision, object_slot
     query_set_add(near, slot);
 }
 
-void query_set_gather(query_set *near, collision_world collision, vec3 centre, float radius,
-                      grid_cache *cache) {
-    query_set_start(
-        near, collision,
-        grid_query(collision.baked, FILTER_FINE, region_around(centre, centre, radius), cache));
+void query_set_add_around(query_set *near, vec3 centre, float radius) {
+    collision_world collision = near->collision;
     broadphase_span span = broadphase_span_of(centre, radius);
     for (uint32_t first = 0; first < collision.object_count; first += BROADPHASE_GROUP) {
         uint64_t left = collision.broadphase
@@ -98,6 +95,14 @@ void query_set_gather(query_set *near, collision_world collision, vec3 centre, f
                 query_set_add(near, i + 1);
         }
     }
+}
+
+void query_set_gather(query_set *near, collision_world collision, vec3 centre, float radius,
+                      grid_cache *cache) {
+    query_set_start(
+        near, collision,
+        grid_query(collision.baked, FILTER_FINE, region_around(centre, centre, radius), cache));
+    query_set_add_around(near, centre, radius);
 }
 
 bool query_set_remove(query_set *near, object_slot slot) {

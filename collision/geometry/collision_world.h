@@ -199,6 +199,9 @@ void query_set_of_object(query_set *near, collision_world collision, object_slot
 void query_set_gather(query_set *near, collision_world collision, vec3 centre, float radius,
                       grid_cache *cache);
 
+// Adds only the objects there.
+void query_set_add_around(query_set *near, vec3 centre, float radius);
+
 // Takes an object out, and returns whether it was there.
 bool query_set_remove(query_set *near, object_slot slot);
 

@@ -1,6 +1,7 @@
 #include "collision/hand/hand.h"
 
 #include "collision/hand/carry.h"
+#include "collision/hand/handhold.h"
 #include "collision/hand/hold.h"
 #include "collision/hand/proxy/proxy.h"
 #include "collision/hand/push.h"
@@ -36,9 +37,10 @@ void hand_lose(const hand_context *context, hand_side side, float seconds) {
     hand->lost_seconds += seconds;
     if (hand->lost_seconds >= GRASP_LOST_SECONDS) {
         hold_release(context, side, REASON_UNTRACKED);
+        handhold_release(hand);
         hand->grasp.intent.squeezed = false;
     }
-    hand->placed = hand->holding || hand->waiting;
+    hand->placed = hand->holding || hand->waiting || hand->handhold.held;
 }
 
 static void read_device(const hand_context *context, hand_side side, const hand_input *input,
@@ -52,8 +54,10 @@ static void read_device(const hand_context *context, hand_side side, const hand_
         tracker_read(&hand->tracker, input, side, continuous, dt);
         hand->recovery.outliers = (outlier_filter){.velocity = hand->tracker.velocity};
     }
-    if (switched)
+    if (switched) {
         hold_release(context, side, REASON_UNTRACKED);
+        handhold_release(hand);
+    }
     if (switched || !hand->placed) {
         // A squeeze that lasts through a gap in tracking is no new one.
         bool squeezed = !switched && hand->grasp.intent.squeezed;
@@ -63,17 +67,22 @@ static void read_device(const hand_context *context, hand_side side, const hand_
     hand->tracked = true;
     hand->lost_seconds = 0;
     hold_track(context, side, input, dt);
+    handhold_track(hand);
 }
 
 static void move_hand(const hand_context *context, hand_side side, const hand_form *target,
                       rig_change change, float dt) {
     hand *hand = &context->hands[side];
+    if (hand->handhold.held && handhold_keep(context, side, *target))
+        return;
     pose before = object_frame(context->collision, hand->holding);
     if (recovery_lets_follow(context, side, change))
         recovery_note_aim(context, side, follow(context, side, *target, dt));
     recovery_resolve(context, side, target, before, change, dt);
-    if (hand->tracked)
+    if (hand->tracked) {
         hold_seek(context, side, target);
+        handhold_seek(context, side, target);
+    }
     recovery_note_path(context, side);
 }
 
@@ -84,7 +93,7 @@ void hands_step(const hand_context *context, const hand_input inputs[HAND_SIDES]
         hand *hand = &context->hands[side];
         hand->moved = hand->turned = hand->works_on = hand->push.object = 0;
         if (inputs[side].source != HAND_UNTRACKED &&
-            !(hand->holding && tracker_is_blank(&inputs[side])))
+            !((hand->holding || hand->handhold.held) && tracker_is_blank(&inputs[side])))
             read_device(context, side, &inputs[side], dt);
         else
             hand_lose(context, side, dt);
@@ -109,7 +118,8 @@ void hands_step(const hand_context *context, const hand_input inputs[HAND_SIDES]
         if (hand->tracked || hand->placed)
             move_hand(context, side, &targets[side], change, dt);
     }
-    hold_seek_between(context);
+    if (!context->hands[HAND_LEFT].handhold.held && !context->hands[HAND_RIGHT].handhold.held)
+        hold_seek_between(context);
 }
 
 static void carry_path(path_history *path, const motion *by) {

@@ -1,5 +1,6 @@
 #include "collision/hand/pick.h"
 
+#include "collision/object/climbable.h"
 #include "collision/object/joint.h"
 
 // How near the links must be. A hand that arrived in its shape has not pressed them in.
@@ -165,7 +166,8 @@ static object_slot pick_with_fingers(candidate candidate, uint32_t closing, uint
     int most = 0;
     for (uint32_t i = 0; i < candidate.near->count; i++) {
         candidate.object = candidate.near->slots[i];
-        if (!is_at_hand(candidate, hollow))
+        if (!is_at_hand(candidate, hollow) ||
+            object_is_climbable(candidate.near->collision, candidate.object))
             continue;
         opposition found =
             find_opposition(candidate, closing, lifting,
@@ -212,6 +214,8 @@ static object_slot pick_with_controller(candidate candidate, hand_side side, vec
     float least = 0;
     for (uint32_t i = 0; i < candidate.near->count; i++) {
         candidate.object = candidate.near->slots[i];
+        if (object_is_climbable(candidate.near->collision, candidate.object))
+            continue;
         contact found;
         if (!object_nearest(candidate.near->collision, candidate.object,
                             (capsule){grip, grip, CONTROLLER_REACH}, &found) &&

@@ -2,7 +2,8 @@
 //
 // Of those that it could take, an unlocked one wins over a locked one, and then a loose one over a
 // jointed one. The parts of an assembly count as their root does, and one that comes off or turns
-// wins a near tie with what it is on. Nothing is taken through a wall, a door or another object.
+// wins a near tie with what it is on. Nothing is taken through a wall, a door or another object,
+// and nothing that is climbable.
 #pragma once
 
 #include "collision/hand/state.h"

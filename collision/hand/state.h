@@ -37,6 +37,15 @@ typedef struct {
     float way, play; // Of a ratchet: 1, -1 or not yet known; and how far it turns before it bites.
 } engagement;
 
+// A hand's hold on something climbable (handhold.h). It is made of 32-bit numbers alone.
+typedef struct {
+    uint32_t held;      // Otherwise the rest is zero.
+    object_slot object; // Or 0 for the scene. In its frame are...
+    pose palm;          // ...the resolved hand...
+    vec3 point;         // ...and what that is on.
+    float tightest;     // The most that the fingers have bent, in radians.
+} handhold;
+
 typedef struct hand {
     bool tracked; // In the last input.
     bool placed;  // The proxy is somewhere: the hand is tracked, or stays closed through a gap.
@@ -58,6 +67,7 @@ typedef struct hand {
     float lost_seconds;
     recovery recovery;
     engagement engagement;
+    handhold handhold;
 
     // Of the last step.
     object_slot moved;  // An object that it carried, turned or pushed, the uppermost; or 0.

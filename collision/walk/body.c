@@ -7,6 +7,9 @@ enum { MAX_WALLS = 12, MAX_TRIES = 6 };
 // The share of a slide that may go to restoring the skin.
 #define EASING 0.02F
 
+// A glide goes round an edge by planes, which are true to it for about this far.
+#define GLIDE_STRIDE 0.05F
+
 // What a stride has met so far, as limits on its level motion.
 typedef struct {
     plane planes[MAX_WALLS];
@@ -421,6 +424,56 @@ static vec3 slide_down(const body *body, const baked_scene *baked, body_query *q
         planes[count] = plane_of(shapes[blocked], &hit);
     }
     return (vec3){0, 0, 0};
+}
+
+// The part of `wanted` that the capsule can make.
+static vec3 glide_once(body *body, const body_space *space, vec3 wanted) {
+    body_query query;
+    near_body(&query, body, space, vec_length(wanted));
+    capsule shape = body_capsule(&space->baked->walk, body->feet, body->height);
+    plane planes[MAX_TRIES];
+    vec3 motion;
+    for (int count = 0; count < MAX_TRIES && slide_along(planes, count, wanted, &motion); count++) {
+        mesh_hit hit;
+        if (!sweep_by(&query, shape, motion, &hit))
+            return motion;
+        planes[count] = plane_of(shape, &hit);
+    }
+    return (vec3){0, 0, 0};
+}
+
+static void shift(body *body, const body_space *space, vec3 motion) {
+    body->feet = vec_add(body->feet, motion);
+    body->bump.touching = 0;
+    report(space, body->feet, body->height, true);
+}
+
+void body_glide(body *body, const body_space *space, vec3 motion) {
+    int strides = 1 + (int)(vec_length(motion) / GLIDE_STRIDE);
+    vec3 each = vec_scale(motion, 1 / (float)strides);
+    for (int i = 0; i < strides && vec_length2(each) > 0; i++) {
+        vec3 made = glide_once(body, space, each);
+        if (vec_length2(made) == 0)
+            break;
+        shift(body, space, made);
+    }
+}
+
+void body_nudge(body *body, const body_space *space, vec3 motion) {
+    if (body_can_shift(body, space, motion, 0))
+        shift(body, space, motion);
+}
+
+bool body_feel_ground(body *body, const body_space *space, float below, float *height,
+                      object_slot *object) {
+    body_query query;
+    near_body(&query, body, space, below);
+    support ground;
+    if (!find_support(body, space->baked, &query, below, true, &ground))
+        return false;
+    *height = ground.height;
+    *object = ground.object;
+    return true;
 }
 
 // Whoever drops from a step on a wagon is still on the wagon.

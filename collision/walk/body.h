@@ -69,6 +69,15 @@ float body_walk(body *body, const body_space *space, vec3 motion);
 // Lets gravity act on a body that has no ground under it.
 void body_fall(body *body, const body_space *space, float dt);
 
+// For a body that something holds up. Both move it in any direction, and only its capsule is
+// stopped. The first slides along what that meets; the second goes all the way or not at all.
+void body_glide(body *body, const body_space *space, vec3 motion);
+void body_nudge(body *body, const body_space *space, vec3 motion);
+
+// Casts the upright segments, and finds the ground from `below` under the feet to a step over them.
+bool body_feel_ground(body *body, const body_space *space, float below, float *height,
+                      object_slot *object);
+
 // Whether nothing but the parts of the object `except` is in the way of any motion.
 bool body_can_shift(const body *body, const body_space *space, vec3 motion, object_slot except);
 

@@ -48,6 +48,7 @@ static void anchor(rig *rig, vec3 tracked, vec3 spot) {
 static void place_body(rig *rig, const body_space *space, vec3 feet) {
     body_place(&rig->body, space, feet);
     unstuck_land(&rig->unstuck, feet);
+    rig->climb = (climb){0};
 }
 
 static void place_at_spawn(rig *rig, const body_space *space, quat tracked) {
@@ -161,21 +162,52 @@ static float follow_on_foot(body *body, const body_space *space, vec3 head, floa
 }
 
 // Returns true when the user is to be lifted out of a pit.
-static bool move_body(rig *rig, const body_space *space, vec3 tracked, vec3 stick, float dt) {
+static bool walk(rig *rig, const body_space *space, vec3 tracked, vec3 stick, float dt) {
     body *body = &rig->body;
-    fit_body(rig, space, tracked);
-
     float budget = space->baked->walk.speed * dt;
     budget -= follow_on_foot(body, space, pose_apply(rig->frame, tracked), budget);
 
     vec3 before = body->feet;
     vec3 asked = vec_limit(vec_scale(stick, dt), max_f(budget, 0));
+    bool was_grounded = body->grounded;
     body_walk(body, space, asked);
-    body_fall(body, space, dt);
+    climb_watch((climber){&rig->climb, body, space}, before, was_grounded, asked);
+    if (!rig->climb.mode)
+        body_fall(body, space, dt);
     vec3 made = vec_sub(body->feet, before);
     rig->frame.position = vec_add(rig->frame.position, made);
     rest_on_feet(rig);
     return unstuck_watch(&rig->unstuck, body, asked, made, dt);
+}
+
+// The body follows the head here too, and the rig moves by all else that the body does.
+static void hang(rig *rig, const body_space *space, vec3 tracked, climb_input input) {
+    body *body = &rig->body;
+    vec3 before = body->feet;
+    body_glide(
+        body, space,
+        vec_limit(vec_level(vec_sub(pose_apply(rig->frame, tracked), before)), input.budget));
+    rest_on_feet(rig);
+    input.rig_frame = rig->frame;
+    input.budget = max_f(input.budget - vec_distance(before, body->feet), 0);
+    before = body->feet;
+    climb_step((climber){&rig->climb, body, space}, &input);
+    if (!rig->climb.mode)
+        body_fall(body, space, input.dt);
+    rig->frame.position = vec_add(rig->frame.position, vec_sub(body->feet, before));
+    rest_on_feet(rig);
+    unstuck_land(&rig->unstuck, body->feet);
+}
+
+void rig_take_hold(rig *rig, rig_cache *cache, collision_world collision, hand_side side,
+                   object_slot object, const hand_input *input) {
+    body_space space = {collision.baked, &cache->body, cache->observer, collision};
+    climb_take((climber){&rig->climb, &rig->body, &space}, side, object, rig->frame, input);
+}
+
+void rig_hang_on(rig *rig, rig_cache *cache, collision_world collision) {
+    body_space space = {collision.baked, &cache->body, cache->observer, collision};
+    climb_resume((climber){&rig->climb, &rig->body, &space});
 }
 
 static void respawn(rig *rig, const body_space *space, pose tracked, bool from_pit) {
@@ -346,6 +378,8 @@ void rig_settle(rig *rig, rig_cache *cache, collision_world collision) {
     float before = rig->body.feet.y;
     body_settle(&rig->body,
                 &(body_space){collision.baked, &cache->body, cache->observer, collision});
+    if (rig->climb.mode)
+        rig->body.ground = rig->climb.object;
     if (rig->body.feet.y == before)
         return;
     rest_on_feet(rig);
@@ -393,7 +427,17 @@ rig_outcome rig_step(rig *rig, rig_cache *cache, collision_world collision, cons
 
     vec3 stick = {clamp_f(input->move_x, -INPUT_MAX_COORDINATE, INPUT_MAX_COORDINATE), 0,
                   clamp_f(input->move_z, -INPUT_MAX_COORDINATE, INPUT_MAX_COORDINATE)};
-    outcome.lifted = move_body(rig, space, tracked, current ? stick : (vec3){0, 0, 0}, dt);
+    stick = climb_read_stick(&rig->climb, current ? stick : (vec3){0, 0, 0}, dt);
+    fit_body(rig, space, tracked);
+    if (rig->climb.mode)
+        hang(rig, space, tracked,
+             (climb_input){.hands = input->hands,
+                           .jumped = outcome.recentered || outcome.turned,
+                           .stick = stick,
+                           .budget = collision.baked->walk.speed * dt,
+                           .dt = dt});
+    else
+        outcome.lifted = walk(rig, space, tracked, stick, dt);
     if (outcome.lifted || rig->body.feet.y < collision.baked->lowest - RESPAWN_DEPTH) {
         respawn(rig, space, input->head, outcome.lifted);
         outcome.jumped = outcome.respawned = true;

@@ -14,6 +14,9 @@ enum {
     YOU_RAISED = 128,
 };
 
+// The flags have no bit left, and the segments leave this one.
+enum { BUMP_BYTE_CLIMBING = 1 << BUMP_SEGMENTS };
+
 // The two lowest bits are the holder's hands.
 enum { OBJECT_HANDS = 3, OBJECT_VALUE = 4, OBJECT_SOCKET = 8 };
 
@@ -36,7 +39,7 @@ void packed_state_opening(byte_buffer *out, uint64_t ticks) {
 }
 
 static void put_body(bit_writer *to, const rig_view *rig, const exact_view *exact) {
-    bits_put(to, rig->bump, 8);
+    bits_put(to, rig->bump | rig->climbing * BUMP_BYTE_CLIMBING, 8);
     bits_put_words(to, (float[]){rig->origin.x, rig->origin.z, rig->yaw}, sizeof(float[3]));
     bits_put_words(to, &exact->feet, sizeof exact->feet);
     bits_put_words(to, &exact->height, sizeof exact->height);
@@ -205,7 +208,9 @@ static bool get_you(state_reader *from, proto_state *state) {
     state->has_body = flags & YOU_HAVE_BODY;
     if (state->has_body) {
         rig.grounded = flags & YOU_GROUNDED;
-        rig.bump = bits_get(&from->bits, 8) & ((1U << BUMP_SEGMENTS) - 1);
+        uint32_t bump = bits_get(&from->bits, 8);
+        rig.bump = bump & ((1U << BUMP_SEGMENTS) - 1);
+        rig.climbing = bump & BUMP_BYTE_CLIMBING;
         get_floats(from, "origin", &rig.origin.x, sizeof(float));
         get_floats(from, "origin", &rig.origin.z, sizeof(float));
         get_floats(from, "yaw", &rig.yaw, sizeof rig.yaw);

@@ -131,6 +131,7 @@ static void read_you(const map_reader *from, proto_state *state) {
     rig->yaw = (float)read_number(from, "yaw");
     rig->fade = (float)read_number(from, "fade");
     rig->grounded = reader_flag(from, "grounded");
+    rig->climbing = reader_flag(from, "climbing");
     msgpack_object_array bump = reader_list(from, "bump");
     for (uint32_t i = 0; i < bump.size; i++) {
         int segment = reader_name_index(&bump.ptr[i], names_of_bump_segments);

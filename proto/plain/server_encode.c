@@ -50,6 +50,8 @@ void plain_state_opening(byte_buffer *out, uint64_t tick, const proto_rig *rig,
     writer_coordinates(&you, "origin", rig->origin, 3);
     writer_float(&you, "yaw", rig->yaw);
     writer_flag(&you, "grounded", rig->grounded);
+    if (rig->climbing)
+        writer_flag(&you, "climbing", true);
     writer_float(&you, "fade", rig->fade);
     write_bits(&you, "bump", rig->bump, names_of_bump_segments);
     writer_expect(&you, body_keys);

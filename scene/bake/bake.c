@@ -45,6 +45,8 @@ baked_scene *bake_block(const scene_description *description, const double origi
                           // A ramp built at exactly the limit is walkable.
                           .min_up = (float)cos(description->walk.slope * M_PI / 180) - 1e-4F,
                           .lowest = lowest};
+    for (size_t i = 0; i < description->object_count; i++)
+        header.climbable_objects |= description->objects[i].climb;
     bvh_builder builder = BVH_BUILDER_EMPTY;
     static_index index = STATIC_INDEX_EMPTY;
     model_tables tables = MODEL_TABLES_EMPTY;

@@ -124,6 +124,7 @@ scene_description builder_describe(const scene_builder *builder) {
         description.objects[i] = (source_object){.name = name_of("object", i + 1),
                                                  .joint = builder->objects[i].joint,
                                                  .push = builder->objects[i].push,
+                                                 .climb = builder->objects[i].climb,
                                                  .mass = builder->objects[i].mass,
                                                  .placement = {.rotation = {q.x, q.y, q.z, q.w}},
                                                  .mesh = i};

@@ -16,7 +16,7 @@ typedef struct {
         list mesh;
         pose at;
         source_joint joint;
-        bool push;
+        bool push, climb;
         double mass;
     } objects[BUILDER_MAX_OBJECTS];
     size_t object_count;

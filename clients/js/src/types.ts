@@ -104,6 +104,8 @@ export interface You extends Avatar, Rig {
   seq: number;
   epoch: number;
   grounded: boolean;
+  /** A ladder holds you up, or you have a hand on one. */
+  climbing?: boolean;
   /** How far to black out the view, from 0 to 1. */
   fade: number;
   bump: readonly BumpSegment[];
@@ -255,6 +257,7 @@ export interface View {
   rig: Rig;
   fade: number;
   grounded: boolean;
+  climbing: boolean;
   /** The BUMP segments that touch something. */
   bump: readonly BumpSegment[];
   you: Avatar;
@@ -274,6 +277,8 @@ export interface Contact {
 
 export interface RayHit extends Contact {
   distance: number;
+  /** Something climbable is within 0.25 m of the point, which may have been seen between two rungs. */
+  climb?: boolean;
 }
 
 /** Where a teleport would put the feet, or else the place asked for and the server's reason against it. */

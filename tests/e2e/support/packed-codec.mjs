@@ -137,7 +137,8 @@ export class PackedDecoder {
     const you = { seq: bits.count(), epoch: bits.count() };
     const flags = bits.u(8);
     if (!(flags & 1)) return { you, stopped: [] };
-    const bump = setBits(bits.u(8), 6).map((i) => [...SIDES, 'front', 'back', 'up', 'down'][i]);
+    const touches = bits.u(8);
+    const bump = setBits(touches, 6).map((i) => [...SIDES, 'front', 'back', 'up', 'down'][i]);
     const [x, z, yaw, ...feet] = bits.floats(7);
     const head = this.#world(bits.floats(7));
     const [fade = 0] = bits.floats(flags & 4 ? 1 : 0);
@@ -148,7 +149,7 @@ export class PackedDecoder {
     });
     const origin = this.#world([x, feet[1], z]);
     times(flags & 64 ? bits.count() : 0, () => bits.u(8));
-    const body = { origin, yaw, grounded: Boolean(flags & 2), fade, bump, head, feet: this.#world(feet.slice(0, 3)) };
+    const body = { origin, yaw, grounded: Boolean(flags & 2), ...(touches & 64 && { climbing: true }), fade, bump, head, feet: this.#world(feet.slice(0, 3)) };
     return { you: { ...you, ...body }, stopped, raised: flags & 128 };
   }
 

@@ -94,8 +94,8 @@ export class Predictor {
     const eased = this.#body.view(latest?.you ?? confirmed, now);
     const shift = drawing.shiftOf('you', { carrier: eased.ground, frame: latest ? latest.frame : this.room.objects.get(eased.ground ?? 0)?.pose }, eased.feet);
     const you = shift ? movedYou(eased, shift) : eased;
-    const { origin, yaw, fade, grounded, bump } = you;
-    return { rig: { origin, yaw }, fade, grounded, bump, you: drawing.withHands('you', you), ...others };
+    const { origin, yaw, fade, grounded, climbing = false, bump } = you;
+    return { rig: { origin, yaw }, fade, grounded, climbing, bump, you: drawing.withHands('you', you), ...others };
   }
 
   /** Returns by how far the prediction has changed. */

@@ -39,7 +39,9 @@ export class ClickActions {
     const held = world.props.get(arms.right.held);
     if (held) return this.#forHeld(held, crosshair);
     const prop = crosshair.prop();
-    return prop ? this.#forPart(prop, crosshair) : { hint: '' };
+    if (arms.view.climbing && (!prop || prop.object.climb)) return { hint: 'Walk toward the ladder to go up, and away from it to go down' };
+    if (prop) return this.#forPart(prop, crosshair);
+    return { hint: crosshair.onLadder ? 'Walk into it to climb' : '' };
   }
 
   /** A hand on a part that is not free takes its whole, so the hint says both. */

@@ -44,6 +44,10 @@ export class Crosshair {
     return this.#hit?.distance ?? RANGE;
   }
 
+  get onLadder(): boolean {
+    return this.#hit?.climb === true;
+  }
+
   /** The id of the object that the ray meets first, if it is one. */
   get struck(): number | undefined {
     return this.#hit?.object;
