@@ -24,6 +24,7 @@ const GRIP = {
   bolt: [0, 0.04, 0],
   cover: [0, 0, 0.08],
   seal: [0, 0.118, 0.04],
+  impeller: [0, 0, 0.11],
   hook: [0, 0.2, 0.08],
   gate: [1.5, 1.16, 0],
   clamp: [0.21, 0.08, 0.1],
@@ -170,6 +171,16 @@ async function strip(fitter, expect) {
   await layDown(fitter, 'cover', 0.885);
   await layDown(fitter, 'seal', 0.93);
   await expect(takenFrom('cover'), 'release: cover', takenFrom('seal'), 'release: seal');
+
+  // The impeller is only looked at, and travels in the pump.
+  await fitter.walk([[0, 1.1], STAND.pump]);
+  const place = placeOnPump(fitter, 'impeller');
+  await fitter.take('impeller', GRIP.impeller);
+  await fitter.shift([0, 0, 0.25], ['right'], 0.4);
+  await fitter.catchUp();
+  assert.ok(placeOnPump(fitter, 'impeller')[2] > 0.15, 'the impeller came off its shaft');
+  await fit(fitter, 'impeller', place);
+  await expect(takenFrom('impeller'), putIn('impeller'));
 }
 
 /** Takes a part off the pump, and lays it face up on the table, at this height. */
