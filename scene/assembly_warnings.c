@@ -129,11 +129,11 @@ static bool joint_has_to_move(const source_joint *joint, const source_condition 
                    : joint->has_value ? joint->value
                                       : fmax(joint->min, fmin(joint->max, 0));
     double gap = fabs(condition->value - start);
-    return !is_powered(joint) &&
+    return !joint->loops &&
            (condition->negated ? gap == 0 : gap > NEAR_SHARE * (joint->max - joint->min));
 }
 
-// The object that a hand has to move before the condition holds; 0 if there is none, or any of
+// The object that has to move before the condition holds; 0 if there is none, or any of
 // several would do. Interlocks name each other too, but hold at the start.
 static uint32_t find_blocker(const checker *checker, const source_condition *condition) {
     uint32_t id = condition->object_id;
@@ -159,7 +159,7 @@ static void warn_of_cycle(checker *checker, uint32_t first) {
             length += (size_t)snprintf(chain + length, sizeof chain - length, " -> \"%s\"", name);
     } while (id != first);
     WARN(checker, object_of(checker, first),
-         "no hand can ever move it, since \"requires\" forms a cycle: \"%s\"%s",
+         "it stays fastened, since \"requires\" forms a cycle: \"%s\"%s",
          object_of(checker, first)->name, chain);
 }
 

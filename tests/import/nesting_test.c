@@ -252,6 +252,7 @@ START_TEST(parts_that_cannot_work_get_a_warning_and_interlocks_do_not) {
     static const char *const cases[][3] = {
         {HINGE ", " NEEDS("b", "'max'"), HINGE ", " NEEDS("a", "45"),
          "'requires' forms a cycle: 'a' -> 'b' -> 'a'"},
+        {HINGE ", " NEEDS("b", "90"), "'joint': {'speed': 1}, " NEEDS("a", "90"), "forms a cycle"},
         {HINGE ", " NEEDS("a", "'max'"), PLAIN, "forms a cycle: 'a' -> 'a'"},
         {HINGE ", 'requires': {'socket': 'b', 'not': true}", "'parent': 'a', " NEEDS("a", "90"),
          "forms a cycle: 'a' -> 'b' -> 'a'"},
