@@ -194,7 +194,7 @@ static bool add_own_socket(scene_description *description, uint32_t id) {
     *added = socket_under(object);
     added->name = strdup(name);
     added->thread = object->joint.comes_out ? id : 0;
-    added->accepts = malloc(sizeof *added->accepts);
+    added->accepts = calloc(1, sizeof *added->accepts);
     if (added->accepts)
         added->accepts[added->accept_count++] = strdup(object->name);
     object->socket = (uint32_t)description->socket_count;

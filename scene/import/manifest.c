@@ -6,6 +6,7 @@
 
 #include "base/utf8.h"
 #include "scene/import/affine.h"
+#include "scene/import/object.h"
 #include "scene/import/property.h"
 
 #define PLACEMENT_KEYS "mesh", "up", "scale", "rotation", "position", "collider"
@@ -103,7 +104,7 @@ static void read_object(manifest_reader *reader, json_field entry, void *out) {
     field_allow_keys(entry, WORDS("name", PLACEMENT_KEYS, OBJECT_KEYS));
     object->name = claim_name(reader, entry, NULL);
     object->placement = read_placement(reader, entry, &reader->result->object_files);
-    property_object(entry, object);
+    object_read(entry, object);
 }
 
 static void read_socket(manifest_reader *reader, json_field entry, void *out) {

@@ -35,13 +35,9 @@ double property_yaw(json_field entry); // In radians.
 // space for it, and SIZE_MAX when out of memory.
 size_t property_find_layer(list *layers, const char *name);
 
-// These read all but the name and the placing, into what is otherwise empty. The caller frees it
-// whether or not the document fails.
-#define OBJECT_KEYS                                                                                \
-    "mass", "push", "joint", "present", "parent", "requires", "locked", "climb", "tool",           \
-        "ratchet", "mate", "friction", "bounce"
-void property_object(json_field entry, source_object *object);
 #define SOCKET_KEYS "radius", "accepts", "parent", "guide", "angle"
+
+// Reads those, into a socket that the caller frees whether or not the document fails.
 void property_socket(json_field entry, source_socket *socket);
 
 // Settings that are not given are NaN, until property_fill_walk takes them from elsewhere.

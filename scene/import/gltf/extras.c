@@ -8,7 +8,7 @@
 
 #include "base/list.h"
 #include "scene/import/gltf/spelling.h"
-#include "scene/import/joint.h"
+#include "scene/import/object.h"
 #include "scene/import/property.h"
 #include "scene/import/text.h"
 
@@ -313,7 +313,7 @@ static void read_object(extras_reader *reader, node_extras *result) {
     do {
         description_free_object(object);
         object->joint = animation;
-        property_object(reader->entry, object);
+        object_read(reader->entry, object);
     } while (forgive(reader));
     result->has_axis = json_object_get(json_object_get(reader->file.root, "joint"), "axis");
     result->object = is_given(reader, "object") || object->mass > 0 || object->push ||
