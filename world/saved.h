@@ -23,7 +23,7 @@ typedef struct {
     saved_lock lock;
     saved_origin spawned;
     joint_type joint;
-    double value;       // Of a joint, for which the pose does not count.
+    double value;       // Of a joint, for which the pose counts only with a socket.
     bool running;       // A powered joint is on its way...
     double target;      // ...to this value. An animation that loops has one beyond its end.
     bool out;           // A screw has come out, and is as any loose object.

@@ -37,6 +37,11 @@ static bool take_object(const world *world, object_slot slot, saved_object *obje
            vec_length(object->motion.spin) < MOST_SPEED;
 }
 
+// A screw in a hole needs one too, to fall from if the scene has lost that hole.
+static bool has_pose(const saved_object *object) {
+    return object->joint == JOINT_NONE || object->out || object->socket;
+}
+
 static void write_vector(map_writer *map, const char *key, vec3 vector) {
     writer_floats(map, key, (float[]){vector.x, vector.y, vector.z}, 3);
 }
@@ -103,9 +108,9 @@ static void write_object(save_writer *to, const saved_object *object, bool loops
     if (object->joint != JOINT_NONE) {
         writer_text(&map, "joint", JOINTS[object->joint]);
         write_joint(to, &map, object, loops);
-        if (!object->out)
-            return;
     }
+    if (!has_pose(object))
+        return;
     write_pose(to, &map, object);
     writer_flag(&map, "disturbed", object->motion.disturbed);
     if (object->motion.overlap)
@@ -285,9 +290,9 @@ static void read_object(const map_reader *from, saved_object *object) {
         reader_number(from, "value", REQUIRED, FLT_MAX, &object->value);
         object->running = reader_number(from, "target", OPTIONAL, FLT_MAX, &object->target);
         object->out = reader_flag(from, "out");
-        if (!object->out)
-            return;
     }
+    if (!has_pose(object))
+        return;
     read_pose(from, object->position, object->rotation);
     object->motion.disturbed = reader_flag(from, "disturbed");
     object->motion.overlap = read_choice(from, "overlap", OVERLAPS);

@@ -1,7 +1,7 @@
 // Machines through a sleep, a restart, a move between servers and a recording.
 
 import assert from 'node:assert/strict';
-import { cpSync } from 'node:fs';
+import { cpSync, writeFileSync } from 'node:fs';
 import { describe, test } from 'node:test';
 
 import { expect, named } from '../support/api.mjs';
@@ -12,7 +12,7 @@ import { closeOn, moveHand } from '../support/plain-hand.mjs';
 import { playAll } from '../support/recording-reader.mjs';
 import { redisFor } from '../support/redis.mjs';
 import { eventually } from '../support/server.mjs';
-import { DECK, idOf, now, plantFor, TURN_SECONDS, TURNTABLE, waitFor, workerAt } from './plant.mjs';
+import { DECK, idOf, now, PLANT, plantFor, TURN_SECONDS, TURNTABLE, waitFor, workerAt } from './plant.mjs';
 
 const asleep = (server) => eventually(async () => (await server.metrics()).holdfast_rooms === 0);
 const arrival = (client) => client.all('event', { kind: 'stop', object: idOf(client, 'lift') })[0];
@@ -67,6 +67,22 @@ describe('machines are kept', { concurrency: true }, () => {
     assert.equal(back.id, rider.id);
     assertRearranged(back.welcome);
     await assertRidesToTop(back);
+  });
+
+  test('as far as they can be, in a scene that has lost their sockets', async (t) => {
+    const plant = plantFor(t);
+    const first = await plant.serve({ args: plant.data });
+    await rearrange(await workerAt(first.roomUrl('class'), DECK));
+    await first.stop();
+    // The plug's hole is named after it, unless another socket has that name.
+    const sockets = [{ name: 'plug', position: [9, 1, 9], radius: 0.1, accepts: ['tag'] }];
+    writeFileSync(plant.path('plant.json'), JSON.stringify({ ...PLANT, sockets }));
+
+    const second = await plant.serve({ args: plant.data });
+    const watcher = await PlainClient.join(second.roomUrl('class'), { role: 'spectator' });
+    assertNear(named(watcher.welcome.objects, 'plug').pose, [-1.2, 1.2, -0.5], 0.01);
+    await watcher.until(() => ['plug', 'tag', 'second tag'].every((name) => now(watcher, name).pose[1] < 0.1 && !now(watcher, name).socket));
+    assert.equal(now(watcher, 'spare/cap').socket, 'cap');
   });
 
   test('for a rider who is back only when the lift has gone on', async (t) => {

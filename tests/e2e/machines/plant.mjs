@@ -20,7 +20,7 @@ const slider = (axis, max, rest) => ({ type: 'slider', axis, min: 0, max, ...res
 const screw = (rest) => ({ type: 'screw', axis: [0, 0, 1], min: 0, max: 360, pitch: PITCH, comes_out: true, ...rest });
 const UNLATCHED = [{ object: 'latch', at: 'open' }];
 
-const PLANT = {
+export const PLANT = {
   world: [{ mesh: 'floor.obj' }, { mesh: 'trestle.obj', position: [0, 0.45, 5] }],
   spawn: [{ position: [0, 0, 2] }],
   objects: [
@@ -107,7 +107,7 @@ export function plantFor(t) {
     servers.push(server);
     return { ...server, api: apiOf(server) };
   }
-  return { serve, data: ['--data', folder.path('data')] };
+  return { serve, path: folder.path, data: ['--data', folder.path('data')] };
 }
 
 export const idOf = (client, name) => named(client.welcome.objects, name).id;
