@@ -135,6 +135,8 @@ START_TEST(a_rider_is_timed_against_their_ground) {
         drive(state.body.feet[2] = 0.3 * i);
         deliver();
     }
+    drive(0);
+    deliver();
     ck_assert(stats.errors == 0 && stats.metres < 1e-5);
     state.body.feet[0] += 0.3;
     deliver();

@@ -113,10 +113,12 @@ static double metres_walked(const validator *validator, const proto_avatar *body
     if (body->ground != validator->ground ||
         !object_tracker_frame(&validator->tracker, body->ground, &ground))
         return 0;
+    double in_world = hypot(feet[0] - validator->feet[0], feet[2] - validator->feet[2]);
     if (!body->ground)
-        return hypot(feet[0] - validator->feet[0], feet[2] - validator->feet[2]);
-    return vec_level_distance(object_tracker_point(&validator->tracker, feet),
-                              pose_apply(ground, validator->feet_on_ground));
+        return in_world;
+    // A reset moves the ground from under them.
+    return fmin(in_world, vec_level_distance(object_tracker_point(&validator->tracker, feet),
+                                             pose_apply(ground, validator->feet_on_ground)));
 }
 
 static void check_motion(validator *validator, const proto_state *state) {

@@ -12,7 +12,7 @@ import { closeOn, moveHand } from '../support/plain-hand.mjs';
 import { playAll } from '../support/recording-reader.mjs';
 import { redisFor } from '../support/redis.mjs';
 import { eventually } from '../support/server.mjs';
-import { DECK, idOf, now, PLANT, plantFor, TURN_SECONDS, TURNTABLE, waitFor, workerAt } from './plant.mjs';
+import { between, DECK, idOf, now, PLANT, plantFor, TURN_SECONDS, TURNTABLE, waitFor, workerAt } from './plant.mjs';
 
 const asleep = (server) => eventually(async () => (await server.metrics()).holdfast_rooms === 0);
 const arrival = (client) => client.all('event', { kind: 'stop', object: idOf(client, 'lift') })[0];
@@ -76,7 +76,7 @@ describe('machines are kept', { concurrency: true }, () => {
     await first.stop();
     // The plug's hole is named after it, unless another socket has that name.
     const sockets = [{ name: 'plug', position: [9, 1, 9], radius: 0.1, accepts: ['tag'] }];
-    writeFileSync(plant.path('plant.json'), JSON.stringify({ ...PLANT, sockets }));
+    writeFileSync(plant.path('plant.json'), JSON.stringify({ ...PLANT, sockets, objects: PLANT.objects.filter(({ name }) => name !== 'switch') }));
 
     const second = await plant.serve({ args: plant.data });
     const watcher = await PlainClient.join(second.roomUrl('class'), { role: 'spectator' });
@@ -139,6 +139,22 @@ describe('machines are kept', { concurrency: true }, () => {
     await assertRidesToTop(back);
     const { events } = await expect(200, first.api('GET', `/rooms/class/events?kind=stop&object=${idOf(back, 'lift')}`));
     assert.deepEqual(events.map(({ label }) => label), ['up']);
+  });
+
+  test('through a move between servers, with two users who carry one beam', async (t) => {
+    const [redis, plant] = [await redisFor(t), plantFor(t)];
+    const [first, second] = await Promise.all([0, 1].map(() => plant.serve({ env: { HOLDFAST_REDIS: redis.url } })));
+    const ends = [-0.7, 0.7];
+    const raise = (users, from, to) => Promise.all(users.map((user, i) => moveHand(user, 0.8, between([ends[i], from, 5], [ends[i], to, 5]), 1)));
+    const pair = [await workerAt(first.roomUrl('class'), [ends[0], 0, 5.5]), await workerAt(first.roomUrl('class'), [ends[1], 0, 5.5])];
+    await Promise.all(pair.map((user, i) => closeOn(user, [ends[i], 0.916, 5])));
+    for (const [from, to] of [[0.916, 1.05], [1.05, 1.05]]) await raise(pair, from, to);
+
+    const back = [await resumeOn(second, 'class', pair[0]), await resumeOn(second, 'class', pair[1])];
+    assert.deepEqual(now(back[1], 'beam').holders.map(({ user }) => user).sort(), pair.map(({ id }) => id));
+    for (const [from, to] of [[1.05, 1.2], [1.2, 1.2], [1.2, 1.2]]) await raise(back, from, to);
+    assertNear(now(back[0], 'beam').pose, [0, 1.2, 5], 0.03);
+    assert.deepEqual(back[0].all('event', { kind: 'release' }), []);
   });
 
   test('an empty room sleeps once its lift has arrived, though its turntable loops', async (t) => {

@@ -10,7 +10,7 @@ import { PlainClient } from '../support/plain-client.mjs';
 import { closeOn, moveHand } from '../support/plain-hand.mjs';
 import { bareHand } from '../support/sdk-hands.mjs';
 import { startServer } from '../support/server.mjs';
-import { between, idOf, now, PITCH, plantFolder, story, swingHand, waitFor, workerAt } from './plant.mjs';
+import { between, DECK, idOf, now, PITCH, plantFolder, story, swingHand, waitFor, workerAt } from './plant.mjs';
 
 const OPEN = 0.38;
 const TURN = 2 * Math.PI;
@@ -89,6 +89,25 @@ describe('parts', { concurrency: true }, () => {
     await moveHand(worker, 0.05, () => [-5, 1.2, -0.48], OPEN);
     assert.deepEqual(story(worker, 'cover').slice(1), ['grab', 'unsocket cover', 'release opened', 'socket cover']);
     assertNear(now(worker, 'cover').pose, listed.pose);
+  });
+
+  test('a switch is free only while a socket, a zone and a joint are all as it requires', async () => {
+    const url = server.roomUrl('interlock');
+    const [worker, other] = [await workerAt(url, [8, 0, 0.1]), await workerAt(url, [2, 0, 1])];
+    const fastenedAfter = async (action, keys) => {
+      await command(other, action, keys);
+      return named((await expect(200, api('GET', '/rooms/interlock'))).objects, 'switch').fastened === true;
+    };
+    await bring(worker, [8, 1.2, -0.5], [8.1, 1.2, -0.5]);
+    assert.deepEqual([story(worker, 'switch'), now(worker, 'switch').value], [['refused fastened'], 0]);
+    assert.equal(await fastenedAfter('move', { object: idOf(other, 'tag'), position: [-7.9, 1.2, -0.5] }), false);
+    assert.equal(await fastenedAfter('move_user', { user: other.id, position: DECK }), true);
+    assert.equal(await fastenedAfter('move_user', { user: other.id, position: [2, 0, 1] }), false);
+    await worker.act(0.1, () => ({}));
+    await bring(worker, [8, 1.2, -0.5], [8.1, 1.2, -0.5]);
+    assertNear([now(worker, 'switch').value], [0.1], 0.005);
+    await command(other, 'move', { object: idOf(other, 'cart'), value: 1 });
+    await worker.until(() => now(worker, 'switch').fastened);
   });
 
   test('a bare hand on a fastened cap takes the torch that it is on', async () => {

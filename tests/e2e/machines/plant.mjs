@@ -45,6 +45,12 @@ export const PLANT = {
     thing('crate', 'crate', [5.6, 0.201, 0.6]),
     thing('handle', 'bar', [5, 1.3, -0.5], { parent: 'lift', joint: slider([1, 0, 0], 0.2) }),
 
+    thing('cart', 'deck', [-7, 0.05, 2.5], { joint: slider([1, 0, 0], 3, { speed: 1, value: 0.5 }) }),
+    thing('switch', 'bar', [8, 1.2, -0.5], {
+      joint: slider([1, 0, 0], 0.2),
+      requires: [{ socket: 'hasp', object: 'tag' }, { zone: 'cab', not: true }, { object: 'cart', at: 0.5 }],
+    }),
+
     thing('beam', 'beam', [0, 0.916, 5], { mass: 40 }),
   ],
   sockets: [{ name: 'hasp', parent: 'wheel', position: [-7.9, 1.2, -0.5], radius: 0.08, accepts: ['tag'] }],

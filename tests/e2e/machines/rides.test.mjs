@@ -79,6 +79,52 @@ describe('rides', { concurrency: true }, () => {
     assert.deepEqual([again.value, again.target], [2, 2]);
   });
 
+  test('a rider walks about on a cart with something in hand, and steps off', async () => {
+    const rider = await workerAt(server.roomUrl('cart'), [-6.5, 0.1, 2.5]);
+    const cart = named(rider.welcome.objects, 'cart');
+    assertNear([cart.value, ...cart.pose.slice(0, 3)], [0.5, -6.5, 0.05, 2.5]);
+    await command(rider, 'move', { object: idOf(rider, 'tag'), position: [-6.5, 1.3, 2] });
+    await closeOn(rider, [-6.5, 1.3, 2]);
+    const right = { grip: [...rider.toTracking([-6.5, 1.3, 2]), Math.SQRT1_2, 0, 0, Math.SQRT1_2], squeeze: 1 };
+    await command(rider, 'move', { object: cart.id, value: 3 });
+    await rider.act(1, () => ({ right, move: [0, 0.5] }));
+    await waitFor(rider, () => stops(rider, 'cart').length, () => ({ right }));
+    await rider.act(0.1, () => ({ right }));
+    assertNear([...rider.you.feet, ...now(rider, 'tag').pose.slice(0, 3)], [-4, 0.1, 3, -4, 1.3, 2.5], 0.02);
+    await rider.act(1.5, () => ({ right, move: [0, 1] }));
+    assert.deepEqual([rider.you.ground, rider.you.right.holding], [undefined, idOf(rider, 'tag')]);
+    assertNear(rider.you.feet, [-4, 0, 4.5], 0.02);
+  });
+
+  test('a rider comes down to the floor when the lift is removed, or reset, under them', async () => {
+    await Promise.all(['remove', 'reset'].map(async (action) => {
+      const rider = await workerAt(server.roomUrl(action), DECK);
+      const object = idOf(rider, 'lift');
+      await command(rider, 'move', { object, value: 3 });
+      await waitFor(rider, () => now(rider, 'lift').value > 0.8);
+      await command(rider, action, action === 'remove' ? { object } : {});
+      await waitFor(rider, () => rider.you.grounded && rider.you.feet[1] < 0.11);
+      await waitFor(rider, () => now(rider, 'crate').pose[1] < 0.21);
+      assert.equal(rider.you.ground, action === 'reset' ? object : undefined);
+      const { objects } = await expect(200, api('GET', `/rooms/${action}`));
+      assert.deepEqual(['lift', 'handle'].map((name) => named(objects, name)?.value), action === 'reset' ? [0, 0] : [undefined, undefined]);
+      assert.equal(named(objects, 'lift')?.target, undefined);
+    }));
+  });
+
+  test('a lift stops on a crate that is under it', async () => {
+    const worker = await workerAt(server.roomUrl('under'), [2, 0, 1]);
+    const object = idOf(worker, 'lift');
+    await command(worker, 'move', { object, value: 0.6 });
+    await waitFor(worker, () => stops(worker, 'lift').length);
+    await command(worker, 'move', { object: idOf(worker, 'crate'), position: [5, 0.11, 0], falls: true });
+    await command(worker, 'move', { object, value: 0 });
+    await waitFor(worker, () => stops(worker, 'lift').length > 1);
+    await worker.act(0.5, () => ({}));
+    assert.equal(stops(worker, 'lift')[1].reason, 'blocked');
+    assertNear([now(worker, 'lift').value, ...now(worker, 'crate').pose.slice(0, 3)], [0.2, 5, 0.1, 0], 0.02);
+  });
+
   test('hands do not move a powered joint', async () => {
     const worker = await workerAt(server.roomUrl('hands'), [5, 0, 1.4]);
     await command(worker, 'move', { object: idOf(worker, 'lift'), value: 1.1 });
