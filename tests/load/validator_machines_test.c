@@ -48,7 +48,7 @@ static void join(double lid_mass) {
                              .object_count = 4,
                              .sockets = &hole,
                              .socket_count = 1};
-    validator_start(&checker, &stats);
+    checker = (validator){.stats = &stats};
     validator_receive(&checker, &(server_message){.kind = SERVER_WELCOME, .welcome = welcome}, 0);
     deliver();
     ck_assert_uint_eq(stats.errors, 0);
