@@ -15,6 +15,7 @@ const BOTH = ['left', 'right'];
 const BOLTS = ['bolt 1', 'bolt 2', 'bolt 3', 'bolt 4'];
 const PARTS = ['cover', 'seal', 'impeller', ...BOLTS];
 const GALLERY = 3;
+const LADDER = { x: 2.45, z: -1.84 };
 const STAND = { pump: [0, 0.95], table: [-1.3, 1.05], panel: [1.3, 0.9] };
 /** Where each is taken, in its own frame. */
 const GRIP = {
@@ -460,4 +461,50 @@ test('the scaffold is in the way until its layer is switched off', async () => {
   await fitter.room.command({ action: 'layer', name: 'scaffold', on: false });
   await fitter.play(0.3);
   await fitter.walk([[3.6, 4.5]]);
+});
+
+/** Holds the stick until `arrived`, and checks that the view stays clear and the head never leaps. */
+async function climbByStick(fitter, move, arrived) {
+  for (let frames = 0; !arrived(fitter.room.view()); frames++) {
+    assert.ok(frames < 300, `stuck at [${fitter.feet}]`);
+    const head = fitter.room.view().you.head.slice(0, 3);
+    await fitter.play(1 / 30, () => ({ move }));
+    assert.equal(fitter.room.view().fade, 0);
+    near(fitter.room.view().you.head.slice(0, 3), head, 0.1);
+  }
+  await fitter.play(0.2);
+  await fitter.catchUp();
+}
+
+test('a lone visitor goes up the ladder to the bench and down again, by stick', async () => {
+  const [fitter] = await enter('participant');
+  await fitter.walk([[LADDER.x, -1]]);
+  await climbByStick(fitter, [0, -1.2], ({ you }) => you.feet[2] < -2.5);
+  near([fitter.room.you.feet[1]], [GALLERY], 0.005);
+  await fitter.walk([[1.1, -3.2], [LADDER.x, -2.6]]);
+  await climbByStick(fitter, [0, 1.2], ({ you }) => you.feet[1] < 0.01);
+  assert.deepEqual([fitter.room.you.grounded, fitter.room.stats.corrections], [true, 0]);
+});
+
+test('a visitor goes up the ladder hand over hand, and back down', async () => {
+  const [fitter] = await enter('participant');
+  await fitter.walk([[LADDER.x, -1.45]]);
+  /** Takes a rung, lets go with the other hand, and pulls. */
+  async function haul(step, height, by) {
+    const [side, other] = step % 2 ? BOTH : [...BOTH].reverse();
+    await fitter.closeOn([LADDER.x + (side === 'left' ? -0.15 : 0.15), height, LADDER.z + 0.04], side);
+    fitter.open(other);
+    await fitter.shift([0, 0, 0.15], [other]);
+    const [, before] = fitter.feet;
+    await fitter.shift([0, -by, 0], [side]);
+    near([fitter.feet[1]], [before + by], 0.02);
+  }
+  for (let step = 0; step < 3; step++) await haul(step, 1.73 + 0.5 * step, 0.5);
+  await fitter.catchUp();
+  near([fitter.room.you.feet[1]], [1.5], 0.05);
+  for (let step = 3; step < 6; step++) await haul(step, 3.98 - 0.5 * step, -0.5);
+  await fitter.letGo(BOTH);
+  await fitter.catchUp();
+  near([fitter.room.you.feet[1]], [0], 0.005);
+  assert.equal(fitter.room.stats.corrections, 0);
 });

@@ -158,10 +158,14 @@ export class Fitter {
     assert.equal(held?.name, name, `the ${side} hand should have the ${name}`);
   }
 
+  open(side) {
+    this.hands[side].squeeze = CURLED;
+  }
+
   /** Opens the hands once they are still, and draws them back. */
   async letGo(sides = ['right']) {
     await this.play(0.1);
-    for (const side of sides) this.hands[side].squeeze = CURLED;
+    for (const side of sides) this.open(side);
     await this.play(0.1);
     await this.shift([0, 0.02, 0.12], sides);
     for (const side of sides) await this.reach(new Vector3(...RESTING[side]).applyMatrix4(this.#rig).toArray(), side);
