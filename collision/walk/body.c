@@ -431,9 +431,11 @@ static vec3 glide_once(body *body, const body_space *space, vec3 wanted) {
     body_query query;
     near_body(&query, body, space, vec_length(wanted));
     capsule shape = body_capsule(&space->baked->walk, body->feet, body->height);
-    plane planes[MAX_TRIES];
+    // Nothing here stops the feet, so an overhang must not turn the motion down into a floor.
+    plane planes[1 + MAX_TRIES] = {{{0, 1, 0}, min_f(wanted.y, 0)}};
     vec3 motion;
-    for (int count = 0; count < MAX_TRIES && slide_along(planes, count, wanted, &motion); count++) {
+    for (int count = 1; count <= MAX_TRIES && slide_along(planes, count, wanted, &motion);
+         count++) {
         mesh_hit hit;
         if (!sweep_by(&query, shape, motion, &hit))
             return motion;
@@ -467,7 +469,7 @@ void body_nudge(body *body, const body_space *space, vec3 motion) {
 bool body_feel_ground(body *body, const body_space *space, float below, float *height,
                       object_slot *object) {
     body_query query;
-    near_body(&query, body, space, below);
+    near_body(&query, body, space, max_f(below, 0));
     support ground;
     if (!find_support(body, space->baked, &query, below, true, &ground))
         return false;

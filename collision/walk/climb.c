@@ -1,6 +1,5 @@
 #include "collision/walk/climb.h"
 
-#include "collision/hand/tracking/skeleton.h"
 #include "collision/object/climbable.h"
 
 #define CLIMB_SPEED 1.5F // By the stick, and over a ledge.
@@ -100,6 +99,7 @@ static bool may_search(climb *climb) {
 // The feet go no lower than a floor, and rise out of one by `most_rise` at a time.
 static void move(climber who, vec3 motion, float most, float most_rise) {
     body *body = who.body;
+    motion = vec_limit(motion, most);
     float floor;
     bool over_floor = ladder_feel_floor(body, who.space, max_f(-motion.y, LEVEL_GROUND), &floor);
     if (over_floor)
@@ -222,12 +222,15 @@ static bool find_hand(const hand_input *input, vec3 *point) {
     *point = input->grip.position;
     if (input->source != HAND_BARE)
         return input->source == HAND_CONTROLLER;
-    vec3 sum = input->joints[0];
-    for (int finger = FINGER_INDEX; finger < HAND_FINGERS; finger++)
-        sum = vec_add(sum, vec_add(input->joints[skeleton_root(finger)],
-                                   input->joints[skeleton_root(finger) + 1]));
-    *point = vec_scale(sum, 1.0F / 9);
-    return !vec_equal(input->joints[0], input->joints[MIDDLE_KNUCKLE]);
+    static const int PALM[] = {0, 5, 6, 10, 11, 15, 16, 20, 21};
+    enum { COUNT = sizeof PALM / sizeof *PALM };
+    *point = (vec3){0, 0, 0};
+    bool blank = true; // A device that has lost the hand may put all of its joints at one point.
+    for (int i = 0; i < COUNT; i++) {
+        *point = vec_mad(*point, input->joints[PALM[i]], 1.0F / COUNT);
+        blank &= vec_equal(input->joints[PALM[i]], input->joints[0]);
+    }
+    return !blank;
 }
 
 static void anchor_hand(climber who, climb_hand *hand, pose rig_frame) {

@@ -24,6 +24,7 @@ enum { MIDDLE_PROBES = 7 };
 // A climbable is a floor if it goes on this far to every side, no more than this higher or lower.
 #define FLOOR_HALF_WIDTH 0.07F
 #define FLOOR_ROUGHNESS 0.1F
+enum { MOST_RUNGS = 4 }; // Faces of them, that are looked past for a floor.
 
 static capsule upright(const ladder_probe *probe, vec3 base, float radius) {
     float low = probe->low + radius;
@@ -178,17 +179,32 @@ bool ladder_is_broad(const body_space *space, vec3 point) {
     return true;
 }
 
-bool ladder_feel_floor(body *body, const body_space *space, float below, float *height) {
-    object_slot object;
-    if (!body_feel_ground(body, space, below, height, &object))
-        return false;
+static bool is_rung(const body_space *space, vec3 point, object_slot object) {
     const baked_scene *baked = space->baked;
     mesh_bvh climbables = baked_tree(baked, TREE_CLIMB);
     float toes = baked->walk.radius * FOOTPRINT_SHARE;
-    footprint foot = {body->feet.x,           body->feet.z,   toes,
-                      *height - LEVEL_GROUND, *height + toes, baked->min_up};
+    footprint foot = {point.x,        point.z,      toes, point.y - LEVEL_GROUND,
+                      point.y + toes, baked->min_up};
     float felt;
-    bool climbable =
-        object ? object_is_climbable(space->doors, object) : bvh_ground(&climbables, foot, &felt);
-    return !climbable || ladder_is_broad(space, (vec3){body->feet.x, *height, body->feet.z});
+    return (object ? object_is_climbable(space->doors, object)
+                   : bvh_ground(&climbables, foot, &felt)) &&
+           !ladder_is_broad(space, point);
+}
+
+bool ladder_feel_floor(const body *body, const body_space *space, float below, float *height) {
+    struct body feeler = *body;
+    float lowest = body->feet.y - below;
+    for (int rungs = 0; rungs <= MOST_RUNGS; rungs++) {
+        object_slot object;
+        if (!body_feel_ground(&feeler, space, feeler.feet.y - lowest, height, &object))
+            return false;
+        if (!is_rung(space, (vec3){body->feet.x, *height, body->feet.z}, object))
+            return true;
+        // The floor may be just under it.
+        float highest = *height - 2 * LEVEL_GROUND;
+        if (highest <= lowest)
+            return false;
+        feeler.feet.y = highest - space->baked->walk.step - STEP_MARGIN;
+    }
+    return false;
 }

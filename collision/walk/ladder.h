@@ -50,4 +50,4 @@ bool ladder_is_near(const body_space *space, const body *body, float gap);
 bool ladder_is_broad(const body_space *space, vec3 point);
 
 // As body_feel_ground, but a rung is no floor.
-bool ladder_feel_floor(body *body, const body_space *space, float below, float *height);
+bool ladder_feel_floor(const body *body, const body_space *space, float below, float *height);

@@ -127,13 +127,17 @@ static bool is_level_with(const floor_query *query, float distance, vec3 spot, v
 static bool find_spot(const floor_query *query, vec3 *spot) {
     for (int step = 0; (float)step * SEARCH_STEP <= query->farthest; step++) {
         float distance = (float)step * SEARCH_STEP;
-        vec3 further;
-        if (!can_stand(query, distance, spot) ||
-            !(ladder_is_broad(query->space, *spot) ||
-              is_level_with(query, distance + FLOOR_DEPTH, *spot, &further)))
+        vec3 edge;
+        if (!can_stand(query, distance, &edge))
             continue;
-        if (is_level_with(query, distance + INSET, *spot, &further))
-            *spot = further;
+        bool broad = ladder_is_broad(query->space, edge);
+        if (!broad && !is_level_with(query, distance + FLOOR_DEPTH, edge, spot))
+            continue;
+        vec3 inside;
+        if (is_level_with(query, distance + INSET, edge, &inside))
+            *spot = inside;
+        else if (broad)
+            *spot = edge;
         return true;
     }
     return false;

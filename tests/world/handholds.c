@@ -4,6 +4,7 @@
 #include "tests/support/suite.h"
 #include "tests/world/fixtures/ladders.h"
 #include "world/commands.h"
+#include "world/migration.h"
 
 // A user whose hands are given in tracking space, as a device has them, so that they move with the
 // rig.
@@ -27,8 +28,9 @@ static void step(climber *who) {
                 hand->wrist.position, quat_rotate(hand->wrist.rotation, skeleton_hollow(side)));
     }
     vec3 from = who->user->seen.feet;
+    bool climbed = who->user->rig.climbing;
     play_step(who->play);
-    if (who->user->rig.climbing)
+    if (climbed && who->user->rig.climbing)
         ck_assert_float_le(vec_distance(from, who->user->seen.feet),
                            who->play->builder.walk.speed * who->play->dt + 1e-4F);
 }
@@ -92,7 +94,7 @@ static float height_of(const climber *who) {
 START_TEST(hand_over_hand_goes_up_with_no_jump_and_letting_go_at_the_top_lands_there) {
     for (int run = 0; run < 3 * LADDER_KINDS; run++) {
         ladder_kind kind = (ladder_kind)(run / 3);
-        if (kind == LADDER_LEANING)
+        if (kind == LADDER_LEANING) // It has a story of its own.
             continue;
         climber who = start(ladder_scene(kind), run % 3 == 0, run % 3 == 2 ? 0.002F : 0);
         for (int stroke = 0; stroke < 4; stroke++) {
@@ -294,7 +296,96 @@ START_TEST(a_hand_on_a_moving_wagon_takes_its_user_along_until_the_wagon_goes) {
     }
 }
 
-TEST_CASE(handholds, hand_over_hand_goes_up_with_no_jump_and_letting_go_at_the_top_lands_there,
+START_TEST(a_ladder_that_leans_is_climbed_by_pulling_along_it) {
+    for (int controllers = 0; controllers < 2; controllers++) {
+        climber who = start(ladder_scene(LADDER_LEANING), controllers, 0);
+        move(&who, HAND_RIGHT, (vec3){0, 0.28F, -0.4F}, 0, 0.4F);
+        move(&who, HAND_RIGHT, (vec3){0, 0, -0.34F}, 0, 0.4F);
+        for (int stroke = 0; stroke < 4; stroke++) {
+            hand_side side = stroke % 2 ? HAND_LEFT : HAND_RIGHT;
+            vec3 along = {0, 0.6F, -0.6F * 0.364F};
+            vec3 rung = vec_mad((vec3){side ? 0.1F : -0.1F, 1.185F, LADDER_Z - 0.43F}, along,
+                                (float)stroke);
+            vec3 at = vec_add(who.user->rig.origin, who.hands[side].wrist.position);
+            move(&who, side, vec_add(vec_sub(rung, at), (vec3){0, 0, 0.2F}), 0, 0.5F);
+            move(&who, side, (vec3){0, 0, -0.2F}, 0, 0.3F);
+            curl(&who, side, 0.9F);
+            curl(&who, !side, 0);
+            move(&who, side, vec_scale(along, -1), 0.9F, 0.5F);
+            ck_assert_float_eq_tol(height_of(&who), 0.6F * (float)(stroke + 1), 0.02F);
+        }
+        curl(&who, HAND_LEFT, 0);
+        pause_for(&who, 2.5F);
+        ck_assert(stands_at(who.user, LADDER_TOP));
+        play_end(who.play);
+    }
+}
+
+START_TEST(a_hand_keeps_its_hold_as_the_room_moves_between_servers) {
+    climber who = start(ladder_scene(LADDER_RUNGS), false, 0);
+    take(&who, HAND_RIGHT, 1.8F);
+    pull(&who, HAND_RIGHT, 0.4F, 0.4F);
+    play *play = who.play;
+    user_id id = who.user->id;
+    uint8_t grasp[MIGRATION_MOST_BYTES];
+    size_t size = migration_write_grasp(play->world, id, grasp);
+    world_free(play->world);
+    play->world = world_restore(play->scene, &(saved_world){.last_id = id});
+    ck_assert(world_rejoin(play->world, id, (join_options){0}, &(saved_stance){0}));
+    ck_assert(migration_read_grasp(play->world, id, grasp, size));
+    who.user->input.seq = 0;
+    pull(&who, HAND_RIGHT, 0.3F, 0.4F);
+    ck_assert_float_eq_tol(height_of(&who), 0.7F, 0.004F);
+    play_end(play);
+}
+
+static void flail(climber *who) {
+    random_source *random = &who->play->random;
+    user_input *input = &who->user->input;
+    vec3 dice = random_point(random, 1);
+    vec3 stick =
+        vec_add(random_point(random, 2),
+                vec_limit(vec_sub((vec3){0, 0, -1.3F}, vec_level(who->user->seen.feet)), 2));
+    input->move_x = dice.x > -0.5F ? stick.x : 0;
+    input->move_z = dice.x > -0.5F ? stick.z : 0;
+    input->head.position = vec_add((vec3){0, 1.5F, 0}, random_point(random, 0.25F));
+    who->play->dt = dice.y > 0.8F ? 0.1F : dice.y > 0 ? 1.0F / 90 : 1.0F / 40;
+    hand_side side = dice.z > 0 ? HAND_LEFT : HAND_RIGHT;
+    test_hand *hand = &who->hands[side];
+    vec3 more = random_point(random, 1);
+    hand->tracked = more.x > -0.8F;
+    vec3 to = vec_add((vec3){0, 1.4F, -0.2F}, random_point(random, 0.5F));
+    move(who, side, vec_sub(to, hand->wrist.position), more.y > 0 ? 1 : 0, 0.45F + 0.4F * more.z);
+}
+
+START_TEST(flailing_about_on_a_ladder_crosses_nothing_and_leaves_a_way_off) {
+    int climbing = 0;
+    for (int run = 0; run < 2 * LADDER_KINDS; run++) {
+        climber who = start(ladder_scene((ladder_kind)(run / 2)), run % 2, 0.001F);
+        who.play->random.state = (uint64_t)run;
+        for (int i = 0; i < 60; i++) {
+            flail(&who);
+            climbing += who.user->rig.climbing;
+            ck_assert_float_gt(height_of(&who), -0.001F);
+        }
+        who.hands[HAND_LEFT].tracked = who.hands[HAND_RIGHT].tracked = false;
+        who.user->input.move_x = who.user->input.move_z = 0;
+        pause_for(&who, 3);
+        // They may be on either side of it.
+        for (int i = 0; i < 100 && who.user->rig.climbing; i++) {
+            who.user->input.move_z = i < 50 ? 1.5F : -1.5F;
+            pause_for(&who, 0.1F);
+        }
+        ck_assert_msg(!who.user->rig.climbing, "run %d is stuck", run);
+        play_end(who.play);
+    }
+    ck_assert_int_gt(climbing, 200);
+}
+
+TEST_CASE(handholds, a_ladder_that_leans_is_climbed_by_pulling_along_it,
+          a_hand_keeps_its_hold_as_the_room_moves_between_servers,
+          flailing_about_on_a_ladder_crosses_nothing_and_leaves_a_way_off,
+          hand_over_hand_goes_up_with_no_jump_and_letting_go_at_the_top_lands_there,
           letting_go_with_both_falls_and_with_one_does_not,
           pulling_over_the_edge_brings_the_climber_onto_the_floor,
           from_the_top_the_ladder_is_taken_and_gone_down,
