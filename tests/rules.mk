@@ -25,13 +25,14 @@ $(GRASPS): $(call objects,tests/grasps)
 $(AUDIT) $(GRASPS):
 	$(ARCHIVE)
 
-$(BUILD)/tests/audit: $(BUILD)/obj/tests/support/exact.o $(BUILD)/obj/tests/support/random.o $(AUDIT) $(CORE)
+$(BUILD)/tests/audit: $(patsubst %,$(BUILD)/obj/tests/support/%.o,exact random scene_builder) $(AUDIT) $(CORE)
 	@mkdir -p $(@D)
-	$(LINK) $(CORE_LIBS)
+	$(LINK) $(shell pkg-config --libs check) $(CORE_LIBS)
 
+NEEDS.audit := test
 .PHONY: audit
-audit: $(BUILD)/tests/audit ## Check random and led walkers in SCENES='a.glb b.obj', for MOVES=N in each
-	@$< $(if $(MOVES),--moves $(MOVES)) $(if $(SEED),--seed $(SEED)) $(SCENES)
+audit: $(BUILD)/tests/audit ## Check random and led walkers in SCENES='a.glb b.obj', for MOVES=N in each; MACHINES=1 runs their machines
+	@$< $(if $(MACHINES),--machines) $(if $(MOVES),--moves $(MOVES)) $(if $(SEED),--seed $(SEED)) $(SCENES)
 
 $(BUILD)/tests/grasp-suite: $(patsubst %,$(BUILD)/obj/tests/support/%.o,exact jitter random scene_builder) \
 		$(GRASPS) $(AUDIT) $(CORE)

@@ -10,6 +10,7 @@ typedef struct {
     uint64_t moves; // Of the random walkers together.
     uint64_t seed;
     unsigned threads; // The counts do not depend on it.
+    bool machines;    // It is for machine_audit_run.
 } audit_plan;
 
 audit_result audit_run(const audit_scene *audited, audit_plan plan);

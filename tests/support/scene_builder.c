@@ -23,7 +23,9 @@ list *builder_object(scene_builder *builder, vec3 position) {
 }
 
 void builder_part(scene_builder *builder, uint32_t layer, bool climb) {
-    ck_assert_uint_lt(builder->part_count, BUILDER_MAX_PARTS);
+    if (builder->part_count >=
+        BUILDER_MAX_PARTS) // The audit builds scenes too, and is no Check test.
+        abort();
     builder->parts[builder->part_count++] =
         (source_part){.first_triangle = builder->statics.count, .layer = layer, .climb = climb};
 }
