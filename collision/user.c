@@ -134,6 +134,10 @@ void user_step(user_context user, const user_input *input) {
     palm_end_step(&hands, palms, chest);
     follow_handholds(user, input);
     leave_to_ground(user);
+    // They may have pulled off the very part that they stand on.
+    object_slot ground = state->rig.body.ground;
+    if (ground && user.events->count > 0 && !assembly_is_anchored(user.collision, ground))
+        user_find_ground(user);
 }
 
 void user_lose_hands(user_context user, float seconds) {

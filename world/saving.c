@@ -192,8 +192,13 @@ static bool put_in_socket(world_objects *objects, object_slot slot, const saved_
 
 static void set_joint(world_objects *objects, object_slot slot, const saved_object *saved) {
     objects_set_value(objects, slot, (float)fmin(fmax(saved->value, -FLT_MAX), FLT_MAX));
-    if (!joint_of(objects->collision, slot)->powered)
+    const joint_def *joint = joint_of(objects->collision, slot);
+    if (!joint->powered)
         return;
+    // An animation may have been blocked on its way back to its start.
+    if (joint->loops && saved->value > joint->max &&
+        saved->value <= joint_period(objects->collision.baked, joint))
+        joint_set(objects->collision, slot, (float)saved->value);
     drive_halt(objects->collision, slot);
     if (saved->running)
         drive_order(objects->collision, slot, (float)fmin(fmax(saved->target, -FLT_MAX), FLT_MAX),

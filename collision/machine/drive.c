@@ -56,9 +56,7 @@ static drive_outcome run_spring(const machine_context *context, object_slot slot
 // An animation that has passed its end goes round by its last keyframe, which is its first again.
 static bool run_loop(const machine_context *context, object_slot slot, double elapsed) {
     collision_world collision = context->collision;
-    baked_run keys = joint_of(collision, slot)->keyframes;
-    const keyframe *all = baked_at(collision.baked, collision.baked->keyframes);
-    float period = all[keys.first + keys.count - 1].time;
+    float period = joint_period(collision.baked, joint_of(collision, slot));
     float value = (float)(elapsed - period * (double)(long long)(elapsed / period));
     if (value < object_at(collision, slot)->value) {
         if (!stroke_toward(context, slot, period, FORCE_POWER))
@@ -80,7 +78,7 @@ drive_outcome drive_run(const machine_context *context, object_slot slot, machin
     uint32_t last = time.tick - (time.fraction == 0);
     if (drive->ordered && (int32_t)(last - drive->next_start) >= 0) {
         set_out(object, drive->next_goal, last);
-        drive->ordered = drive->next_start = 0;
+        drive->ordered = drive->stalled = drive->next_start = 0;
         drive->next_goal = 0;
     } else if (object->value == drive->goal) {
         return DRIVE_GOING;

@@ -269,6 +269,61 @@ static bool meets_body(const stroke *move, const user_collider *user) {
                            (capsule){user->head, user->head, HEAD_RADIUS}, still, FINE_SKIN);
 }
 
+// Whether one of the machine's parts may have come to be the ground at these feet.
+static bool is_underfoot(const stroke *move, vec3 feet) {
+    region reach = {vec_raise(feet, -LEVEL_GROUND),
+                    vec_raise(feet, move->collision.baked->walk.step + STEP_MARGIN)};
+    for (object_slot part = move->slot; part;
+         part = assembly_next(move->collision, move->slot, part))
+        if (region_overlaps(object_at(move->collision, part)->box, reach))
+            return true;
+    return false;
+}
+
+// How far up the legs, from feet at this point, something of `near` comes; or 0.
+static float height_in_legs(const query_set *near, vec3 feet) {
+    float step = near->collision.baked->walk.step + STEP_MARGIN;
+    contact hits[2];
+    return query_set_line(near, vec_raise(feet, step), (vec3){0, -1, 0}, step - LEVEL_GROUND, 0,
+                          hits) &
+                   1
+               ? hits[0].hit.point.y - feet.y
+               : 0;
+}
+
+// What is too low to meet a body is stepped onto, but that takes headroom. For a rider it is all
+// but the machine that comes to the feet, and for anyone else the machine.
+static bool meets_legs(const stroke *move, const machine_user *user, bool rides) {
+    collision_world collision = move->collision;
+    const body *body = &user->state->rig.body;
+    motion by = rides ? move->by : (motion){move->by.to, move->by.from, move->by.turns};
+    vec3 feet = motion_point(&by, body->feet);
+    if (!body->grounded ||
+        (rides ? vec_level_distance(feet, body->feet) == 0 : !is_underfoot(move, feet)))
+        return false;
+    query_set near;
+    if (rides) {
+        query_set_of_barriers(
+            &near, collision, baked_statics(collision.baked, FILTER_BODY),
+            (capsule){body->feet, feet, collision.baked->walk.step + STEP_MARGIN});
+        query_set_remove_parts(&near, move->slot);
+    } else {
+        query_set_start(&near, collision, (mesh_bvh){0});
+        query_set_add_parts(&near, move->slot);
+    }
+    vec3 rise = {0, height_in_legs(&near, feet), 0};
+    if (rise.y == 0 || rise.y <= height_in_legs(&near, body->feet))
+        return false;
+    struct body moved = *body;
+    moved.feet = rides ? feet : body->feet;
+    return !body_can_shift(&moved,
+                           &(body_space){collision.baked, &user->cache->rig.body, NULL, collision},
+                           rise, move->slot) ||
+           joint_runs_into(collision, move->slot, move->by.to,
+                           body_capsule(&collision.baked->walk, body->feet, body->height),
+                           vec_add(rise, vec_sub(moved.feet, body->feet)), BODY_SKIN);
+}
+
 static bool sort_bodies(stroke *move) {
     const machine_context *context = move->context;
     bool solid = assembly_is_anchored(move->collision, move->slot);
@@ -281,6 +336,8 @@ static bool sort_bodies(stroke *move) {
         if (!user || !user->state)
             continue;
         user->going = rides ? GOING_RIG : 0;
+        if ((rides || (solid && is_within_range(move, collider))) && meets_legs(move, user, rides))
+            return false;
         if (!rides)
             continue;
         if (!rig_can_ride(&user->state->rig, &user->cache->rig, move->collision, move->slot,
@@ -318,17 +375,6 @@ static bool is_clear(stroke *move, float value) {
     take_riders(move, carrier_of_object(move->slot));
     return !joint_meets_scene(collision, move->slot, from, to, move->context->cache) &&
            sort_bodies(move) && sort_objects(move) && sort_hands(move);
-}
-
-// Whether one of the machine's parts may have come to be the ground at these feet.
-static bool is_underfoot(const stroke *move, vec3 feet) {
-    region reach = {vec_raise(feet, -LEVEL_GROUND),
-                    vec_raise(feet, move->collision.baked->walk.step + STEP_MARGIN)};
-    for (object_slot part = move->slot; part;
-         part = assembly_next(move->collision, move->slot, part))
-        if (region_overlaps(object_at(move->collision, part)->box, reach))
-            return true;
-    return false;
 }
 
 static void bring_user(const stroke *move, uint32_t index) {

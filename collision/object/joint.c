@@ -46,6 +46,11 @@ pose joint_motion(const baked_scene *baked, const joint_def *joint, float value)
     return (pose){vec_mad(swung, joint->axis, joint->advance * offset), turn};
 }
 
+float joint_period(const baked_scene *baked, const joint_def *joint) {
+    const keyframe *all = baked_at(baked, baked->keyframes);
+    return all[joint->keyframes.first + joint->keyframes.count - 1].time;
+}
+
 static pose local_pose(collision_world collision, object_slot slot, float value) {
     const object_state *object = object_at(collision, slot);
     return object->joint

@@ -24,6 +24,9 @@ uint32_t joint_list(collision_world collision, object_slot *slots);
 // What a value does to an object, in its own frame.
 pose joint_motion(const baked_scene *baked, const joint_def *joint, float value);
 
+// Of an animation that loops: its length, and the moment in which it goes back to its start.
+float joint_period(const baked_scene *baked, const joint_def *joint);
+
 // Where the object would be at this value.
 pose joint_pose(collision_world collision, object_slot slot, float value);
 

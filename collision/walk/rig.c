@@ -17,6 +17,8 @@
 // Radians. Less than this is rounding.
 #define LEAST_RECENTER_TURN 0.001F
 
+enum { MOST_TIERS = 6 };
+
 static void set_yaw(rig *rig, float yaw) {
     rig->yaw = yaw;
     rig->frame.rotation = quat_about((vec3){0, 1, 0}, yaw);
@@ -91,6 +93,23 @@ bool rig_fits(collision_world collision, vec3 feet, float height) {
     return !query_set_overlaps(&near, shape);
 }
 
+// The search may have begun inside a deck, or just under the floor that one has sunk through.
+static bool rise_to_top(collision_world collision, vec3 *feet) {
+    float step = collision.baked->walk.step + STEP_MARGIN;
+    for (int tier = 0; tier < MOST_TIERS; tier++) {
+        capsule plumb = {vec_raise(*feet, step), *feet, 0};
+        query_set near;
+        query_set_of_barriers(&near, collision, baked_statics(collision.baked, FILTER_BODY), plumb);
+        contact hits[2];
+        if (!(query_set_line(&near, plumb.a, (vec3){0, -1, 0}, step - LEVEL_GROUND, 0, hits) & 1))
+            return true;
+        if (hits[0].hit.normal.y < collision.baked->min_up)
+            break;
+        feet->y = hits[0].hit.point.y;
+    }
+    return false;
+}
+
 bool rig_find_landing(collision_world collision, vec3 *feet) {
     capsule plumb = {vec_raise(*feet, TELEPORT_FLOOR_RANGE),
                      vec_raise(*feet, -TELEPORT_FLOOR_RANGE), 0};
@@ -101,9 +120,9 @@ bool rig_find_landing(collision_world collision, vec3 *feet) {
     float depth = plumb.a.y - (found ? feet->y : plumb.b.y);
     if (depth <= 0 || !(query_set_line(&hatches, plumb.a, (vec3){0, -1, 0}, depth, 0, hits) & 1) ||
         hits[0].hit.normal.y < collision.baked->min_up)
-        return found;
+        return found && rise_to_top(collision, feet);
     feet->y = hits[0].hit.point.y;
-    return true;
+    return rise_to_top(collision, feet);
 }
 
 static event_reason check_teleport(const rig *rig, collision_world collision, vec3 *feet) {

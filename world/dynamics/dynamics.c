@@ -188,15 +188,6 @@ static pose sweep_to(dynamics *dynamics, object_slot slot, pose to, stop_list *s
     return to;
 }
 
-// The object may be resting on anything that it touches.
-static void mark_neighbours(dynamics *dynamics, object_slot slot) {
-    query_set near;
-    object_gather(&near, dynamics->collision, slot, state_of(dynamics, slot)->pose, CONTACT_MARGIN,
-                  &dynamics->cache);
-    for (uint32_t i = 0; i < near.count; i++)
-        sleep_mark_support(dynamics, body_of(dynamics, near.slots[i]));
-}
-
 // It is not woken: were there no floor, it would fall and return for ever.
 void dynamics_return(dynamics *dynamics, object_slot slot, pose at) {
     object_state *state = state_of(dynamics, slot);
@@ -218,7 +209,7 @@ void dynamics_return(dynamics *dynamics, object_slot slot, pose at) {
         stop_list stops;
         stops.count = 0;
         sweep_to(dynamics, slot, at, &stops);
-        mark_neighbours(dynamics, slot);
+        sleep_mark_neighbours(dynamics, slot);
     }
 }
 
@@ -424,7 +415,8 @@ void dynamics_lift(dynamics *dynamics, object_slot slot) {
 }
 
 static void start_notes(dynamics *dynamics, object_slot slot) {
-    *notes_of(dynamics, slot) = (object_notes){.carrying.after = state_of(dynamics, slot)->pose};
+    *notes_of(dynamics, slot) = (object_notes){.carrying.after = state_of(dynamics, slot)->pose,
+                                               .local = state_of(dynamics, slot)->local};
     sleep_mark_support(dynamics, slot);
 }
 
@@ -434,7 +426,7 @@ void dynamics_put(dynamics *dynamics, object_slot slot) {
     state->velocity = state->spin = (vec3){0, 0, 0};
     for (object_slot part = slot; part; part = assembly_next(dynamics->collision, slot, part))
         start_notes(dynamics, part);
-    mark_neighbours(dynamics, slot);
+    sleep_mark_neighbours(dynamics, slot);
 }
 
 // What has lain on the assembly may have lain on this part.
@@ -447,11 +439,16 @@ void dynamics_part(dynamics *dynamics, object_slot slot, object_slot parent) {
     notes->supports = false;
     sleep_mark_support(dynamics, slot);
     dynamics_reshape(dynamics, parent);
+    if (notes_of(dynamics, root)->disturbed) // It may have stood on this part.
+        sleep_wake(dynamics, root, WAKE_UNSUPPORTED);
 }
 
 void dynamics_reshape(dynamics *dynamics, object_slot slot) {
     if (!slot)
         return;
+    for (object_slot part = state_of(dynamics, slot)->first_child; part;
+         part = state_of(dynamics, part)->next_sibling)
+        notes_of(dynamics, part)->local = state_of(dynamics, part)->local;
     object_slot root = assembly_root(dynamics->collision, slot);
     const awake_object *moving = awake_of(dynamics, root);
     if (moving) {

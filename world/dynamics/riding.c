@@ -334,12 +334,19 @@ static void follow(dynamics *dynamics, carrier_ref carrier, pose now, vec3 middl
     carrying->felt = vec_mad(felt, lag, jolted ? 1 : seconds / (seconds + EASING_SECONDS));
 }
 
+// A powered joint counts as anchored, but the loose object that it is on changes shape all the
+// same.
+static void note_part_moved(dynamics *dynamics, object_slot slot) {
+    object_slot root = assembly_root(dynamics->collision, slot);
+    if (root != slot && !state_of(dynamics, root)->joint)
+        touches_reshape(&dynamics->touches, root);
+    sleep_wake_supported(dynamics, slot, false);
+}
+
 void riding_follow(dynamics *dynamics, object_slot slot, vec3 effort, float seconds) {
     follow(dynamics, carrier_of_object(slot), state_of(dynamics, slot)->pose,
            shape_of(dynamics, slot)->centre, effort, seconds);
-    if (body_of(dynamics, slot) != slot)
-        touches_reshape(&dynamics->touches, body_of(dynamics, slot));
-    sleep_wake_supported(dynamics, slot, false);
+    note_part_moved(dynamics, slot);
 }
 
 void riding_follow_hand(dynamics *dynamics, carrier_ref carrier, vec3 effort, float seconds) {
@@ -391,9 +398,7 @@ void riding_driven(dynamics *dynamics, object_slot slot, float seconds) {
         if (state_of(dynamics, part)->rider_count && has_tilted(carrying))
             wake_riders(dynamics, carrier_of_object(part), true, (vec3){0, 0, 0});
     }
-    if (body_of(dynamics, slot) != slot)
-        touches_reshape(&dynamics->touches, body_of(dynamics, slot));
-    sleep_wake_supported(dynamics, slot, false);
+    note_part_moved(dynamics, slot);
 }
 
 void riding_end_carrying(dynamics *dynamics) {

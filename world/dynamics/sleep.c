@@ -208,8 +208,39 @@ awake_object *sleep_wake(dynamics *dynamics, object_slot slot, wake_cause cause)
     return awake_of(dynamics, slot);
 }
 
+static void note_foothold(capsule part, const contact *met, void *stands) {
+    (void)part;
+    *(bool *)stands |= met->hit.normal.y > 0.1F;
+}
+
+// Contacts do not tell which part of a loose assembly bears a load, or the assembly itself. So
+// whenever one moves on its joint, both are looked for where it was.
+static void follow_part(dynamics *dynamics, object_slot part) {
+    object_notes *notes = notes_of(dynamics, part);
+    const object_state *state = state_of(dynamics, part);
+    pose was = pose_compose(state_of(dynamics, state->parent)->pose, notes->local);
+    if (object_travel(dynamics->collision, part, was, state->pose) < SUPPORT_TRAVEL)
+        return;
+    notes->local = state->local;
+    notes->supports = true;
+    notes->support_pose = was;
+    object_slot root = assembly_root(dynamics->collision, part);
+    if (!is_sleeper(dynamics, root) || !notes_of(dynamics, root)->disturbed)
+        return;
+    query_set near;
+    object_gather(&near, dynamics->collision, part, was, CONTACT_MARGIN, &dynamics->cache);
+    query_set_remove_parts(&near, root);
+    bool stands = false;
+    object_contacts(&near, part, was, CONTACT_MARGIN, note_foothold, &stands);
+    if (stands)
+        wake_one(dynamics, root, WAKE_UNSUPPORTED);
+}
+
 void sleep_wake_supported(dynamics *dynamics, object_slot slot, bool leaving) {
     size_t first = dynamics->awake.count;
+    if (state_of(dynamics, slot)->parent &&
+        !state_of(dynamics, assembly_root(dynamics->collision, slot))->joint)
+        follow_part(dynamics, slot);
     // Contacts name a loose assembly by its root, and each part of an anchored one by itself.
     if (leaving && body_of(dynamics, slot) != slot)
         sleep_mark_support(dynamics, slot);
@@ -226,6 +257,14 @@ void sleep_mark_support(dynamics *dynamics, object_slot slot) {
     if (!notes->supports)
         notes->support_pose = state_of(dynamics, slot)->pose;
     notes->supports = true;
+}
+
+void sleep_mark_neighbours(dynamics *dynamics, object_slot slot) {
+    query_set near;
+    object_gather(&near, dynamics->collision, slot, state_of(dynamics, slot)->pose, CONTACT_MARGIN,
+                  &dynamics->cache);
+    for (uint32_t i = 0; i < near.count; i++)
+        sleep_mark_support(dynamics, body_of(dynamics, near.slots[i]));
 }
 
 bool sleep_if_still(dynamics *dynamics, awake_object *moving, float dt) {
@@ -245,6 +284,8 @@ bool sleep_if_still(dynamics *dynamics, awake_object *moving, float dt) {
     for (touch_cursor at = touches_of(&dynamics->touches, slot); touches_next(&at, &met);)
         if (met.other)
             sleep_mark_support(dynamics, met.other);
+    if (state_of(dynamics, slot)->overlap != OVERLAP_NONE) // It has no contact with what it is in.
+        sleep_mark_neighbours(dynamics, slot);
     object_notes *notes = notes_of(dynamics, slot);
     for (const active_push *active = moving->pushes; active < moving->pushes + HAND_SIDES; active++)
         if (active->until > dynamics->clock)

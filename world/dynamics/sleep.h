@@ -25,6 +25,9 @@ void sleep_wake_supported(dynamics *dynamics, object_slot slot, bool leaving);
 // Notes that a sleeper may now be resting on the object.
 void sleep_mark_support(dynamics *dynamics, object_slot slot);
 
+// The same for all that is near a sleeper.
+void sleep_mark_neighbours(dynamics *dynamics, object_slot slot);
+
 // Counts a step, and puts the object to sleep once it has been still for long enough. Returns
 // whether it did.
 bool sleep_if_still(dynamics *dynamics, awake_object *moving, float dt);

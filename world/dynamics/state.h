@@ -83,6 +83,7 @@ typedef struct {
     bool grouped;         // It has been looked at as part of a block.
     bool supports;        // Sleepers may be resting on it as it was...
     pose support_pose;    // ...here.
+    pose local;           // Of a part of a loose assembly, when what it bore was last looked for.
     push resisted;        // What it fell asleep under...
     double resisted_at;   // ...and when that last came again.
     bool blocked;         // As a rider, it was last brought up against something.

@@ -1,0 +1,146 @@
+// What the audit of machines and the random sessions have found, each as the story of one user.
+#include "tests/audit/draft.h"
+#include "tests/world/machines/plant.h"
+
+#define SLIDER(axis, keys) ", 'joint': {'type': 'slider', 'axis': " axis ", " keys "}"
+
+static vec3 position_of(const play *play, uint32_t object) {
+    return play_object(play, object).pose.position;
+}
+
+static void drop(play *play, uint32_t object, vec3 at) {
+    ck_assert_int_eq(
+        command_move(play->world, object, &(object_placement){{at.x, at.y, at.z}, .falls = true}),
+        COMMAND_DONE);
+    plant_wait(play, 1.5F);
+    ck_assert(world_at_rest(play->world));
+}
+
+START_TEST(a_user_is_put_on_top_of_a_deck_and_never_in_one_or_under_the_floor) {
+    play *play = plant_start("", "'objects': ["
+                                 "{'name': 'deck', " BOX(3, 0.1, 0, 2, 0.2, 2)
+                                     SLIDER("[0, 1, 0]", "'min': -0.6, 'max': 1") "}]");
+    const double low[] = {3, -0.3, 0};
+    ck_assert_int_eq(command_move_user(play->world, play->users->id, low, NULL), COMMAND_DONE);
+    plant_step(play);
+    ASSERT_NEAR(play->users->seen.feet, 3, 0.3F, 0, 1e-3F);
+
+    command_move_user(play->world, play->users->id, (double[]){0, 0, 0}, NULL);
+    plant_send(play, 1, -0.6);
+    ck_assert_int_eq(command_move_user(play->world, play->users->id, (double[]){3, -0.55, 0}, NULL),
+                     COMMAND_DONE);
+    plant_step(play);
+    ASSERT_NEAR(play->users->seen.feet, 3, 0, 0, 1e-3F);
+    play_end(play);
+}
+
+START_TEST(what_lies_on_the_lid_of_a_loose_case_falls_when_that_slides_away) {
+    play *play = plant_start(
+        "", "'objects': ["
+            "{'name': 'case', " BOX(
+                2, 0, 0, 0.4, 0.2,
+                0.4) "},"
+                     "{'name': 'lid', 'parent': 'case', " BOX(2, 0.3, 0, 0.4, 0.02, 0.4)
+                         SLIDER("[1, 0, 0]", "'max': 0.5") "},"
+                                                           "{'name': 'nut', " BOX(0, 0, 3, 0.04,
+                                                                                  0.04, 0.04) "}]");
+    for (int round = 0; round < 2; round++) {
+        drop(play, 3, (vec3){2, 0.321F, 0});
+        ASSERT_NEAR(position_of(play, 3), 2, 0.32F, 0, 0.005F);
+        plant_send(play, 2, 0.5);
+        plant_wait(play, 1);
+        ck_assert_float_eq_tol(position_of(play, 3).y, 0.2F, 0.005F);
+        plant_send(play, 2, 0);
+    }
+    play_end(play);
+}
+
+START_TEST(a_loose_assembly_comes_down_when_its_jack_draws_in_or_its_foot_is_taken_off) {
+    static const char *const KEYS[] = {
+        "'objects': ["
+        "{'name': 'body', " BOX(2, 0.2, 0, 0.4, 0.2, 0.4) "},"
+                                                          "{'name': 'foot', 'parent': 'body', " BOX(
+                                                              2, 0, 0, 0.3, 0.1, 0.3) "}]",
+        "'objects': ["
+        "{'name': 'body', " BOX(2, 0.2, 0, 0.4, 0.2,
+                                0.4) "},"
+                                     "{'name': 'jack', 'parent': 'body', " BOX(2, 0, 0, 0.3, 0.1,
+                                                                               0.3)
+                                         SLIDER("[0, 1, 0]", "'max': 0.25, 'speed': 0.5") "}]"};
+    for (int jack = 0; jack < 2; jack++) {
+        play *play = plant_start("", KEYS[jack]);
+        drop(play, 1, (vec3){2, 0.21F, 0});
+        ck_assert_float_eq_tol(position_of(play, 1).y, 0.2F, 0.005F);
+        if (jack)
+            plant_send(play, 2, 0.25);
+        else
+            drop(play, 2, (vec3){-2, 0.01F, 0});
+        plant_wait(play, 1.5F);
+        ck_assert_float_eq_tol(position_of(play, 1).y, 0, 0.005F);
+        play_end(play);
+    }
+}
+
+// Under a beam 1.8 m up, a deck comes to the feet, or takes them to a kerb.
+START_TEST(a_machine_stops_at_the_shins_of_one_who_has_no_headroom_to_step_up) {
+    for (int rides = 0; rides < 2; rides++) {
+        play *play = plant_start(
+            rides ? ", {" BOX(0, 1.8, -3, 2, 0.1, 2) "}, {" BOX(0, 0, -3, 2, 0.3, 1) "}"
+                  : ", {" BOX(0, 1.8, 0, 2, 0.1, 2) "}",
+            "'objects': [{'name': 'deck', " BOX(0, 0, 3, 1, 0.05, 1) SLIDER(
+                "[0, 0, -1]",
+                "'max': 8, 'speed': 3") "},"
+                                        "{'name': 'high deck', " BOX(3, 0, 0, 1, 0.3, 1)
+                                            SLIDER("[-1, 0, 0]", "'max': 8, 'speed': 3") "}]");
+        if (rides)
+            command_move_user(play->world, play->users->id, (double[]){0, 0.05, 3}, NULL);
+        plant_send(play, rides ? 1 : 2, 8);
+        plant_wait(play, 3);
+        ck_assert_int_eq(play_count(play, EVENT_STOP, REASON_BLOCKED), 1);
+        ck_assert_float_eq_tol(plant_value(play, rides ? 1 : 2), rides ? 5.5F : 2.5F, 0.01F);
+        ck_assert_float_eq_tol(play->users->seen.feet.y, rides ? 0.05F : 0, 1e-3F);
+        play_end(play);
+    }
+}
+
+// It goes 3 m in a second, and then back at once.
+static play *start_with_belt(void) {
+    draft scene = draft_start(builder_with_floor());
+    source_object *belt = draft_box(&scene, "belt", NULL, (vec3){-1, 0.5F, -2}, (vec3){0.2F, 1, 1});
+    draft_key(belt, 0, (vec3){0, 0, 0}, QUAT_IDENTITY);
+    draft_key(belt, 1, (vec3){3, 0, 0}, QUAT_IDENTITY);
+    scene_description description = draft_finish(&scene, "belt");
+    play *play = play_start_on(builder_with_floor(), scene_bake(&description, &(failure){0}));
+    play_join(play);
+    plant_wait(play, 0.7F);
+    command_move_user(play->world, play->users->id, (double[]){0, 0, -2}, NULL);
+    plant_wait(play, 0.5F);
+    ck_assert_int_eq(play_count(play, EVENT_STOP, REASON_BLOCKED), 1);
+    ck_assert_float_eq_tol(position_of(play, 1).x, 0.3F, 0.1F);
+    return play;
+}
+
+START_TEST(an_animation_that_is_blocked_on_its_way_back_is_restored_there) {
+    play *play = start_with_belt();
+    vec3 blocked = position_of(play, 1);
+    plant_restart(play);
+    ASSERT_NEAR(position_of(play, 1), blocked.x, blocked.y, blocked.z, 1e-4F);
+    play_end(play);
+}
+
+START_TEST(an_animation_that_waits_and_is_sent_another_way_says_again_that_it_is_blocked) {
+    play *play = start_with_belt();
+    command_move_user(play->world, play->users->id, (double[]){0.7, 0, -2}, NULL);
+    plant_send(play, 1, 0.5);
+    plant_wait(play, 0.2F);
+    ck_assert_int_eq(play_count(play, EVENT_STOP, REASON_BLOCKED), 2);
+    ck_assert(!play_object(play, 1).running);
+    play_end(play);
+}
+
+TEST_CASE(machine_corners, a_machine_stops_at_the_shins_of_one_who_has_no_headroom_to_step_up,
+          a_user_is_put_on_top_of_a_deck_and_never_in_one_or_under_the_floor,
+          what_lies_on_the_lid_of_a_loose_case_falls_when_that_slides_away,
+          a_loose_assembly_comes_down_when_its_jack_draws_in_or_its_foot_is_taken_off,
+          an_animation_that_is_blocked_on_its_way_back_is_restored_there,
+          an_animation_that_waits_and_is_sent_another_way_says_again_that_it_is_blocked)
