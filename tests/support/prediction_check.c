@@ -44,6 +44,10 @@ void prediction_check_begin(prediction_check *check, const world *world, const s
     serial_stream stream =
         serial_reading(check->bytes, world_write_restatement(world, user, check->bytes));
     serialize_restatement(&stream, &state, collision);
+    // Restating an object counts as a move of its parts, also of those too far off to be restated.
+    for (object_slot slot = 1; slot <= collision.object_count; slot++)
+        if (object_at(collision, slot)->parent)
+            object_at(collision, slot)->moves = object_at(world->objects.collision, slot)->moves;
 
     user_cache cache = {0};
     event_list events = {.count = 0};
