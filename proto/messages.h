@@ -117,9 +117,9 @@ typedef struct {
 
 typedef struct {
     user_id id;
+    object_id ground;
     double head[PROTO_POSE], feet[3];
     proto_hand hands[HAND_SIDES];
-    object_id ground;
 } proto_avatar;
 
 // The part of `you` that others are not told.
@@ -132,16 +132,13 @@ typedef struct {
 } proto_rig;
 
 typedef struct {
-    object_id id;
+    object_id id, carrier;
     double pose[PROTO_POSE];
     user_id holder;
     uint32_t hands; // Bit s: the holder's hand_side s.
-    bool has_value;
-    double value;
+    double value, target;
     const char *socket; // The name of the one that it sits in.
-    object_id carrier;
-    bool fastened, has_target;
-    double target;
+    bool has_value, has_target, fastened;
     uint32_t other_count;
     object_holder others[OBJECT_MOST_HOLDERS - 1]; // Those who carry it with `holder`.
 } proto_object;
@@ -192,8 +189,8 @@ typedef struct {
     double min[3], max[3]; // Its bounds in its own frame.
     proto_joint joint;
     proto_animation animation;
-    object_id parent;
     double mass; // 0 is absent.
+    object_id parent;
     bool tool, ratchet, climb, has_mate;
     double mate[PROTO_POSE];
 } proto_item;

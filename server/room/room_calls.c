@@ -247,7 +247,7 @@ static void run_commands(room_table *table, room_entry *entry, const room_call *
         return;
     report *about = &given->report->about;
     *about = report_command(&room->contents, given->commands, &outcome);
-    if (outcome.has_target) { // Even for a powered joint that is there already.
+    if (outcome.has_target && about->objects) { // Even for a powered joint that is there already.
         about->objects->now.has_target = true;
         about->objects->now.target = outcome.target;
     }

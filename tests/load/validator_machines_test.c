@@ -16,10 +16,10 @@ static load_stats stats;
 static validator checker;
 // The bolt comes before its carrier.
 static proto_object objects[] = {
-    {BOLT, {1, 0, 0, 0, 0, 0, 1}, .has_value = true, .socket = "bolt", .carrier = CART},
-    {CART, {0, 0, 0, 0, 0, 0, 1}, .has_value = true},
-    {LID, {5, 0, 0, 0, 0, 0, 1}, .holder = 0},
-    {TABLE, {9, 0, 0, 0, 0, 0, 1}, .has_value = true}};
+    {BOLT, .pose = {1, 0, 0, 0, 0, 0, 1}, .has_value = true, .socket = "bolt", .carrier = CART},
+    {CART, .pose = {0, 0, 0, 0, 0, 0, 1}, .has_value = true},
+    {LID, .pose = {5, 0, 0, 0, 0, 0, 1}},
+    {TABLE, .pose = {9, 0, 0, 0, 0, 0, 1}, .has_value = true}};
 static proto_object *const bolt = objects, *const cart = objects + 1, *const lid = objects + 2,
                            *const table = objects + 3;
 static proto_state state = {
@@ -87,7 +87,7 @@ START_TEST(a_screw_advances_on_a_carrier_that_moves_and_may_be_held_in_its_hole)
 START_TEST(a_screw_comes_out_and_goes_back_but_a_slider_keeps_its_value) {
     join(0);
     proto_object seated = *bolt;
-    *bolt = (proto_object){BOLT, {3, 1, 2, 0, 0, 0, 1}, .holder = 0};
+    *bolt = (proto_object){BOLT, .pose = {3, 1, 2, 0, 0, 0, 1}};
     deliver();
     ck_assert(checker.view.objects[BOLT - 1].loose);
     *bolt = seated;
@@ -112,7 +112,8 @@ START_TEST(two_may_carry_what_is_heavy_and_both_must_be_listed) {
     join(26);
     announce("grab", 2, LID);
     announce("grab", ME, LID);
-    *lid = (proto_object){LID, {5, 0, 0, 0, 0, 0, 1}, ME, 1, .other_count = 1, .others = {{2, 1}}};
+    *lid = (proto_object){
+        LID, .pose = {5, 0, 0, 0, 0, 0, 1}, ME, 1, .other_count = 1, .others = {{2, 1}}};
     state.body.hands[HAND_LEFT].holding = LID;
     deliver();
     ck_assert_uint_eq(stats.errors, 0);
