@@ -33,7 +33,7 @@ START_TEST(a_plain_state_has_grounds_targets_and_every_holder) {
     proto_avatar users[] = {{.id = 1}, {.id = 3, .ground = CRATE}};
     server_message sent = {
         .kind = SERVER_STATE,
-        .state = {1, .has_body = true, .body.ground = LIFT, users, objects, 2, 2}};
+        .state = {1, .has_body = true, .body.ground = LIFT, .users = users, objects, 2, 2}};
     proto_state got = codec_server(&sent).state;
     ck_assert(got.body.ground == LIFT && !got.users[0].ground && got.users[1].ground == CRATE);
     assert_carried(&got.objects[0], &crate);

@@ -137,7 +137,7 @@ describe('machines are kept', { concurrency: true }, () => {
     await back.act(0.1, () => hand(0, 1));
     assert.equal(back.you.right.holding, idOf(back, 'handle'));
     await assertRidesToTop(back);
-    const { events } = await expect(200, first.api('GET', `/rooms/class/events?kind=stop&object=${idOf(back, 'lift')}`));
+    const { events } = await expect(200, second.api('GET', `/rooms/class/events?kind=stop&object=${idOf(back, 'lift')}`));
     assert.deepEqual(events.map(({ label }) => label), ['up']);
   });
 
