@@ -385,7 +385,7 @@ void rig_ride(rig *rig, rig_cache *cache, collision_world collision, const motio
     rest_on_feet(rig);
     float yaw = rig->yaw + turn;
     if (turn != 0)
-        set_yaw(rig, yaw - (abs_f(yaw) > 2 * VEC_PI ? (yaw > 0 ? 2 : -2) * VEC_PI : 0));
+        set_yaw(rig, yaw - (abs_f(yaw) > 2 * VEC_PI ? (yaw > 0 ? 2.0F : -2.0F) * VEC_PI : 0));
     rig->tracked_head = motion_point(&by, rig->tracked_head);
     rig->head = motion_pose(&by, rig->head);
     // A cage is no pit while it moves.

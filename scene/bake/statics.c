@@ -265,7 +265,7 @@ static bool build_trees(layer_triangles *faces, bvh_builder *builder, static_ind
 
 bool statics_bake(const scene_description *description, baked_scene *header, bvh_builder *builder,
                   static_index *index) {
-    layer_triangles faces[1 + SCENE_MAX_LAYERS];
+    layer_triangles faces[1 + SCENE_MAX_LAYERS] = {0};
     size_t count = 1 + description->layers.count;
     for (size_t i = 0; i < count; i++) {
         faces[i].climbable = LIST_OF(triangle);

@@ -97,7 +97,7 @@ START_TEST(brushing_past_does_not_climb) {
         test_user *user = play_join(play);
         user->input.move_x = speed;
         user->input.move_z = lane > 4 ? -0.47F * speed : 0;
-        for (float way = 0; way < 2.4F; way += speed * play->dt) {
+        for (int step = 0; (float)step * speed * play->dt < 2.4F; step++) {
             play_step(play);
             ck_assert_msg(!user->rig.climbing, "run %d climbs", run);
         }
