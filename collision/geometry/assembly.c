@@ -96,13 +96,20 @@ static void add_barrier(query_set *near, object_slot slot, const capsule *probe)
             add_barrier(near, slot, probe);
 }
 
+// A step asks this several times, and nearly every joint is far off to one side.
 void query_set_add_barriers(query_set *near, capsule probe) {
     const collision_world *collision = &near->collision;
-    for (uint32_t i = 0; i < collision->joint_count; i++) {
-        object_slot slot = collision->joints[i];
-        const object_state *object = object_at(*collision, slot);
-        if (object->joint && (object->first_child || object_is_reached(object, probe)) &&
-            (!object->parent || assembly_is_anchored(*collision, slot)))
+    vec3 middle = vec_lerp(probe.a, probe.b, 0.5F);
+    float reach = vec_level_distance(probe.a, middle) + probe.radius + STEP_MARGIN;
+    const object_state *objects = collision->objects;
+    const object_slot *joints = collision->joints;
+    for (uint32_t i = 0, count = collision->joint_count; i < count; i++) {
+        object_slot slot = joints[i];
+        const object_state *object = &objects[slot - 1];
+        if (!object->first_child && (abs_f(object->centre.x - middle.x) - object->radius > reach ||
+                                     abs_f(object->centre.z - middle.z) - object->radius > reach))
+            continue;
+        if (object->joint && (!object->parent || assembly_is_anchored(*collision, slot)))
             add_barrier(near, slot, &probe);
     }
 }

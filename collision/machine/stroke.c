@@ -377,6 +377,16 @@ static bool is_clear(stroke *move, float value) {
            sort_bodies(move) && sort_objects(move) && sort_hands(move);
 }
 
+// Ground that does not tilt is to its rider as it was, unless something else comes by.
+static bool stands_as_before(const stroke *move, const machine_user *user) {
+    quat turn = motion_turn(&move->by);
+    return turn.x == 0 && turn.z == 0 &&
+           body_is_alone_on(
+               &user->state->rig.body,
+               &(body_space){move->collision.baked, &user->cache->rig.body, NULL, move->collision},
+               move->slot);
+}
+
 static void bring_user(const stroke *move, uint32_t index) {
     const machine_user *user = &move->context->users[index];
     user_state *state = user->state;
@@ -391,7 +401,8 @@ static void bring_user(const stroke *move, uint32_t index) {
         rig_ride(&state->rig, &user->cache->rig, move->collision, &move->by);
     else if (!is_underfoot(move, state->rig.body.feet))
         return;
-    rig_settle(&state->rig, &user->cache->rig, move->collision);
+    if (!rides || !stands_as_before(move, user))
+        rig_settle(&state->rig, &user->cache->rig, move->collision);
     user_update_collider(
         (user_context){state, user->cache, move->collision, NULL, &move->collision.users[index]});
 }

@@ -562,6 +562,19 @@ void body_ride(body *body, const body_space *space, const motion *by) {
     report(space, body->feet, body->height, true);
 }
 
+bool body_is_alone_on(const body *body, const body_space *space, object_slot machine) {
+    const walk_settings *walk = &space->baked->walk;
+    body_query query;
+    near_body(&query, body, space, 0);
+    query_set_remove_parts(&query.solid, machine);
+    vec3 middle = body_middle(walk, body->feet, body->height);
+    capsule column = {vec_min(vec_raise(middle, -walk->bump_height / 2),
+                              vec_raise(body->feet, -walk->step - STEP_MARGIN)),
+                      vec_raise(middle, walk->bump_height / 2), walk->radius * FOOTPRINT_SHARE};
+    const query_set *solid = in_line(&query, column.a, column.b, column.radius);
+    return query_set_is_empty(solid) || !query_set_overlaps(solid, column);
+}
+
 void body_settle(body *body, const body_space *space) {
     if (!body->grounded)
         return;

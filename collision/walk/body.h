@@ -84,6 +84,9 @@ bool body_can_shift(const body *body, const body_space *space, vec3 motion, obje
 // Moves a body with its ground, with no sweep. It stays upright.
 void body_ride(body *body, const body_space *space, const motion *by);
 
+// Whether nothing but the parts of `machine` is under the body or over it.
+bool body_is_alone_on(const body *body, const body_space *space, object_slot machine);
+
 // Steps onto what has risen under the feet, or off what has sunk into the floor.
 void body_settle(body *body, const body_space *space);
 
