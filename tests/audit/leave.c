@@ -6,7 +6,7 @@
 #include "tests/audit/must.h"
 #include "tests/audit/point_set.h"
 
-enum { WAYS = 16, MOST_FALLING_STEPS = 30 };
+enum { WAYS = 16, MOST_FALLING_STEPS = 30, MOST_STRIDES = 120 };
 #define CRAWLING 0.3F // An eye height.
 #define NUDGE 0.04F
 
@@ -44,14 +44,15 @@ static void walk(trial *run, rig *rig, vec3 motion, float dt) {
 }
 
 static bool leaves_straight(trial *run, rig rig, vec3 way) {
-    for (;;) {
+    for (int step = 0; step < MOST_STRIDES; step++) {
         vec3 before = rig.body.feet;
         walk(run, &rig, vec_scale(way, 0.35F), INPUT_MAX_DT);
         if (is_away(run, &rig))
             return true;
-        if (vec_dot(vec_sub(rig.body.feet, before), way) < 0.01F)
+        if (vec_dot(vec_sub(rig.body.feet, before), way) < 0.01F && !rig.climb.mode)
             return false;
     }
+    return false;
 }
 
 // Tries every short push from every place that pushes lead to.

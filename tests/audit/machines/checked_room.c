@@ -118,9 +118,12 @@ static bool passes_through(const checked_object *object, point3 was, point3 is) 
 static void check_object(checked_room *room, object_slot slot, double seconds) {
     const checked_object *object = &room->objects[slot];
     const object_state *state = state_in(room, slot);
-    if (state->joint || !state->solid || !world_object_changed(room->world, slot))
+    if (state->joint || !state->solid || !object->mesh->faces.count ||
+        !world_object_changed(room->world, slot))
         return;
-    point3 was = point_from(&object->last_frame, object->middle);
+    // Its middle may be in a hole, so this follows a corner.
+    point3 corner = ((const face3 *)object->mesh->faces.items)->corner[0];
+    point3 was = point_from(&object->last_frame, corner);
     // A hand that starts again from the head brings what it holds.
     bool swept = !object->put && seconds > 0 && !state_in(room, root_of(room, slot))->holder &&
                  !object->view.holder && !carrier_is_hand(state->carrier);
@@ -134,7 +137,7 @@ static void check_object(checked_room *room, object_slot slot, double seconds) {
                           &object->frame))
             checked_room_fault(room, FAULT_CROSSING, i, point_to_vec(object->centre),
                                "it is cut by object", slot);
-        else if (swept && passes_through(other, was, object->centre))
+        else if (swept && passes_through(other, was, point_from(&object->frame, corner)))
             checked_room_fault(room, FAULT_CROSSING, i, point_to_vec(object->centre),
                                "it was passed through by object", slot);
     }
@@ -253,6 +256,7 @@ static double hand_gap(const checked_object *object, const hand_view *hand, doub
 static void check_hand(checked_user *user, hand_side side, const hand_view *is, bool carried) {
     checked_room *room = user->room;
     const hand_view *was = &user->seen.hands[side];
+    const proxy *proxy = &users_find(room->world, user->id)->user->state.hands[side].proxy;
     for (object_slot slot = 0; slot < room->count; slot++) {
         const checked_object *object = &room->objects[slot];
         bool *overtaken = &user->met[slot].in_hand[side];
@@ -261,7 +265,7 @@ static void check_hand(checked_user *user, hand_side side, const hand_view *is, 
             continue;
         double depth = -hand_gap(object, is, *overtaken ? HAND_DEPTH : 0);
         if (*overtaken)
-            *overtaken = depth > -HAND_DEPTH / 2;
+            *overtaken = depth > -HAND_DEPTH / 2 || proxy_ignores(proxy, slot);
         else if (depth > HAND_DEPTH)
             checked_room_fault(room, FAULT_CROSSING, slot, is->joints[0], "a hand is inside it by",
                                depth);

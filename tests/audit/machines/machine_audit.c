@@ -107,7 +107,9 @@ static void choose_for_hand(session *run, walker *user, hand_side side) {
 static void check_way_out(session *run, const walker *user) {
     collision_world collision = run->room.world->objects.collision;
     uint64_t *counts = run->room.result->counts;
-    const rig *rig = rig_of(run, user);
+    rig *rig = (struct rig[]){*rig_of(run, user)};
+    for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++)
+        climb_let_go(&rig->climb, side);
     counts[COUNT_PLACES]++;
     if (leave_on_foot(rig, collision))
         return;

@@ -103,6 +103,25 @@ START_TEST(a_machine_stops_at_the_shins_of_one_who_has_no_headroom_to_step_up) {
     }
 }
 
+// The play holds each step of a user who is alone to its prediction.
+START_TEST(one_who_pulls_off_the_part_that_they_stand_on_is_predicted_to_lose_it) {
+    play *play = plant_start(
+        "",
+        "'objects': ["
+        "{'name': 'lift', " BOX(3, 0, 0, 2, 0.1, 2)
+            SLIDER("[0, 1, 0]", "'max': 1, 'speed': 1") "},"
+                                                        "{'name': 'step', 'parent': 'lift', " BOX(
+                                                            3, 0.1, 0, 0.8, 0.2, 0.8) "}]");
+    command_move_user(play->world, play->users->id, (double[]){3, 0.3, 0}, NULL);
+    play->users->input.head.position.y = 0.9F;
+    plant_wait(play, 0.1F);
+    ck_assert_uint_eq(play->users->seen.ground, 2);
+    ck_assert_uint_eq(plant_grab(play, play->users, HAND_RIGHT, (vec3){3.2F, 0.34F, -0.3F}), 2);
+    plant_wait(play, 0.5F);
+    ck_assert_uint_eq(play->users->seen.ground, 1);
+    play_end(play);
+}
+
 // It goes 3 m in a second, and then back at once.
 static play *start_with_belt(void) {
     draft scene = draft_start(builder_with_floor());
@@ -138,7 +157,8 @@ START_TEST(an_animation_that_waits_and_is_sent_another_way_says_again_that_it_is
     play_end(play);
 }
 
-TEST_CASE(machine_corners, a_machine_stops_at_the_shins_of_one_who_has_no_headroom_to_step_up,
+TEST_CASE(machine_corners, one_who_pulls_off_the_part_that_they_stand_on_is_predicted_to_lose_it,
+          a_machine_stops_at_the_shins_of_one_who_has_no_headroom_to_step_up,
           a_user_is_put_on_top_of_a_deck_and_never_in_one_or_under_the_floor,
           what_lies_on_the_lid_of_a_loose_case_falls_when_that_slides_away,
           a_loose_assembly_comes_down_when_its_jack_draws_in_or_its_foot_is_taken_off,
