@@ -47,7 +47,7 @@ test('the OpenAPI file is valid, is served, and has the routes, parameters and k
   for (const { method, path, parameters, requestBody } of OPERATIONS) {
     const url = filled(path, 'any');
     assert.deepEqual(await taken(api(method, `${url}?other=1`)), parameters?.map((each) => resolved(each).name).sort() ?? ['none']);
-    const keys = requestBody ? Object.keys(requestBody.content['application/json'].schema.properties).sort() : ['none'];
+    const keys = requestBody ? Object.keys(resolved(requestBody.content['application/json'].schema).properties).sort() : ['none'];
     assert.deepEqual(await taken(api(method, url, '{"other":1}', { 'content-length': 11 })), keys);
   }
 });
