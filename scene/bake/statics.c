@@ -257,10 +257,11 @@ static bool build_trees(layer_triangles *faces, bvh_builder *builder, static_ind
             return false;
     if (!build_root(index, TREE_BODY, builder) || !build_root(index, TREE_CLIMB, builder))
         return false;
-    // One root for both tells a step that heads and bodies meet the same triangles.
+    // One root for both tells a step that heads and bodies meet the same triangles. With no layers
+    // that comes about by itself, but for a scene of one packet, whose fingerprint has two roots.
     index->roots[TREE_FINE] = index->roots[TREE_BODY];
     index->root_counts[TREE_FINE] = 1;
-    return !has_boxes || build_root(index, TREE_FINE, builder);
+    return (!has_boxes && index->layers.count > 1) || build_root(index, TREE_FINE, builder);
 }
 
 bool statics_bake(const scene_description *description, baked_scene *header, bvh_builder *builder,

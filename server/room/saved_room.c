@@ -65,9 +65,8 @@ typedef struct {
 
 static void hash_so_far(save_writer *to) {
     memory_require(!to->out->failed);
-    uint64_t parts[] = {to->summary.content_hash,
-                        hash_bytes(to->out->bytes + to->hashed, to->out->size - to->hashed)};
-    to->summary.content_hash = hash_bytes(parts, sizeof parts);
+    to->summary.content_hash =
+        hash_add(to->summary.content_hash, to->out->bytes + to->hashed, to->out->size - to->hashed);
     to->hashed = to->out->size;
 }
 
@@ -232,7 +231,7 @@ save_summary saved_room_write(const room_contents *contents, save_time time, sav
     write_last(&map, "last_id", world_last_id(contents->world), kind.final ? 0 : SPARE_IDS);
     write_last(&map, "last_object", world_last_object(contents->world),
                kind.final ? 0 : SPARE_OBJECT_IDS);
-    save_writer to = {.out = out};
+    save_writer to = {out, .summary.content_hash = HASH_START};
     write_objects(&to, &map, contents);
     to.summary.touched |= write_layers(&map, contents);
     write_users(&map, contents, time, kind.moves);

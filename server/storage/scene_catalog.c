@@ -8,7 +8,7 @@
 
 #include "base/hash.h"
 #include "base/percent.h"
-#include "collision/geometry/baked.h"
+#include "scene/bake/fingerprint.h"
 #include "server/runtime/memory.h"
 
 enum { KEY_DIGITS = 32 };
@@ -235,6 +235,8 @@ static char *make_layout(const scene_description *source, uint64_t hash) {
             hash_bytes(object->placement.position, sizeof object->placement.position),
             hash_bytes(object->placement.rotation, sizeof object->placement.rotation)};
         hash = hash_bytes(parts, sizeof parts);
+        if (object->parent.id)
+            hash = hash_end(hash_add(hash, &object->parent.id, sizeof object->parent.id));
     }
     for (uint32_t layer = 0; layer < source->layers.count; layer++) {
         const char *name = ((char **)source->layers.items)[layer];
@@ -277,14 +279,14 @@ bool catalog_add(catalog *scenes, scene *scene, failure *error) {
     scenes->entries = entries;
     char *prefix = make_prefix(scenes->key, name);
     uint64_t solver_hash = hash_bytes(embedded_solver->bytes, embedded_solver->size);
-    uint64_t baked_hash = hash_bytes(scene->baked, scene->baked->size);
+    scene_fingerprint hashes = fingerprint_take(scene->baked);
     entries[scenes->count++] = (served_scene){
         .scene = scene,
         .folder = memory_format("%s%s/", prefix, name),
         .url = make_url(prefix, name, "/" CATALOG_DOCUMENT),
         .document = document,
-        .solver_version = memory_format("%016" PRIx64 "%016" PRIx64, solver_hash, baked_hash),
-        .layout = make_layout(&scene->description, baked_hash),
+        .solver_version = memory_format("%016" PRIx64 "%016" PRIx64, solver_hash, hashes.whole),
+        .layout = make_layout(&scene->description, hashes.geometry),
         .items = make_items(scene),
         .sockets = make_sockets(scene),
         .zones = make_zones(scene)};

@@ -11,7 +11,9 @@ import { PlainClient } from '../support/plain-client.mjs';
 import { closeOn, moveHand } from '../support/plain-hand.mjs';
 import { playAll } from '../support/recording-reader.mjs';
 import { redisFor } from '../support/redis.mjs';
-import { eventually } from '../support/server.mjs';
+import { sceneFolder, WALLED_FLOOR } from '../support/server-scenes.mjs';
+import { eventually, serveFor } from '../support/server.mjs';
+import { box } from '../support/storage-scene.mjs';
 import { between, DECK, idOf, now, PLANT, plantFor, TURN_SECONDS, TURNTABLE, waitFor, workerAt } from './plant.mjs';
 
 const asleep = (server) => eventually(async () => (await server.metrics()).holdfast_rooms === 0);
@@ -52,6 +54,15 @@ async function assertRidesToTop(rider) {
   assertNear(now(rider, 'crate').pose, [5.6, 3.2, 0.6], 0.01);
   assert.equal(rider.you.ground, idOf(rider, 'lift'));
 }
+
+test('a scene without machines has the version that rooms were stored with before there were any', async (t) => {
+  const world = [{ mesh: 'floor.obj' }, { mesh: 'b.obj', position: [3, 0.5, 3], collider: 'box' }];
+  const yard = { world, spawn: [{ position: [0, 0, 0] }], objects: [{ name: 'crate', mesh: 'b.obj', position: [-3, 0.5, 3] }] };
+  const folder = sceneFolder({ 'floor.obj': WALLED_FLOOR, 'b.obj': box(1, 1, 1), 'yard.json': yard });
+  t.after(folder.remove);
+  const server = await serveFor(t, { args: [folder.path('yard.json')] });
+  assert.equal((await PlainClient.join(server.roomUrl('class'))).welcome.scene.version, '9f9064982a19873b');
+});
 
 describe('machines are kept', { concurrency: true }, () => {
   test('through a restart, with the lift on its way', async (t) => {
