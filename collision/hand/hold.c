@@ -160,21 +160,8 @@ static object_slot available_through(const hand_context *context, object_slot pa
     return joins ? slot : 0;
 }
 
-static void unseat(const hand_context *context, hand_side side) {
-    object_slot slot = context->hands[side].holding;
-    seat left = socket_vacate(context->collision, slot);
-    if (left.socket)
-        event_add(context->events, (step_event){.kind = EVENT_UNSOCKET,
-                                                .user = context->user,
-                                                .hand = side,
-                                                .socket = left.socket,
-                                                .slot = slot,
-                                                .parent = left.parent});
-    depenetrate(context->collision, slot, &context->caches[side].statics);
-}
-
 void hold_take_off(const hand_context *context, hand_side side) {
-    unseat(context, side);
+    hold_unseat(context, side, context->hands[side].holding);
     for (hand *on = context->hands; on < context->hands + HAND_SIDES; on++) {
         if (on->holding != context->hands[side].holding)
             continue;
@@ -195,7 +182,7 @@ static void take_if_free(const hand_context *context, hand_side side) {
     hand->carrying = hand->guiding = !hold_is_shared(context, side);
     emit(context, EVENT_GRAB, side, hand->holding, REASON_NONE);
     if (!object->holder && !pick_joint_obeys(collision, hand->holding))
-        unseat(context, side);
+        hold_unseat(context, side, context->hands[side].holding);
     if (!object->holder) {
         object->holder = context->user;
         object->velocity = object->spin = (vec3){0, 0, 0};

@@ -4,6 +4,7 @@
 #include "collision/hand/grasp/grasp.h"
 #include "collision/hand/tracking/tracker.h"
 #include "collision/object/path_history.h"
+#include "collision/object/socket.h"
 #include "collision/view.h"
 
 // A hand, or what it moves, being stopped by a loose object.
@@ -110,6 +111,18 @@ typedef enum {
 
 static inline object_state *held_object(const hand_context *context, const hand *hand) {
     return object_at(context->collision, hand->holding);
+}
+
+// Takes an object out of its socket, if it is in one, as this hand's doing.
+static inline void hold_unseat(const hand_context *context, hand_side side, object_slot slot) {
+    seat left = socket_vacate(context->collision, slot);
+    if (left.socket)
+        event_add(context->events, (step_event){.kind = EVENT_UNSOCKET,
+                                                .user = context->user,
+                                                .hand = side,
+                                                .socket = left.socket,
+                                                .slot = slot,
+                                                .parent = left.parent});
 }
 
 // Whether the hand goes where its object does: that is on a joint, or others carry it too.

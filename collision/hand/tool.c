@@ -153,17 +153,6 @@ static float slip_of(engagement *on, float turn) {
     return slipped * on->way;
 }
 
-static void take_out(const hand_context *context, hand_side side, object_slot screw) {
-    seat left = socket_vacate(context->collision, screw);
-    event_add(context->events, (step_event){.kind = EVENT_UNSOCKET,
-                                            .user = context->user,
-                                            .hand = side,
-                                            .socket = left.socket,
-                                            .slot = screw,
-                                            .parent = left.parent});
-    tool_disengage(context, side);
-}
-
 static void turn(const hand_context *context, hand_side side) {
     hand *hand = &context->hands[side];
     engagement *on = &hand->engagement;
@@ -193,8 +182,10 @@ static void turn(const hand_context *context, hand_side side) {
     if (object_model_of(collision, hand->holding)->ratchet && on->way == 0 &&
         abs_f(total) > FIRST_STROKE)
         on->way = total > 0 ? 1 : -1;
-    if (joint->comes_out && object->value == joint->max && hand->lead > OVERTURN)
-        take_out(context, side, on->joint);
+    if (joint->comes_out && object->value == joint->max && hand->lead > OVERTURN) {
+        hold_unseat(context, side, on->joint);
+        tool_disengage(context, side);
+    }
 }
 
 // Where a tool meets a joint, in that object's frame.
