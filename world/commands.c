@@ -7,6 +7,7 @@
 #include "collision/machine/drive.h"
 #include "collision/object/joint.h"
 #include "scene/assembly.h"
+#include "world/handling.h"
 #include "world/layers.h"
 #include "world/machines.h"
 
@@ -129,7 +130,7 @@ command_result command_spawn(world *world, const char *like, const char *name,
         return COMMAND_NO_MEMORY;
     objects_emit(objects, (step_event){.kind = EVENT_ADDED, .slot = slot});
     bool whole = spawn_parts(objects, source, slot, slot);
-    objects_put_down(objects, slot, placement->falls);
+    handling_put_down(objects, slot, placement->falls);
     *id = next;
     return whole ? COMMAND_DONE : COMMAND_NO_MEMORY;
 }
@@ -139,11 +140,11 @@ static void remove_slot(world *world, object_slot slot, event_reason reason) {
     take_from_hands(world, slot, reason);
     while (object->first_child)
         remove_slot(world, object->first_child, reason);
-    objects_lift(&world->objects, slot);
+    handling_lift(&world->objects, slot);
     objects_change_zones(&world->objects, (step_event){.slot = slot},
                          &world->objects.infos[slot - 1].zones, (zone_marks){0});
     objects_emit(&world->objects, (step_event){.kind = EVENT_REMOVED, .slot = slot});
-    objects_take_out(&world->objects, slot);
+    handling_take_out(&world->objects, slot);
     users_find_ground(world, slot, false);
 }
 
@@ -172,10 +173,10 @@ command_result command_move(world *world, object_id id, const object_placement *
     if (!is_in_range(objects->collision.baked, placement->position))
         return COMMAND_OUT_OF_RANGE;
     take_parts_from_hands(world, slot, REASON_MOVED);
-    objects_lift(objects, slot);
-    objects_move(objects, slot, pose_of(world, placement, object->pose.rotation));
+    handling_lift(objects, slot);
+    handling_move(objects, slot, pose_of(world, placement, object->pose.rotation));
     note_commanded(objects, slot, EVENT_MOVED);
-    objects_put_down(objects, slot, placement->falls);
+    handling_put_down(objects, slot, placement->falls);
     users_find_ground(world, slot, false);
     return COMMAND_DONE;
 }
@@ -199,7 +200,7 @@ command_result command_turn(world *world, object_id id, double value) {
     if (!joint->powered)
         objects_emit_stop(objects, (step_event){.slot = slot});
     if (joint->comes_out && object->value == joint->max && value > joint->max + PAST_THE_END) {
-        objects_lift(objects, slot);
+        handling_lift(objects, slot);
         dynamics_release(objects->dynamics, slot);
         users_find_ground(world, slot, false);
     }

@@ -2,6 +2,7 @@
 
 #include "collision/object/depenetrate.h"
 #include "collision/scene_change.h"
+#include "world/handling.h"
 #include "world/users.h"
 
 // Things placed by eye rest on what is this near.
@@ -117,7 +118,7 @@ static void free_objects(world *world, layer_set came) {
     for (object_slot slot = 1; slot <= objects->collision.object_count; slot++) {
         if (!is_caught(world, &query, slot))
             continue;
-        objects_lift(objects, slot);
+        handling_lift(objects, slot);
         depenetrate(objects->collision, slot, &cache);
         if (meets_object(&query, slot, object_at(objects->collision, slot)->pose)) {
             objects_return(objects, slot);

@@ -1,8 +1,5 @@
-// A world's objects, and what follows when hands take, move and let go of them.
-//
-// A user's step moves only what that user holds or has on a palm. Everything else happens here:
-// joints report their stops, sockets fill and empty, loose objects are woken and simulated, and
-// lost ones return.
+// A world's objects: which there are, where each starts and returns to, and the events of their
+// joints, sockets and zones.
 #pragma once
 
 #include "base/list.h"
@@ -59,17 +56,11 @@ void objects_change_zones(world_objects *objects, step_event subject, zone_marks
 // The same for an object, by its centre. One that `travelled` also passes through those on its way.
 void objects_find_zones(world_objects *objects, object_slot slot, bool travelled);
 
-// Draws the consequences of an object having left the socket of an `unsocket` event.
-void objects_unseat(world_objects *objects, const step_event *unsocket);
+// The same for an object and its parts, which have jumped to where they are.
+void objects_find_parts_zones(world_objects *objects, object_slot slot);
 
-// Draws the consequences of a grab.
-void objects_take(world_objects *objects, const step_event *grab);
-
-// An object that was let go, and that no other hand has, goes into a socket or falls.
-void objects_release(world_objects *objects, const step_event *release, vec3 eyes);
-
-// Draws the consequences of what the hands moved and pushed in the user's last step, of `seconds`.
-void objects_follow(world_objects *objects, const user_state *user, float seconds);
+// Draws the consequences of the object in the event's `slot` having gone into a socket, if not 0.
+void objects_note_seated(world_objects *objects, step_event cause, uint32_t socket);
 
 // Puts a loose object that is not being simulated back where it first was.
 void objects_return(world_objects *objects, object_slot slot);
@@ -96,18 +87,6 @@ object_slot objects_add(world_objects *objects, const source_object *source, con
 // Puts a loose object back in the socket that it started in, if there is one and it is open.
 // Returns that socket, or 0.
 uint32_t objects_reseat(world_objects *objects, object_slot slot);
-
-// Frees an object that nobody holds from its socket and its neighbours, before it goes elsewhere.
-void objects_lift(world_objects *objects, object_slot slot);
-
-// After objects_lift. A jointed object takes its joint and its home along, and keeps its value.
-void objects_move(world_objects *objects, object_slot slot, pose to);
-
-// The object is at its new place.
-void objects_put_down(world_objects *objects, object_slot slot, bool falls);
-
-// After objects_lift, and after its parts.
-void objects_take_out(world_objects *objects, object_slot slot);
 
 // Makes the scene's own objects as they were at first. No hand may be on one.
 void objects_reset(world_objects *objects);

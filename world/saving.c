@@ -11,6 +11,7 @@
 #include "scene/assembly.h"
 #include "scene/bake/models.h"
 #include "world/dynamics/touches.h"
+#include "world/handling.h"
 
 static void to_world(const baked_scene *baked, vec3 point, double out[3]) {
     out[0] = baked->origin[0] + point.x;
@@ -98,7 +99,7 @@ static void take_out(world_objects *objects, object_slot slot) {
     const object_state *object = object_at(objects->collision, slot);
     while (object->first_child)
         take_out(objects, object->first_child);
-    objects_take_out(objects, slot);
+    handling_take_out(objects, slot);
 }
 
 static bool is_loose(const saved_object *saved) {

@@ -1,5 +1,6 @@
 #include "world/users.h"
 
+#include "world/handling.h"
 #include <stdlib.h>
 
 // Between repeats of one refusal, so that no second has more than five.
@@ -76,16 +77,16 @@ void users_apply_events(world *world, const event_list *events, vec3 eyes) {
     }
     for (const step_event *event = events->items; event < events->items + events->count; event++) {
         if (event->kind == EVENT_UNSOCKET)
-            objects_unseat(&world->objects, event);
+            handling_unseat(&world->objects, event);
         if (event->kind == EVENT_GRAB || event->kind == EVENT_RELEASE)
             users_note_hold(world, event->slot);
     }
     for (const step_event *event = events->items; event < events->items + events->count; event++) {
         if (event->kind == EVENT_GRAB) {
-            objects_take(&world->objects, event);
+            handling_take(&world->objects, event);
         } else if (event->kind == EVENT_RELEASE) {
             pass_on(world, event->slot, eyes);
-            objects_release(&world->objects, event, eyes);
+            handling_release(&world->objects, event, eyes);
         } else if (event->kind == EVENT_UNSOCKET) {
             dynamics_release(world->objects.dynamics,
                              event->slot); // A tool may have turned it out.

@@ -12,6 +12,7 @@
 #include "collision/serialize.h"
 #include "world/conditions.h"
 #include "world/dynamics/riding.h"
+#include "world/handling.h"
 #include "world/machines.h"
 #include "world/saving.h"
 #include "world/shared_holds.h"
@@ -213,7 +214,7 @@ static void apply_input(world *world, const user_entry *entry, const user_input 
     user_step(users_context(world, entry, &events), input);
     drop_moot_refusals(world, &events);
     users_apply_events(world, &events, user->rig.head.position);
-    objects_follow(&world->objects, user, user_input_dt(input));
+    handling_follow(&world->objects, user, user_input_dt(input));
     take_over(world, user);
     users_find_zones(world, entry);
 }
