@@ -1,6 +1,7 @@
 #include "clients/solver/report.h"
 
 #include "collision/hand/palm_support.h"
+#include "collision/hand/pick.h"
 #include "collision/object/climbable.h"
 #include "collision/object/riders.h"
 #include "proto/from_view.h"
@@ -53,6 +54,12 @@ static void write_in_hand(byte_buffer *out, const predicted_state *shown) {
         include(&set, hand->holding);
         include(&set, hand->moved);
         include(&set, hand->engagement.joint);
+        // A hook draws both its trolley and its bridge along.
+        for (object_slot above = hand->holding;
+             above && (above = object_at(shown->collision, above)->parent);)
+            if (pick_joint_obeys(shown->collision, above) &&
+                !object_at(shown->collision, above)->holder)
+                include(&set, above);
     }
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {
         const hand *hand = &shown->user.hands[side];

@@ -16,7 +16,7 @@ const WIDE = { viewport: { width: 1000, height: 600 } };
 let folder, server, proxy;
 before(async () => {
   folder = machineFolder();
-  server = await startServer({ args: ['--data', folder.path('data'), folder.path('works.json')] });
+  server = await startServer({ args: ['--data', folder.path('data'), folder.path('works.json'), 'pump-room'] });
   proxy = await startDelayProxy(server.url, { roundTrip: 150, jitter: 20 });
 });
 after(async () => {
@@ -26,23 +26,25 @@ after(async () => {
 });
 
 /** A tab with a mouse, over 150 ms, and an instructor's room that sees the server's side. */
-async function join(t, room) {
-  const boss = await connect(server.roomUrl(room), { role: 'instructor', predict: false });
+async function join(t, room, scene) {
+  const boss = await connect(server.roomUrl(room), { role: 'instructor', predict: false, scene });
   t.after(() => boss.close());
-  await boss.command({ action: 'move_user', user: boss.id, position: [0, 0, 8] });
+  if (!scene) await boss.command({ action: 'move_user', user: boss.id, position: [0, 0, 8] });
   const tab = await enter(t, `${proxy.url}/?room=${room}&quality=low&name=Ada`);
   const [aim, notice] = [await takeMouse(tab), await collectNotices(tab)];
   async function stand(x, z, y = 0) {
     await boss.command({ action: 'move_user', user: tab.id, position: [x, y, z] });
     await until(tab, ([east, south]) => Math.hypot(window.holdfast.room.view().you.feet[0] - east, window.holdfast.room.view().you.feet[2] - south) < 0.01, [x, z]);
   }
-  /** Keeps aiming at a point until the page offers `text` there, since the head stoops and rises. */
+  /** Keeps aiming at a point until the page offers `text` there, and the head has stopped rising from a stoop. */
   async function offered(point, text) {
     let said;
     await eventually(async () => {
+      const height = () => tab.evaluate(() => window.holdfast.room.view().you.head[1] - window.holdfast.room.view().you.feet[1]);
+      const before = await height();
       await aim(typeof point === 'function' ? await point() : point);
       await fewFrames(tab);
-      return (said = await tab.locator('#hint').textContent()) === text;
+      return (said = await tab.locator('#hint').textContent()) === text && Math.abs((await height()) - before) < 0.002;
     }, () => `"${text}", and not "${said}"`);
   }
   const use = async (point, text) => (await offered(point, text), click(tab));
@@ -187,6 +189,38 @@ describe('machines on a desktop', { concurrency: 2 }, () => {
     await use(onLift(6.3), 'Click to put the box on the tray');
     await notice('You put the box on the tray');
     await notice('The lift is now up');
+    assert.deepEqual(tab.problems, []);
+  });
+
+  test('in the pump room, a ring and a cover that lie face down are turned over and seated, and the hook leads its crane', async (t) => {
+    const { boss, tab, stand, use, object } = await join(t, 'pump', 'pump-room');
+    const middleOf = (name) => () => tab.evaluate((id) => {
+      const prop = window.holdfast.world.props.get(id);
+      return prop.bounds.getCenter(prop.position.clone()).applyQuaternion(prop.quaternion).add(prop.position).toArray();
+    }, object(name).id);
+    const [x, , z] = object('cover').pose;
+    const drop = (name, position, rotation) => boss.command({ action: 'move', object: object(name).id, position, rotation, falls: true });
+    for (const number of [1, 2, 3, 4]) {
+      await boss.command({ action: 'move', object: object(`bolt ${number}`).id, value: 100 });
+      await drop(`bolt ${number}`, [x + 1 + number / 10, 0.1, z + 2]);
+    }
+    for (const [name, east] of [['cover', -0.4], ['seal', 0.4]]) await drop(name, [x + east, 0.08, z + 1.1], [Math.SQRT1_2, 0, 0, Math.SQRT1_2]);
+    await stand(x, z + 0.65);
+    for (const name of ['seal', 'cover']) {
+      await use(middleOf(name), `Click to pick up the ${name}`);
+      await use(boss.sockets.get(name).position, `Click to put the ${name} back`);
+      await eventually(() => object(name).socket === name);
+    }
+
+    const [east, up, south] = object('hook').pose;
+    await stand(east, south + 0.7);
+    await use([east, up + 0.13, south], 'Click to take hold of the hook');
+    await hint(tab, 'Walk to lead the hook, and look up or down to move it so · Click to let go');
+    for (const [key, name] of [['d', 'trolley'], ['s', 'bridge'], ['ArrowUp', 'hook']]) {
+      await tab.keyboard.down(key);
+      await eventually(() => object(name).value > 0.3);
+      await tab.keyboard.up(key);
+    }
     assert.deepEqual(tab.problems, []);
   });
 

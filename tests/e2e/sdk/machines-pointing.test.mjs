@@ -98,6 +98,13 @@ test('the cover comes off once its screws are out, and goes back on', async () =
   await headset.tap(home.slice(0, 3));
   await until(() => cover.socket === 'cover');
   near(cover.pose, home, 1e-4);
+
+  // Taken up by its inner face, it has to change hands on the way.
+  await boss.command({ action: 'move', object: cover.id, position: [-0.45, 0.92, -0.9], rotation: [Math.SQRT1_2, 0, 0, Math.SQRT1_2], falls: true });
+  await headset.play(1);
+  await headset.tap(at('cover'), 1.5);
+  await headset.tap(home.slice(0, 3));
+  await until(() => cover.socket === 'cover');
 });
 
 test('a button is down for as long as it is pinched at, and a tap presses it once', async () => {

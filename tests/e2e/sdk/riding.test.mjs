@@ -6,7 +6,7 @@ import { poseIn, socketsOpenTo } from '../../../clients/js/dist/index.js';
 import { aboutY, compose, headingOf, relative } from '../../../clients/js/dist/math.js';
 import { machineFolder, named } from '../support/machine-scenes.mjs';
 import { controller, mix, take } from '../support/sdk-hands.mjs';
-import { act, gap, HEAD, near, sendUntil, settle, sleep, until } from '../support/sdk.mjs';
+import { act, collect, gap, HEAD, near, sendUntil, settle, sleep, until } from '../support/sdk.mjs';
 import { useSimulation } from './support/simulation.mjs';
 
 const folder = machineFolder();
@@ -175,6 +175,53 @@ test('someone who steps onto the moving wagon, and off it again, does not jump f
   assert.deepEqual([[...grounds], walker.you.ground], [[undefined, wagon.id], undefined]);
   assert.ok(most(steps(path)) < (2.2 * 5) / 90, `${most(steps(path))}`);
   near(path.at(-1), walker.you.feet, 0.01);
+});
+
+test('a lift that is blocked by someone below eases its rider back, on its deck', async (t) => {
+  const [rider, boss] = await joinNewRoom({ via: network() }, { role: 'instructor' });
+  const lift = named(rider, 'lift');
+  await board(boss, [rider, 'lift', RIM]);
+  await boss.command({ action: 'move', object: lift.id, value: 5 });
+  await sendUntil(rider, {}, () => lift.value === 5);
+  await boss.command({ action: 'move_user', user: boss.id, position: [0, 0, 1] });
+  await act(boss, 0.2, () => ({}));
+  await act(rider, 1, () => ({}));
+  const stops = collect(rider, 'stop');
+  await boss.command({ action: 'move', object: lift.id, value: 0 });
+  const frames = await ride(rider, lift, 4, { also: () => boss.input({ head: HEAD }) });
+  const [slip, longest] = [most(frames.map(({ onDeck }) => gap(onDeck, frames[0].onDeck))), most(steps(frames.map(({ eye }) => eye)))];
+  const overshoot = frames.at(-1).eye[1] - Math.min(...frames.map(({ eye }) => eye[1]));
+  t.diagnostic(`slips ${millimetres(slip)}; longest step ${millimetres(longest)}; overshoots by ${millimetres(overshoot)}`);
+  assert.deepEqual(stops.map(([, { reason }]) => reason), ['blocked']);
+  assert.ok(slip < 0.001 && longest < 0.05 && most(frames.map(({ fade }) => fade)) === 0);
+  near([rider.view().values.get(lift.id)], [lift.value], 1e-4);
+});
+
+test('a rider who loses the connection, teleports or sends nothing for a while stays on the wagon', async (t) => {
+  const via = network();
+  const [rider, boss] = await joinNewRoom({ via }, { role: 'instructor' });
+  const wagon = named(rider, 'wagon');
+  await board(boss, [rider, 'wagon', RIM]);
+  await start(boss, 'wagon');
+  await act(rider, 1, () => ({}));
+  const slips = [];
+  const look = (spot) => {
+    const { objects, you } = rider.view();
+    slips.push(gap(on(objects.get(wagon.id), you.feet), spot));
+  };
+  via.cut();
+  await ride(rider, wagon, 3, { also: () => look(RIM) });
+  assert.ok(rider.connected);
+  for (let frame = 0; frame < 120; frame++, await sleep(1000 / 90)) look(RIM);
+  await ride(rider, wagon, 1, { also: () => look(RIM) });
+  t.diagnostic(`at most ${millimetres(most(slips))} from their place`);
+  assert.ok(most(slips) < 0.001);
+
+  const { corrections } = rider.stats;
+  await act(rider, 0, () => ({ teleport: compose(rider.view().objects.get(wagon.id), [-1, 0, 1, 0, 0, 0, 1]).slice(0, 3) }), { rate: 90 });
+  await ride(rider, wagon, 1);
+  near(on(wagon.pose, rider.you.feet), [-1, 0, 1], 0.1);
+  assert.equal(rider.stats.corrections, corrections);
 });
 
 test('a hook on a jib on the turntable is drawn on both, where it is solid', async () => {

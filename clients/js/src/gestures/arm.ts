@@ -2,7 +2,7 @@
 // each step and never by a remembered place, so they work the same on moving ground.
 
 import { alongJoint, angleBetween, compose, distance, mixPose, motion, positionOf, relative, transform } from '../math.js';
-import type { Joint, Pose, RayHit, RoomObject, Vec3 } from '../types.js';
+import type { Pose, RayHit, RoomObject, Vec3 } from '../types.js';
 
 /** It yields whenever it has to wait for the next step. */
 export type Gesture<Outcome = void> = Generator<void, Outcome, void>;
@@ -13,6 +13,8 @@ export interface Arm {
   readonly dt: number;
   grip: Pose;
   squeeze: number;
+  /** While it is not, it can be put anywhere, and sweeps nothing on the way. */
+  tracked: boolean;
   /** Of the hand as it was resolved. */
   readonly joints: readonly number[] | undefined;
   /** The id of what it holds. */
@@ -24,6 +26,9 @@ export interface Arm {
   valueOf(object: number): number | undefined;
   raycast(origin: Vec3, direction: Vec3, range: number): RayHit | undefined;
 }
+
+/** The user's other hand, where a gesture may borrow it. */
+export type SpareHand = Pick<Arm, 'grip' | 'squeeze' | 'held' | 'tracked'>;
 
 /** `slipped` is out of the hand, and `stopped` by the caller. */
 export type JointOutcome = 'arrived' | 'blocked' | 'slipped' | 'stopped';
@@ -99,15 +104,8 @@ class StallDetector {
   }
 }
 
-/** Keeps a joint that the hand holds at `value`, wherever its carrier goes. It never ends. */
-export function* holdOn(arm: Arm, { id, pose }: RoomObject, joint: Joint, value: number): Gesture {
-  const there = () => alongJoint(arm.poseOf(id) ?? pose, joint, value - (arm.valueOf(id) ?? value));
-  const onJoint = relative(there(), arm.grip);
-  for (; ; yield) arm.grip = compose(there(), onJoint);
-}
-
 /**
- * Moves a joint to `goal` with what the hand holds, which is that object or a tool on it. `goOn` is asked in each step.
+ * Moves a joint to `goal` with what the hand holds, which is that object, a part of it or a tool on it. `goOn` is asked in each step.
  * It counts as blocked once it has stood still for `patience` seconds.
  */
 export function* moveJoint(arm: Arm, { id, joint }: RoomObject, goal: number, goOn: () => boolean, patience = STUCK_SECONDS): Gesture<JointOutcome> {

@@ -1,9 +1,9 @@
 // Taking a part off its seat, and putting it there: straight out and straight in, by a way that is open.
 
 import { isNearSocket, poseIn } from '../assembly.js';
-import { aboutY, alongJoint, AXES, compose, dot, IDENTITY, inverse, middleOf, mix, multiply, offset, poseAt, positionOf, relative, rotate, rotationOf, scaled, transform, unit } from '../math.js';
+import { aboutY, alongJoint, AXES, compose, dot, IDENTITY, inverse, middleOf, mix, multiply, offset, poseAt, positionOf, relative, rotate, rotationOf, scaled, shifted, transform, unit } from '../math.js';
 import type { Joint, Pose, Quat, RoomObject, Socket, Vec3 } from '../types.js';
-import { bring, type Arm, type Gesture } from './arm.js';
+import { bring, wait, type Arm, type Gesture, type SpareHand } from './arm.js';
 
 // Beyond its own depth, so that it is clear of studs and of the socket's pull.
 const CLEARANCE = 0.08;
@@ -11,6 +11,12 @@ const [SEATING_SPEED, REACHING_SPEED] = [0.4, 2.5];
 // From a surface to the hollow of a half closed hand, which leaves the fingertips just short of it.
 export const STAND_OFF = 0.058;
 export const SQUEEZE_CURLED = 0.35;
+// A hand that is not this well on a part's open side would be between it and its seat, or its rim and a casing.
+const OPEN_SIDE = 0.6;
+// A hand takes a ring or a plate this far in from its rim.
+const RIM = 0.03;
+export const GRASP_SECONDS = 0.3;
+const APPEARING_SECONDS = 0.05;
 const STEEP = 0.99;
 // What it counts for that a way is along a part's thinnest side or its mate's axis, against 1 for one that leads to the eye.
 const ALONG_AXIS = 1;
@@ -66,13 +72,59 @@ export function* withdraw(arm: Arm, object: RoomObject, carrier = 0): Gesture {
   yield* bring(arm, () => compose(frame(), clear), undefined, SEATING_SPEED);
 }
 
-/** Lines up what the hand holds with a socket, and pushes it in. Returns whether it is near enough to be let go. */
-export function* seat(arm: Arm, object: RoomObject, socket: Socket): Gesture<boolean> {
+/** The spare hand keeps what the hand holds, while that goes round and takes it from the side `way`, in the object's frame. */
+function* regrip(arm: Arm, spare: SpareHand, object: RoomObject, way: Vec3): Gesture {
+  const up = rotate(inverse(rotationOf(arm.poseOf(object.id) ?? object.pose)), [0, 1, 0]);
+  const rim = AXES.filter((axis) => Math.abs(dot(axis, way)) < OPEN_SIDE).reduce((best, axis) => (Math.abs(dot(axis, up)) > Math.abs(dot(best, up)) ? axis : best));
+  const face = offset(mix(object.min, object.max, 0.5), way, depthOf(object, way) / 2);
+  const point = offset(face, rim, Math.sign(dot(rim, up)) * Math.max(depthOf(object, rim) / 2 - RIM, 0));
+  [spare.tracked, spare.grip, spare.squeeze] = [false, arm.grip, SQUEEZE_CURLED];
+  yield* wait(arm, APPEARING_SECONDS);
+  spare.tracked = true;
+  yield* wait(arm, APPEARING_SECONDS);
+  spare.squeeze = 1;
+  yield* wait(arm, GRASP_SECONDS, () => spare.held !== undefined);
+  if (spare.held === object.id) {
+    const before = arm.grip;
+    yield* appearAndTake(arm, () => gripAt(arm, object.id, point, way, 0));
+    if (arm.held === undefined) yield* appearAndTake(arm, () => before);
+  }
+  spare.squeeze = SQUEEZE_CURLED;
+  yield* wait(arm, GRASP_SECONDS, () => spare.held === undefined);
+  spare.tracked = false;
+}
+
+/** Lets go, and takes hold at another place. It goes there unseen, since the way is round what it takes. */
+function* appearAndTake(arm: Arm, grip: () => Pose): Gesture {
+  arm.squeeze = SQUEEZE_CURLED;
+  yield* wait(arm, GRASP_SECONDS, () => arm.held === undefined);
+  arm.tracked = false;
+  yield* wait(arm, APPEARING_SECONDS);
+  [arm.tracked, arm.grip] = [true, grip()];
+  yield* wait(arm, APPEARING_SECONDS);
+  arm.squeeze = 1;
+  yield* wait(arm, GRASP_SECONDS, () => arm.held !== undefined);
+}
+
+/**
+ * Lines up what the hand holds with a socket, and pushes it in. Returns whether it is near enough to be let go.
+ * With a `spare` hand, it can change a grip that would be in the way.
+ */
+export function* seat(arm: Arm, object: RoomObject, socket: Socket, spare?: SpareHand): Gesture<boolean> {
   const place = () => poseIn(socket, { get: (id) => arm.poseOf(id) });
   const pose = () => arm.poseOf(object.id) ?? object.pose;
   const onSeat = relative(place(), seatedIn(socket, place(), object, pose()));
   const seated = () => compose(place(), onSeat);
   const [way, middle] = [wayOut(arm, object, seated()), mix(object.min, object.max, 0.5)];
+  const hand = positionOf(relative(pose(), arm.grip));
+  // A grip's +Y is toward the wrist.
+  const wrist = rotate(rotationOf(relative(pose(), arm.grip)), [0, 1, 0]);
+  if (spare && (dot(wrist, way) < OPEN_SIDE || dot(offset(hand, middle, -1), way) < 0)) {
+    // It is turned first, so that its open side is the user's.
+    const there = relative(place(), shifted(seated(), offset(middleOf(object, pose()), middleOf(object, seated()), -1), 3));
+    yield* bring(arm, () => compose(place(), there), middle);
+    yield* regrip(arm, spare, object, way);
+  }
   // From beside or behind the seat, a straight line would lead through what that is on.
   const behind = dot(offset(middleOf(object, clearOf(object, seated(), way)), middleOf(object, pose()), -1), rotate(rotationOf(seated()), way));
   if (behind > 0) {
@@ -98,13 +150,16 @@ export function pointingAlong([x, y, z]: Vec3, ahead: Vec3 = [x, y, z]): Quat {
   return multiply(aboutY(Math.atan2(-east, -south)), [Math.sin(tilt), 0, 0, Math.cos(tilt)]);
 }
 
+/** A grip that points at a point of an object from the side `outward`, `gap` short of taking it. */
+function gripAt(arm: Arm, object: number, point: Vec3, outward: Vec3, gap: number): Pose {
+  const pose = arm.poseOf(object) ?? IDENTITY;
+  const at = transform(pose, offset(point, outward, STAND_OFF + gap));
+  return [...at, ...pointingAlong(rotate(rotationOf(pose), scaled(outward, -1)), offset(at, arm.eye, -1))];
+}
+
 /** Takes the half closed hand to a point of an object, from the side `outward`. Both are in the object's frame. */
 export function* reachFor(arm: Arm, object: number, point: Vec3, outward: Vec3): Gesture {
-  const goal = (gap: number): Pose => {
-    const pose = arm.poseOf(object) ?? IDENTITY;
-    const at = transform(pose, offset(point, outward, STAND_OFF + gap));
-    return [...at, ...pointingAlong(rotate(rotationOf(pose), scaled(outward, -1)), offset(at, arm.eye, -1))];
-  };
+  const goal = (gap: number) => gripAt(arm, object, point, outward, gap);
   arm.squeeze = SQUEEZE_CURLED;
   yield* bring(arm, () => goal(CLEARANCE), undefined, REACHING_SPEED);
   yield* bring(arm, () => goal(0));

@@ -4,11 +4,10 @@
 import { alongJoint, AXES, compose, cross, dot, IDENTITY, mix, offset, poseAt, positionOf, relative, rotate, rotationOf, scaled, turnBetween, unit } from '../math.js';
 import type { Joint, Pose, RoomObject, Vec3 } from '../types.js';
 import { bring, moveJoint, wait, type Arm, type Gesture, type JointOutcome } from './arm.js';
-import { depthOf, headOf, outOf, reachFor, rolled, SQUEEZE_CURLED, withdraw } from './parts.js';
+import { depthOf, GRASP_SECONDS, headOf, outOf, reachFor, rolled, SQUEEZE_CURLED, withdraw } from './parts.js';
 
 // A stroke of fewer radians than this shows that it is the screw that is stuck, and not the hand.
 const LEAST_STROKE = 0.1;
-const GRASP_SECONDS = 0.3;
 const PULL = 0.1;
 // From a screw's head to where a tool waits.
 const ABOVE_HEAD = 0.07;

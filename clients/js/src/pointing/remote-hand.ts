@@ -2,9 +2,9 @@
 // where it stops and what it takes.
 
 import { isLoose, massOf, takenThrough } from '../assembly.js';
-import { bring, isButton, isSeat, isWrench, moveJoint, press, pullOut, reachForScrew, reachForWrench, seat, turnByHand, turnWithTool, wait, withdraw, type Arm, type Gesture } from '../gestures/index.js';
+import { bring, isButton, isSeat, isWrench, moveJoint, press, pullOut, reachForScrew, reachForWrench, seat, turnByHand, turnWithTool, wait, withdraw, type Arm, type Gesture, type SpareHand } from '../gestures/index.js';
 import { pointingAlong, SQUEEZE_CURLED, STAND_OFF } from '../gestures/parts.js';
-import { aboutY, compose, headingOf, inverse, levelOf, middleOf, multiply, offset, poseAt, positionOf, relative, rotationOf, shifted, unit } from '../math.js';
+import { aboutY, compose, headingOf, IDENTITY, inverse, levelOf, middleOf, multiply, offset, poseAt, positionOf, relative, rotationOf, shifted, unit } from '../math.js';
 import type { Controller, Joint, Pointer, Pose, Quat, RayHit, RoomObject, Side, Vec3 } from '../types.js';
 import { baseOf, pointNow, poseOf, type PredictedRoom, type Target } from './targets.js';
 
@@ -42,12 +42,34 @@ export const rigPose = ({ you }: PredictedRoom): Pose => [...you.origin, ...abou
 /** The end of a sprung joint that is farther from its rest. */
 const pressedOf = ({ min, max, spring = min }: Joint) => (max - spring >= spring - min ? max : min);
 
+class OtherHand implements SpareHand {
+  tracked = false;
+  squeeze = 0;
+  /** In tracking space. */
+  local = IDENTITY;
+
+  constructor(private readonly now: () => { room: PredictedRoom; side: Side }) {}
+
+  get grip(): Pose {
+    return compose(rigPose(this.now().room), this.local);
+  }
+
+  set grip(grip: Pose) {
+    this.local = relative(rigPose(this.now().room), grip);
+  }
+
+  get held(): number | undefined {
+    const { room, side } = this.now();
+    return room.you[side]?.holding;
+  }
+}
+
 export class RemoteHand implements Arm {
   done = false;
+  tracked = false;
   squeeze = SQUEEZE_CURLED;
   /** In tracking space. */
   #grip: Pose;
-  #inSight = false;
   /** It is at a thing that one hand cannot lift. */
   #heavy = false;
   /** In its last step it only followed the user. */
@@ -58,6 +80,7 @@ export class RemoteHand implements Arm {
   #delta: Vec3 = [0, 0, 0];
   /** What it is to do with what it holds. */
   #mode: 'drag' | 'carry' | 'drop' | Target = 'drag';
+  readonly #spare = new OtherHand(() => ({ room: this.frame.room, side: this.side === 'left' ? 'right' : 'left' }));
   #age = 0;
   readonly #gesture = this.#run();
 
@@ -72,12 +95,13 @@ export class RemoteHand implements Arm {
   }
 
   get controller(): Controller | undefined {
-    return this.#inSight ? { grip: this.#grip, squeeze: this.squeeze, trigger: 0 } : undefined;
+    return this.tracked ? { grip: this.#grip, squeeze: this.squeeze, trigger: 0 } : undefined;
   }
 
   /** The other hand, if it is needed. */
   get helper(): Controller | undefined {
-    const { controller } = this;
+    const [{ controller }, spare] = [this, this.#spare];
+    if (spare.tracked) return { grip: spare.local, squeeze: spare.squeeze, trigger: 0 };
     return controller && this.#heavy ? { ...controller, grip: compose(this.#grip, poseAt([this.side === 'left' ? HELPER_GAP : -HELPER_GAP, 0, 0])) } : undefined;
   }
 
@@ -244,8 +268,8 @@ export class RemoteHand implements Arm {
     }
   }
 
-  *#show(inSight: boolean): Gesture {
-    this.#inSight = inSight;
+  *#show(tracked: boolean): Gesture {
+    this.tracked = tracked;
     yield;
     yield* wait(this, UNTRACKED_SECONDS - this.dt);
   }
@@ -293,7 +317,7 @@ export class RemoteHand implements Arm {
     const { socket } = target;
     const [point, pose] = [() => pointNow(this.frame.room, target), () => poseOf(this.frame.room, held)];
     if (socket && isSeat(socket, held)) {
-      if (!(yield* seat(this, held, socket))) return false;
+      if (!(yield* seat(this, held, socket, this.#heavy ? undefined : this.#spare))) return false;
     } else {
       const away = socket ? unit(offset(this.eye, point(), -1)) : ([0, 1, 0] as const);
       const short = socket ? Math.min(socket.radius / 2, CLEARANCE) : 0;

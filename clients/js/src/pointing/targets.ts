@@ -116,11 +116,12 @@ export function findTarget(room: PredictedRoom, ray: Pose, carried?: RoomObject)
   const objectOf = ({ object }: RayHit) => room.objects.get(object!)!;
   // A deck is somewhere to go. Anything else that cannot be taken is still tried, so that the server says why not.
   const hits = objectsAlong(room, ray).filter((hit) => takenThrough(objectOf(hit), room.objects) ?? !isPowered(objectOf(hit)));
-  // A loose thing wins over a jointed one, which may hold it as a drawer does; but a part wins over its whole.
+  // A loose thing wins over a jointed one, which may hold it as a drawer does; but a part wins over its whole, if it is small or the only one that is free.
   const loose = hits.filter((hit) => isLoose(objectOf(hit)));
   const rival = loose.at(0) ?? hits[0];
   const parts = hits.filter((hit) => wholeOf(objectOf(hit), room.objects) && (hit === hits[0] ? 1 : LARGER) * sizeOf(objectOf(hit)) < sizeOf(objectOf(rival)));
-  const ranked = [...parts, ...loose, ...hits];
+  const isFree = (hit: RayHit) => takenThrough(objectOf(hit), room.objects) === objectOf(hit);
+  const ranked = [...parts, ...loose.filter((hit) => isFree(hit) && wholeOf(objectOf(hit), room.objects) && !isFree(rival)), ...loose, ...hits];
   const near = ranked.find(({ point }) => inReach(room, point));
   if (near) return { action: 'take', ...pointOn(room, near.point, near.object), object: near.object };
   const floor = findFloor(room, ray);

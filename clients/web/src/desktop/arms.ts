@@ -1,7 +1,7 @@
 // The desktop user's arms. They only move two imaginary controllers, as a person would: the server
 // still decides where the hands stop and what they take. Most gestures drive the right one.
 
-import { isLoose, type Input, type Pose, type Room, type RoomObject, type View } from 'holdfast-client';
+import { isLoose, isPowered, type Input, type Pose, type Room, type RoomObject, type View } from 'holdfast-client';
 import { matrixOf } from 'holdfast-client/three';
 import { Euler, MathUtils, Quaternion, Vector3 } from 'three';
 import { ease, pointOf, UP } from '../math.js';
@@ -94,8 +94,12 @@ export class Arms {
     return Math.min(...goals.map(({ x, y, z }) => Math.max(LOWEST_EYE, y + Math.sqrt(Math.max(0, this.#reach ** 2 - x * x - z * z)))));
   }
 
-  /** `anchor` is the object that the gesture's places are on, if they are not on the scenery. */
-  perform(gesture: Gesture, anchor = 0): void {
+  /** `on` is the object that the gesture's places are on, if any. They go with its machine: what a hand can push would flee from it. */
+  perform(gesture: Gesture, on = 0): void {
+    const { objects } = this.room;
+    let machine = objects.get(on);
+    for (let depth = 0; machine && !isPowered(machine) && depth < objects.size; depth++) machine = objects.get(machine.carrier ?? 0);
+    const anchor = machine?.id ?? 0;
     this.#gesture = gesture;
     this.#anchor = { id: anchor, pose: this.view.objects.get(anchor), points: new Set() };
   }

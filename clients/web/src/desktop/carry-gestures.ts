@@ -103,7 +103,9 @@ export function putDown(arms: Arms, prop: Prop, spot: Vector3): Gesture {
 
 /** Lines a part up with its seat, pushes it home and lets go. */
 function* putOnSeat(arms: Arms, object: RoomObject, socket: Socket): Gesture {
-  if (!(yield* gestures.seat(arms.right, object, socket))) return arms.notify(didNotGetThere(object));
+  const seated = yield* gestures.seat(arms.right, object, socket, arms.left);
+  arms.left.relax();
+  if (!seated) return arms.notify(didNotGetThere(object));
   yield* arms.letGo();
   yield* arms.retract();
 }

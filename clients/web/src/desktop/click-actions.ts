@@ -59,18 +59,18 @@ export class ClickActions {
     return { ...action, hint: joined(hindrance, action?.hint) };
   }
 
-  /** For a fastened joint that has a sprung lever on it, or for that lever. */
+  /** For a door that has a sprung lever on it; and for that lever, while the door is fastened. */
   #forLatched(prop: Prop, crosshair: Crosshair): ClickAction | undefined {
     const { props, room } = this.world;
-    const isLatchOf = (whole: RoomObject, part: RoomObject) => part.joint?.spring !== undefined && wholeOf(part, room.objects) === whole && !hindranceOf(part);
+    const isLatchOf = (whole: RoomObject, part: RoomObject) => part.joint?.spring !== undefined && (whole.fastened === true || part.joint.type === 'hinge') && wholeOf(part, room.objects) === whole && !hindranceOf(part);
     const whole = wholeOf(prop.object, room.objects);
-    const door = whole && isLatchOf(whole, prop.object) ? whole : prop.object;
-    if (!door.fastened || isLoose(door) || hindranceOf({ ...door, fastened: false })) return undefined;
+    const door = whole?.fastened && isLatchOf(whole, prop.object) ? whole : prop.object;
+    if (isLoose(door) || door.holders.length > 0 || hindranceOf({ ...door, fastened: false })) return undefined;
     const lever = door === whole ? prop.object : [...room.objects.values()].find((part) => isLatchOf(door, part));
     const [jointed, latch] = [door, lever].map((object) => this.#jointed(props.get(object?.id)));
     if (!jointed || !latch) return undefined;
     if (!this.arms.canReach(latch.handle(crosshair.ray.origin).position)) return { hint: `Walk closer to the ${latch.name}` };
-    return { ...this.#forJointed(jointed, (gesture) => gesture.pastLatch(latch), ` by the ${latch.name}`), target: latch.prop };
+    return { ...this.#forJointed(jointed, (gesture) => gesture.byHand(latch), ` by the ${latch.name}`), target: latch.prop };
   }
 
   #forFree(prop: Prop, crosshair: Crosshair): ClickAction {
@@ -80,10 +80,14 @@ export class ClickActions {
     const heavy = isLoose(object) && massOf(object, room.objects) > room.strength;
     const holder = holders.find(({ user }) => user !== room.id);
     if (holder && !heavy) return { hint: `${userName(room.users.get(holder.user))} is holding the ${name}` };
-    const [jointed, grasp, socket] = [this.#jointed(prop), crosshair.grasp(prop), room.sockets.get(object.socket ?? '')];
-    const hold = jointed?.handle(crosshair.ray.origin).position ?? (heavy ? grasp.inWorld : extentOf(prop, arms.view).getCenter(new Vector3()));
+    const [jointed, socket] = [this.#jointed(prop), room.sockets.get(object.socket ?? '')];
+    const slidesFreely = (each?: RoomObject) => each?.joint?.type === 'slider' && each.joint.spring === undefined && !hindranceOf(each);
+    const isHook = slidesFreely(object) && slidesFreely(wholeOf(object, room.objects));
+    const hold = ((heavy || isHook) && crosshair.pointOn(prop)) || (jointed?.handle(crosshair.ray.origin).position ?? extentOf(prop, arms.view).getCenter(new Vector3()));
     if (!arms.canReach(hold)) return { hint: `Walk closer to the ${name}` };
     const perform = (gesture: () => Gesture) => () => arms.perform(gesture(), object.carrier);
+    const haul = perform(() => (this.#ongoing = new HaulGesture(arms, object)).gesture(crosshair.grasp(prop)));
+    if (isHook) return { hint: `Click to take hold of the ${name}`, target: prop, use: haul };
     if (jointed && isAtExit(object)) {
       const back = object.joint?.tool?.length ? undefined : this.#forJointed(jointed, (gesture) => gesture.byHand());
       return { hint: joined(`Click to take the ${name} out`, back && `Q to ${this.#order(jointed, jointed.joint.min, 'it')}`), target: prop, use: perform(() => takeOut(arms, jointed)), useOtherwise: back?.use };
@@ -92,11 +96,11 @@ export class ClickActions {
     if (heavy) {
       const liftable = massOf(object, room.objects) <= (holders.length + 2) * room.strength;
       const hint = holder ? `Click to help with the ${name}` : liftable ? `Click to lift the ${name} with both hands` : `The ${name} is too heavy to lift alone · Click to drag it`;
-      return { hint, target: prop, use: perform(() => (this.#ongoing = new HaulGesture(arms, object)).gesture(grasp)) };
+      return { hint, target: prop, use: haul };
     }
     const takesOff = (socket !== undefined && gestures.isSeat(socket, object)) || gestures.isWrench(object);
     const hint = socket?.part ? `Click to take the ${name} off` : `Click to pick up the ${name}`;
-    return { hint, target: prop, use: perform(() => (takesOff ? takeOff(arms, object, grasp) : pickUp(arms, prop))) };
+    return { hint, target: prop, use: perform(() => (takesOff || crosshair.isHollow(prop) ? takeOff(arms, object, crosshair.grasp(prop)) : pickUp(arms, prop))) };
   }
 
   #jointed(prop: Prop | undefined): JointedObject | undefined {

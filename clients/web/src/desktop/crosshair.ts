@@ -1,9 +1,10 @@
 // What is under the crosshair.
 
-import { isPowered, poseIn, socketsOpenTo, takenThrough, type RayHit, type Socket, type View } from 'holdfast-client';
+import { isPowered, poseIn, socketsOpenTo, takenThrough, wholeOf, type RayHit, type Socket, type View } from 'holdfast-client';
 import { matrixOf, type Prop, type World } from 'holdfast-client/three';
 import { Ray, Sphere, Vector3, type Euler } from 'three';
 import { pointOf, toVec3, UP } from '../math.js';
+import { verticesOf } from '../render/vertices.js';
 
 // Things are named under the crosshair up to this far away.
 const RANGE = 4;
@@ -11,6 +12,11 @@ const RANGE = 4;
 const AIM_MARGIN = 0.03;
 // A thing that is nearly aimed at wins over one that is struck, if that is this many times as large.
 const LARGER = 3;
+// So many of a thing's triangles are tried for one that is in sight.
+const MOST_TRIES = 60;
+// A thing with nothing this near to its middle cannot be taken there.
+const HOLLOW = 0.06;
+const SLANT = 1.2;
 // A socket is as easy to aim at as a ball of this radius.
 const MIN_SOCKET_RADIUS = 0.12;
 // The least upward part of the normal of a surface that things can stand on.
@@ -21,7 +27,6 @@ export interface Grasp {
   object: number;
   point: Vector3;
   outward: Vector3;
-  inWorld: Vector3;
 }
 
 const sizeOf = ({ bounds }: Prop) => bounds.min.distanceTo(bounds.max);
@@ -53,27 +58,39 @@ export class Crosshair {
     return this.#hit?.object;
   }
 
-  /** A small thing wins over a large one, whose bounds may hold it as a drawer's or a pump's do. */
+  /** A small thing wins over a large one, whose bounds may hold it as a drawer's or a pump's do; and a free part over what is not free. */
   prop(): Prop | undefined {
     const struck = this.world.props.get(this.struck);
-    const near = [...this.world.props.values()].filter((prop) => this.#meetsBounds(prop) && (!struck || LARGER * sizeOf(prop) < sizeOf(struck)));
+    const { objects } = this.world.room;
+    const isFree = ({ object }: Prop) => takenThrough(object, objects) === object;
+    const wins = (prop: Prop) => !struck || LARGER * sizeOf(prop) < sizeOf(struck) || (sizeOf(prop) < LARGER * sizeOf(struck) && wholeOf(prop.object, objects) && isFree(prop) && !isFree(struck));
+    const near = [...this.world.props.values()].filter((prop) => this.#meetsBounds(prop) && wins(prop));
     const miss = (prop: Prop) => this.ray.distanceToPoint(this.#middleOf(prop));
     const smallest = Math.min(...near.map(sizeOf));
     return near.filter((prop) => sizeOf(prop) < LARGER * smallest).sort((a, b) => miss(a) - miss(b)).at(0) ?? struck;
   }
 
-  /** Where the ray meets a surface through which a hand would take `prop`; or else toward its middle. */
+  /** Where the ray meets a surface through which a hand would take `prop`, if it does. */
+  pointOn(prop: Prop): Vector3 | undefined {
+    return this.#takes(prop, this.#hit) ? pointOf(this.#hit!.point) : undefined;
+  }
+
+  /** That place, or else the nearest to the ray that is in sight. */
   grasp(prop: Prop): Grasp {
-    const { room } = this.world;
-    const takes = (hit?: RayHit) => takenThrough(room.objects.get(hit?.object ?? 0), room.objects) === prop.object;
-    const [middle, { origin }] = [this.#middleOf(prop), this.ray];
-    const found = takes(this.#hit) ? this.#hit : room.raycast(toVec3(origin), toVec3(middle.clone().sub(origin)), RANGE);
-    const hit = takes(found) ? found : undefined;
-    const [object, inWorld] = [hit?.object ?? prop.object.id, hit ? pointOf(hit.point) : middle];
-    const toEye = origin.clone().sub(inWorld);
-    const outward = hit ? pointOf(hit.normal).multiplyScalar(Math.sign(toEye.dot(pointOf(hit.normal))) || 1) : toEye;
+    const { origin } = this.ray;
+    const hit = this.#takes(prop, this.#hit) ? this.#hit : this.#nearestInSight(prop);
+    const [object, point] = [hit?.object ?? prop.object.id, hit ? pointOf(hit.point) : this.#middleOf(prop)];
+    const toEye = origin.clone().sub(point);
+    const outward = hit ? pointOf(hit.normal).multiplyScalar(Math.sign(toEye.dot(pointOf(hit.normal)))) : toEye;
     const toOwn = matrixOf(this.view.objects.get(object) ?? prop.object.pose).invert();
-    return { object, inWorld, point: inWorld.clone().applyMatrix4(toOwn), outward: outward.transformDirection(toOwn) };
+    // A side that is seen at a slant is no way in.
+    return { object, point: point.applyMatrix4(toOwn), outward: (outward.angleTo(toEye) < SLANT ? outward : toEye).transformDirection(toOwn) };
+  }
+
+  /** Whether it is a ring or a frame: a look at its middle goes through, and none of it is near there. */
+  isHollow(prop: Prop): boolean {
+    const middle = prop.bounds.getCenter(new Vector3());
+    return !this.#takes(prop, this.#castAt(this.#middleOf(prop))) && verticesOf(prop).every((vertex) => vertex.distanceTo(middle) > HOLLOW);
   }
 
   /** Of several, such as a ring of holes, the one that is best aimed at. */
@@ -87,6 +104,25 @@ export class Crosshair {
   spot(): Vector3 | undefined {
     const hit = this.#hit;
     return hit && Math.abs(hit.normal[1]) > MIN_LEVEL_NORMAL && this.ray.direction.y < 0 ? pointOf(hit.point) : undefined;
+  }
+
+  #takes({ object }: Prop, hit?: RayHit): boolean {
+    const { objects } = this.world.room;
+    return takenThrough(objects.get(hit?.object ?? 0), objects) === object;
+  }
+
+  #castAt(point: Vector3): RayHit | undefined {
+    return this.world.room.raycast(toVec3(this.ray.origin), toVec3(point.clone().sub(this.ray.origin)), RANGE);
+  }
+
+  #nearestInSight(prop: Prop): RayHit | undefined {
+    const [corners, place] = [verticesOf(prop), matrixOf(this.view.objects.get(prop.object.id) ?? prop.object.pose)];
+    const middles = corners.flatMap((corner, i) => (i % 3 ? [] : corner.add(corners[i + 1]).add(corners[i + 2]).divideScalar(3).applyMatrix4(place)));
+    for (const middle of middles.sort((a, b) => this.ray.distanceSqToPoint(a) - this.ray.distanceSqToPoint(b)).slice(0, MOST_TRIES)) {
+      const hit = this.#castAt(middle);
+      if (this.#takes(prop, hit)) return hit;
+    }
+    return undefined;
   }
 
   #middleOf({ bounds, object }: Prop): Vector3 {

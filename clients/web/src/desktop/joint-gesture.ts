@@ -3,7 +3,7 @@
 
 import { gestures, type RoomObject } from 'holdfast-client';
 import { Matrix4, Quaternion, Vector3 } from 'three';
-import { pointOf, toVec3, UP } from '../math.js';
+import { pointOf, UP } from '../math.js';
 import { endsOf, hindranceOf, wordsFor } from '../page/joint-words.js';
 import { HANDSHAKE, type Arms, type Gesture, type Ongoing } from './arms.js';
 import type { JointedObject } from './jointed-object.js';
@@ -22,7 +22,6 @@ const SLACK = 0.1;
 const EASY_REACH = 0.95;
 // With no progress in this long, something is in the way. It may be the user, who is stepping aside.
 const STALL_SECONDS = 1.5;
-const GRASP_SECONDS = 0.5;
 const TRIES = 3;
 
 type Outcome = gestures.JointOutcome | 'missed';
@@ -56,15 +55,15 @@ export class JointGesture implements Ongoing {
     this.#stopped = true;
   }
 
-  *byHand(): Gesture {
+  *byHand(latch?: JointedObject): Gesture {
     const { arms, jointed, goal } = this;
     const { object, joint } = jointed;
-    if (gestures.isButton(object, jointed.pose, goal, arms.right.eye)) {
+    if (!latch && gestures.isButton(object, jointed.pose, goal, arms.right.eye)) {
       // One that fingers may not push has to be taken.
       if (yield* gestures.press(arms.right, object, joint, goal)) return yield* arms.retract();
     }
     // The server ends a hold when the page freezes or the connection stalls for long, or a leaf snags.
-    for (let tries = 0; tries < TRIES; tries++) if ((yield* this.#try()) !== 'slipped') return;
+    for (let tries = 0; tries < TRIES; tries++) if ((yield* this.#try(latch)) !== 'slipped') return;
   }
 
   *withTool(tool: RoomObject): Gesture {
@@ -76,37 +75,24 @@ export class JointGesture implements Ongoing {
     else this.#report(outcome);
   }
 
-  /** The left hand holds a sprung lever down, which frees the joint for the right. */
-  *pastLatch(latch: JointedObject): Gesture {
-    const { arms, jointed } = this;
-    const { left } = arms;
-    const { position, outward } = latch.ownHandle(pointOf(left.eye));
-    yield* gestures.reachFor(left, latch.object.id, toVec3(position), toVec3(outward));
-    left.squeeze = 1;
-    yield* arms.wait(GRASP_SECONDS, () => left.held !== undefined);
-    yield* gestures.moveJoint(left, latch.object, endsOf(latch.joint).far, () => true);
-    const holding = gestures.holdOn(left, latch.object, latch.joint, endsOf(latch.joint).far);
-    const meanwhile = function* (gesture: Gesture): Gesture {
-      while (!gesture.next().done) yield void holding.next();
-    };
-    yield* meanwhile(arms.confirmed());
-    if (jointed.object.fastened) arms.notify(hindranceOf(jointed.object)!);
-    else yield* meanwhile(this.byHand());
-    left.squeeze = SQUEEZE_CURLED;
-    yield* arms.wait(GRASP_SECONDS, () => left.held === undefined);
-    left.tracked = left.placed = false;
-    yield* arms.wait(GRASP_SECONDS);
-  }
-
-  *#try(): gestures.Gesture<Outcome> {
+  /** With a `latch`, that is the handle, and is held down first. */
+  *#try(latch?: JointedObject): gestures.Gesture<Outcome> {
     const { arms, jointed, goal } = this;
-    const [{ right }, { object, joint }] = [arms, jointed];
+    const [{ right }, { object, joint }, handle] = [arms, jointed, latch ?? jointed];
     const isScrew = joint.type === 'screw' && jointed.isKnob;
     right.squeeze = SQUEEZE_CURLED;
-    yield* arms.take(object, isScrew ? gestures.reachForScrew(right, object, joint) : this.#approach(), 1);
+    yield* arms.take(handle.object, isScrew ? gestures.reachForScrew(right, object, joint) : this.#approach(handle), 1);
+    if (latch && right.held === latch.object.id) {
+      yield* gestures.moveJoint(right, latch.object, endsOf(latch.joint).far, () => true);
+      yield* arms.confirmed();
+    }
+    // A hand on a jointed part pulls its whole along.
+    const held = arms.room.objects.get(right.held ?? 0);
+    const hasHold = held === object || (held?.joint !== undefined && held.carrier === object.id);
     let outcome: Outcome = 'missed';
-    if (right.held === object.id && isScrew) outcome = yield* gestures.turnByHand(right, object, joint, goal, () => this.#goOn());
-    else if (right.held === object.id) outcome = yield* gestures.moveJoint(right, object, goal, () => this.#goOn() && this.#step(), STALL_SECONDS);
+    if (hasHold && object.fastened) outcome = 'blocked';
+    else if (held === object && isScrew) outcome = yield* gestures.turnByHand(right, object, joint, goal, () => this.#goOn());
+    else if (hasHold) outcome = yield* gestures.moveJoint(right, object, goal, () => this.#goOn() && this.#step(), STALL_SECONDS);
     this.#moving = false;
     this.#report(outcome);
     // A screw that has come out after all is carried.
@@ -123,9 +109,9 @@ export class JointGesture implements Ongoing {
     return outcome;
   }
 
-  #approach(): Gesture {
-    const { arms, jointed } = this;
-    const { position, outward } = jointed.handle(pointOf(arms.view.you.head));
+  #approach(handle: JointedObject): Gesture {
+    const { arms } = this;
+    const { position, outward } = handle.handle(pointOf(arms.view.you.head));
     position.addScaledVector(outward, STAND_OFF);
     return arms.approach(arms.fix(position.clone().addScaledVector(outward, APPROACH)), arms.fix(position), pointingAt(outward));
   }

@@ -4,13 +4,15 @@ import type { Joint, Pose, RoomObject, View } from 'holdfast-client';
 import { matrixOf, type Prop } from 'holdfast-client/three';
 import { Box3, MathUtils, Matrix4, Plane, Vector3 } from 'three';
 import { UP } from '../math.js';
-import { endsOf } from '../page/joint-words.js';
+import { endsOf, LARGEST_LEVER } from '../page/joint-words.js';
 import { verticesOf } from '../render/vertices.js';
 
 // Within this fraction of its range from an end, a joint counts as being there: opening fingers may nudge it.
 const AT_END = 0.05;
 // A screw that is no larger than this across its axis is turned by its head, and a larger one by its rim or bar.
 const LARGEST_KNOB = 0.12;
+// The cosine from which an axis points at the eye well enough to be reached along.
+const FACING = 0.4;
 const SWEEP_SAMPLES = 16;
 // Heights over the feet at which a body is tried against the object.
 const BODY_HEIGHTS = [0.4, 0.8, 1.2, 1.6];
@@ -28,11 +30,14 @@ interface Handle {
   outward: Vector3;
 }
 
-/** A door or a wheel is held by its broad side, and a drawer, which lies flat, by its end. */
-function faceAxis({ bounds }: Prop, joint: Joint, up: Vector3): Vector3 {
+/** A door or a wheel is held by its broad side, and a drawer, which lies flat, by its end. A lever may be held along its axis. */
+function faceAxis({ bounds }: Prop, joint: Joint, eye: Vector3, up: Vector3): Vector3 {
   const size = bounds.getSize(new Vector3()).toArray();
   const thinnest = new Vector3().setComponent(size.indexOf(Math.min(...size)), 1);
-  return joint.type === 'slider' && Math.abs(thinnest.dot(up)) > 0.7 ? new Vector3(...joint.axis) : thinnest;
+  const axis = new Vector3(...joint.axis);
+  if (joint.type === 'slider') return Math.abs(thinnest.dot(up)) > 0.7 ? axis : thinnest;
+  const toEye = eye.clone().sub(bounds.getCenter(new Vector3())).normalize();
+  return Math.hypot(...size) < LARGEST_LEVER && Math.abs(toEye.dot(axis)) > Math.min(Math.abs(toEye.dot(thinnest)), FACING) ? axis : thinnest;
 }
 
 /** Estimates from its mesh where an object is meant to be held, since a scene does not say. */
@@ -59,7 +64,7 @@ const cache = new WeakMap<Prop, Map<string, Vector3>>();
 
 /** The handle on the side that faces `eye`. That and `up` are in the object's frame. */
 function findHandle(prop: Prop, joint: Joint, eye: Vector3, up: Vector3): Handle {
-  const outward = faceAxis(prop, joint, up);
+  const outward = faceAxis(prop, joint, eye, up);
   if (outward.dot(eye) < outward.dot(prop.bounds.getCenter(new Vector3()))) outward.negate();
   const sides = cache.get(prop) ?? new Map<string, Vector3>();
   const side = outward.toArray().join();
@@ -115,14 +120,10 @@ export class JointedObject {
     return matrixOf(this.pose);
   }
 
-  /** In its own frame. */
-  ownHandle(eye: Vector3): Handle {
-    const toOwn = this.frame.invert();
-    return findHandle(this.prop, this.joint, eye.clone().applyMatrix4(toOwn), UP.clone().transformDirection(toOwn));
-  }
-
   handle(eye: Vector3): Handle {
-    const [{ frame }, { position, outward }] = [this, this.ownHandle(eye)];
+    const { frame } = this;
+    const toOwn = frame.clone().invert();
+    const { position, outward } = findHandle(this.prop, this.joint, eye.clone().applyMatrix4(toOwn), UP.clone().transformDirection(toOwn));
     return { position: position.applyMatrix4(frame), outward: outward.transformDirection(frame) };
   }
 

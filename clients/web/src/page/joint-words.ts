@@ -22,11 +22,13 @@ const VERBS = new Map([
   ['open', ['open', 'fully opened']],
   ['closed', ['close', 'closed']],
   ['shut', ['shut', 'shut']],
+  ['tight', ['tighten', 'tightened']],
+  ['loose', ['loosen', 'loosened']],
   ['pressed', ['press', 'pressed']],
 ]);
 
-// A hinge with a spring that is larger than this is a door or a gate, which nobody presses.
-const LARGEST_LEVER = 0.6;
+// A hinge that is larger than this is a door or a gate, which nobody presses.
+export const LARGEST_LEVER = 0.6;
 
 function verbWords([verb, past]: string[], label?: string): JointWords {
   return { order: `${verb} {object}`, deed: `${past} {object}`, outcome: `{object} was ${past}`, title: verb[0].toUpperCase() + verb.slice(1), label };
