@@ -1,7 +1,7 @@
 // Turning a screw for as many turns as it takes, with the fingers or a tool. Where the hand or the tool
 // runs into something, it lets go, goes back and takes hold again.
 
-import { alongJoint, AXES, compose, cross, dot, IDENTITY, mix, offset, poseAt, positionOf, relative, rotate, rotationOf, scaled, turnBetween, unit } from '../math.js';
+import { alongJoint, AXES, compose, cross, dot, IDENTITY, mix, offset, poseAt, positionOf, relative, rotate, rotationOf, scaled, transform, turnBetween, unit } from '../math.js';
 import type { Joint, Pose, RoomObject, Vec3 } from '../types.js';
 import { bring, moveJoint, wait, type Arm, type Gesture, type JointOutcome } from './arm.js';
 import { depthOf, GRASP_SECONDS, headOf, outOf, reachFor, rolled, SQUEEZE_CURLED, withdraw } from './parts.js';
@@ -82,7 +82,10 @@ export function* reachForWrench(arm: Arm, tool: RoomObject): Gesture {
   const { point, axis } = bitOf(tool, eye);
   const along = offset(middle, point, -1);
   const outward = scaled(axis, Math.sign(dot(offset(eye, middle, -1), axis)) || 1);
-  yield* reachFor(arm, tool.id, offset(offset(middle, along, 0.6), outward, depthOf(tool, axis) / 2), outward);
+  const over = offset(offset(middle, along, 0.6), outward, depthOf(tool, axis) / 2 + 0.001);
+  // A ratchet's handle is much thinner than its head.
+  const hit = arm.raycast(transform(pose, over), rotate(rotationOf(pose), scaled(outward, -1)), depthOf(tool, axis));
+  yield* reachFor(arm, tool.id, offset(over, outward, -(hit?.distance ?? 0)), outward);
 }
 
 /** Puts the tool that the hand holds on a screw, turns that to `goal`, and takes the tool off again. */
