@@ -46,10 +46,12 @@ static void walk(trial *run, rig *rig, vec3 motion, float dt) {
 static bool leaves_straight(trial *run, rig rig, vec3 way) {
     for (int step = 0; step < MOST_STRIDES; step++) {
         vec3 before = rig.body.feet;
+        bool climbed = rig.climb.mode;
         walk(run, &rig, vec_scale(way, 0.35F), INPUT_MAX_DT);
         if (is_away(run, &rig))
             return true;
-        if (vec_dot(vec_sub(rig.body.feet, before), way) < 0.01F && !rig.climb.mode)
+        if (vec_dot(vec_sub(rig.body.feet, before), way) < 0.01F && !climbed && !rig.climb.mode &&
+            rig.body.grounded)
             return false;
     }
     return false;

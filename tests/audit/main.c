@@ -33,7 +33,7 @@ static bool read_options(int argc, char **argv, audit_plan *plan, size_t *scenes
                                           {.flag = "--machines"}};
     flag_setting given[COUNT];
     uint64_t threads = (uint64_t)sysconf(_SC_NPROCESSORS_ONLN);
-    *plan = (audit_plan){.moves = 1000000, .seed = 1};
+    *plan = (audit_plan){.moves = 1000000, .seed = 1, .alerts = stderr};
     bool valid = !flags_parse(FLAGS, COUNT, argc - 1, argv + 1, given, scenes).flag &&
                  read_whole(given[MOVES], 1, 1000000000000, &plan->moves) &&
                  read_whole(given[SEED], 0, UINT32_MAX, &plan->seed) &&

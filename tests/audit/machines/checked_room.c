@@ -103,15 +103,23 @@ solid_hit checked_room_cast(const checked_room *room, point3 a, point3 b, double
     return first;
 }
 
-// Whether a point that went from `was` to `is` passed through the object, which may have moved too.
+static bool crosses(const checked_object *object, point3 from, point3 to) {
+    return solid_cast(object->mesh, from, to, 1e-4).share <= 1;
+}
+
+// Whether a point that went from `was` to `is` passed through the object. That moved first, and
+// either took the point along or left it.
 static bool passes_through(const checked_object *object, point3 was, point3 is) {
     point3 from = point_in(&object->last_frame, was);
     point3 to = point_in(&object->frame, is);
     double turned = 0;
     for (int axis = 0; axis < 3; axis++)
         turned += point_distance(object->frame.axes[axis], object->last_frame.axes[axis]);
-    return turned < MOST_TURN && is_near(object, is, point_distance(from, to)) &&
-           solid_cast(object->mesh, from, to, 1e-4).share <= 1;
+    if (turned > MOST_TURN || !is_near(object, is, point_distance(from, to)) ||
+        !crosses(object, from, to))
+        return false;
+    point3 left = point_in(&object->frame, was);
+    return crosses(object, from, left) || crosses(object, left, to);
 }
 
 // A joint may pass through its frame, and through other joints. Nothing else may.

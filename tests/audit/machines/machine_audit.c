@@ -1,5 +1,6 @@
 #include "tests/audit/machines/machine_audit.h"
 
+#include <inttypes.h>
 #include <ode/ode.h>
 
 #include "collision/hand/tracking/skeleton.h"
@@ -290,8 +291,11 @@ audit_result machine_audit_run(const audit_scene *audited, audit_plan plan,
         dRandSetSeed(number);
         checked_room_open(&run.room, audited, number, &result);
         uint64_t until = result.counts[COUNT_MOVES] + MOVES_A_ROOM;
+        uint64_t faults = audit_result_fault_count(&result);
         play_room(&run, until < plan.moves ? until : plan.moves, tamper);
         checked_room_close(&run.room);
+        if (plan.alerts && audit_result_fault_count(&result) > faults)
+            fprintf(plan.alerts, "audit: room %" PRIu64 " has a fault\n", number);
     }
     return result;
 }
