@@ -21,6 +21,12 @@ INLINE_IF_NATIVE quat motion_turn(const motion *by) {
     return by->turns ? quat_mul(by->to.rotation, quat_inverse(by->from.rotation)) : QUAT_IDENTITY;
 }
 
+// Whether it turns about more than the vertical, beyond rounding. However little: strokes add up.
+INLINE_IF_NATIVE bool motion_tilts(const motion *by) {
+    quat turn = motion_turn(by);
+    return abs_f(turn.x) + abs_f(turn.z) > 3e-7F;
+}
+
 INLINE_IF_NATIVE pose motion_pose(const motion *by, pose at) {
     return (pose){motion_point(by, at.position),
                   by->turns ? quat_unit(quat_mul(motion_turn(by), at.rotation)) : at.rotation};

@@ -379,8 +379,7 @@ static bool is_clear(stroke *move, float value) {
 
 // Ground that does not tilt is to its rider as it was, unless something else comes by.
 static bool stands_as_before(const stroke *move, const machine_user *user) {
-    quat turn = motion_turn(&move->by);
-    return turn.x == 0 && turn.z == 0 &&
+    return !motion_tilts(&move->by) &&
            body_is_alone_on(
                &user->state->rig.body,
                &(body_space){move->collision.baked, &user->cache->rig.body, NULL, move->collision},

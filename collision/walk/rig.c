@@ -360,7 +360,7 @@ bool rig_can_ride(const rig *rig, rig_cache *cache, collision_world collision, o
                         machine))
         return false;
     // Ground that tilts may close on them itself.
-    if (vec_distance(to, motion_point(ground, from)) > FINE_SKIN / 8 &&
+    if (motion_tilts(ground) &&
         (joint_runs_into(collision, machine, ground->to, trunk, way, BODY_SKIN) ||
          joint_runs_into(collision, machine, ground->to, head, vec_sub(to, from), FINE_SKIN)))
         return false;

@@ -12,6 +12,7 @@
 #define HAND_DEPTH 0.001 // That a link may be in something.
 
 #define SOLE 0.005      // The feet may be this far over or under what they stand on.
+#define ON_SURFACE 1e-5 // What its author put this near to a surface is on neither side.
 #define MOST_SLIP 0.002 // Of one who stands still on a machine, in all.
 #define NEAR_MISS 0.05  // A machine that is blocked has something this near.
 
@@ -117,6 +118,8 @@ static bool passes_through(const checked_object *object, point3 was, point3 is) 
         turned += point_distance(object->frame.axes[axis], object->last_frame.axes[axis]);
     if (turned > MOST_TURN || !is_near(object, is, point_distance(from, to)) ||
         !crosses(object, from, to))
+        return false;
+    if (solid_segment_gap(object->mesh, from, from, ON_SURFACE) < ON_SURFACE)
         return false;
     point3 left = point_in(&object->frame, was);
     return crosses(object, from, left) || crosses(object, left, to);
@@ -239,7 +242,9 @@ static void check_head(checked_user *user, const rig *rig, bool stepped, bool ca
         const checked_object *object = &room->objects[slot];
         if (!user->met[slot].barrier)
             continue;
-        check_depth(user, slot, HEAD_SIZE - gap_to(object, stepped ? neck : head, head, HEAD_SIZE),
+        check_depth(user, slot,
+                    HEAD_SIZE -
+                        gap_to(object, stepped && !object->handled ? neck : head, head, HEAD_SIZE),
                     "a head is inside it by");
         if (carried && object->moved && !object->put &&
             passes_through(object, point_of_vec(user->seen.head.position), head))
@@ -357,6 +362,9 @@ static void check_user(checked_user *user, bool commanded) {
     check_head(user, &state->rig, stepped, carried);
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++)
         check_hand(user, side, &now.hands[side], carried);
+    // A climber's legs hang through an edge, and rise out of it only where there is headroom.
+    for (object_slot slot = 0; state->rig.climb.mode && slot < room->count; slot++)
+        user->met[slot].in_legs = true;
     if (state->rig.body.grounded) {
         check_footing(user);
         check_ride(user, stepped || jumped);

@@ -122,6 +122,26 @@ START_TEST(one_who_pulls_off_the_part_that_they_stand_on_is_predicted_to_lose_it
     play_end(play);
 }
 
+// The play fails a step that leaves a head in a joint.
+START_TEST(a_drawbridge_stops_at_the_head_of_one_who_lies_on_it) {
+    play *play = plant_start(
+        "",
+        "'objects': [{'name': 'bridge', " BOX(
+            6, 0, 0, 8, 0.1,
+            2) ", 'joint': {'anchor': [-4, 0, 0], 'axis': [0, 0, 1], 'max': 45, 'speed': 20}}]");
+    command_move_user(play->world, play->users->id, (double[]){3, 0.1, 0}, NULL);
+    for (int low = 160; low >= 12; low -= 4) {
+        play->users->input.head.position.y = (float)low / 100;
+        plant_step(play);
+    }
+    play->users->silent = true;
+    plant_send(play, 1, 0.78);
+    plant_wait(play, 2.5F);
+    ck_assert_int_eq(play_count(play, EVENT_STOP, REASON_BLOCKED), 1);
+    ck_assert_float_eq_tol(plant_value(play, 1), acosf(0.1F / 0.12F), 0.02F);
+    play_end(play);
+}
+
 // It goes 3 m in a second, and then back at once.
 static play *start_with_belt(void) {
     draft scene = draft_start(builder_with_floor());
@@ -157,7 +177,8 @@ START_TEST(an_animation_that_waits_and_is_sent_another_way_says_again_that_it_is
     play_end(play);
 }
 
-TEST_CASE(machine_corners, one_who_pulls_off_the_part_that_they_stand_on_is_predicted_to_lose_it,
+TEST_CASE(machine_corners, a_drawbridge_stops_at_the_head_of_one_who_lies_on_it,
+          one_who_pulls_off_the_part_that_they_stand_on_is_predicted_to_lose_it,
           a_machine_stops_at_the_shins_of_one_who_has_no_headroom_to_step_up,
           a_user_is_put_on_top_of_a_deck_and_never_in_one_or_under_the_floor,
           what_lies_on_the_lid_of_a_loose_case_falls_when_that_slides_away,
