@@ -160,8 +160,15 @@ static object_slot available_through(const hand_context *context, object_slot pa
     return joins ? slot : 0;
 }
 
+// What lies flush on something cannot be swept until it is clear of that.
+static void take_loose(const hand_context *context, hand_side side) {
+    object_slot slot = context->hands[side].holding;
+    hold_unseat(context, side, slot);
+    depenetrate(context->collision, slot, &context->caches[side].statics);
+}
+
 void hold_take_off(const hand_context *context, hand_side side) {
-    hold_unseat(context, side, context->hands[side].holding);
+    take_loose(context, side);
     for (hand *on = context->hands; on < context->hands + HAND_SIDES; on++) {
         if (on->holding != context->hands[side].holding)
             continue;
@@ -182,7 +189,7 @@ static void take_if_free(const hand_context *context, hand_side side) {
     hand->carrying = hand->guiding = !hold_is_shared(context, side);
     emit(context, EVENT_GRAB, side, hand->holding, REASON_NONE);
     if (!object->holder && !pick_joint_obeys(collision, hand->holding))
-        hold_unseat(context, side, context->hands[side].holding);
+        take_loose(context, side);
     if (!object->holder) {
         object->holder = context->user;
         object->velocity = object->spin = (vec3){0, 0, 0};
