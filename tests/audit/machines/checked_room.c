@@ -445,12 +445,13 @@ static void check_machine(checked_room *room, object_slot slot, object_view now,
                       fabs(object->view.target - object->view.value));
     double made = fabs(now.value - object->view.value);
     bool loops = object->view.target > joint->max && joint->loops;
-    bool rewound = loops && now.value < object->view.value;
+    // The way back to the start is as quick as its strokes allow.
+    bool rewound = loops && (now.value < object->view.value || now.value > joint->max);
     bool on_time = rewound || fabs(made - due) < 1e-4;
     if (!on_time && (made > due || (!blocked && !(loops && object->waits))))
         checked_room_fault(room, FAULT_RULE, slot, now.pose.position,
                            "it left its speed with no event, by", made - due);
-    object->waits = loops && (blocked || (object->waits && !on_time));
+    object->waits = loops && (blocked || (object->waits && (!on_time || now.value > joint->max)));
 }
 
 // A hand's last move of a tick is on record. An earlier one shows in the joint's value, unless it
