@@ -45,7 +45,9 @@ async function join(t, room, scene) {
       await aim(typeof point === 'function' ? await point() : point);
       await fewFrames(tab);
       return (said = await tab.locator('#hint').textContent()) === text && Math.abs((await height()) - before) < 0.002;
-    }, () => `"${text}", and not "${said}"`);
+    }, () => `"${text}", and not "${said}"`).catch(async (error) => {
+      throw new Error(`${error.message}; ${await tab.evaluate(() => JSON.stringify([window.notices, window.events.slice(-6)]))}`);
+    });
   }
   const use = async (point, text) => (await offered(point, text), click(tab));
   return { boss, tab, aim, notice, stand, offered, use, object: (name) => named(boss, name) };
