@@ -35,8 +35,14 @@ export function inverse([x, y, z, w]: Quat): Quat {
 }
 
 export function rotate(turn: Quat, point: Vec3): Vec3 {
-  const [x, y, z] = multiply(multiply(turn, [...point, 0]), inverse(turn));
-  return [x, y, z];
+  return turned(turn[0], turn[1], turn[2], turn[3], point[0], point[1], point[2]);
+}
+
+/** Every rider's every joint comes through here in each frame, so it takes no arrays apart. */
+function turned(x: number, y: number, z: number, w: number, a: number, b: number, c: number): Vec3 {
+  const along = 2 * (x * a + y * b + z * c);
+  const kept = w * w - x * x - y * y - z * z;
+  return [kept * a + along * x + 2 * w * (y * c - z * b), kept * b + along * y + 2 * w * (z * a - x * c), kept * c + along * z + 2 * w * (x * b - y * a)];
 }
 
 export function offset(from: Vec3, direction: Vec3, factor: number): Vec3 {
@@ -55,8 +61,10 @@ export function shifted<T extends readonly number[]>(numbers: T, by: Vec3, count
   return numbers.map((value, i) => (i < count ? value + by[i % 3] : value)) as unknown as T;
 }
 
-export function compose([x, y, z, ...turn]: Pose, [a, b, c, ...local]: Pose): Pose {
-  return [...offset([x, y, z], rotate(turn, [a, b, c]), 1), ...multiply(turn, local)];
+export function compose(frame: Pose, local: Pose): Pose {
+  const at = turned(frame[3], frame[4], frame[5], frame[6], local[0], local[1], local[2]);
+  const turn = multiply(rotationOf(frame), rotationOf(local));
+  return [frame[0] + at[0], frame[1] + at[1], frame[2] + at[2], turn[0], turn[1], turn[2], turn[3]];
 }
 
 /** The pose `outer` in the frame `frame`. */
@@ -72,10 +80,11 @@ export function transform([x, y, z, ...turn]: Pose, local: Vec3): Vec3 {
 /** As `transform`, for a flat list of many points. */
 export function transformAll(frame: Pose, numbers: readonly number[]): number[] {
   const [x, y, z] = AXES.map((axis) => rotate(rotationOf(frame), axis));
-  return numbers.map((_, i) => {
-    const axis = i % 3;
-    return frame[axis] + x[axis] * numbers[i - axis] + y[axis] * numbers[i - axis + 1] + z[axis] * numbers[i - axis + 2];
-  });
+  const moved = numbers.slice();
+  for (let i = 0; i < numbers.length; i += 3) {
+    for (let axis = 0; axis < 3; axis++) moved[i + axis] = frame[axis] + x[axis] * numbers[i] + y[axis] * numbers[i + 1] + z[axis] * numbers[i + 2];
+  }
+  return moved;
 }
 
 /** The rigid motion that takes what is at `from` to `to`. */
@@ -101,7 +110,7 @@ export const scaled = (direction: Vec3, factor: number): Vec3 => offset([0, 0, 0
 export const poseAt = (point: Vec3): Pose => [...point, 0, 0, 0, 1];
 export const samePose = (a: Pose, b: Pose): boolean => a.every((value, i) => value === b[i]);
 export const positionOf = ([x, y, z]: Pose): Vec3 => [x, y, z];
-export const rotationOf = ([, , , ...rotation]: Pose): Quat => rotation;
+export const rotationOf = (pose: Pose): Quat => [pose[3], pose[4], pose[5], pose[6]];
 export const dot = (a: Vec3, b: Vec3): number => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 export const aboutY = (angle: number): Quat => [0, Math.sin(angle / 2), 0, Math.cos(angle / 2)];
 

@@ -3,6 +3,7 @@
 import assert from 'node:assert/strict';
 import { after, before, describe, test } from 'node:test';
 import { connect } from '../../../clients/js/dist/index.js';
+import { relative } from '../../../clients/js/dist/math.js';
 import { startDelayProxy } from '../support/delay-proxy.mjs';
 import { machineFolder, named, TURN } from '../support/machine-scenes.mjs';
 import { gap, near } from '../support/sdk.mjs';
@@ -16,7 +17,7 @@ const WIDE = { viewport: { width: 1000, height: 600 } };
 let folder, server, proxy;
 before(async () => {
   folder = machineFolder();
-  server = await startServer({ args: ['--data', folder.path('data'), folder.path('works.json'), 'pump-room'] });
+  server = await startServer({ args: ['--data', folder.path('data'), folder.path('works.json'), folder.path('rides.json'), 'pump-room'] });
   proxy = await startDelayProxy(server.url, { roundTrip: 150, jitter: 20 });
 });
 after(async () => {
@@ -193,6 +194,24 @@ describe('machines on a desktop', { concurrency: 2 }, () => {
     await notice('The lift is now up');
     assert.deepEqual(tab.problems, []);
   });
+
+  for (const [name, x] of [['turntable', 10], ['wagon', 20]]) {
+    test(`on the moving ${name}, a mouse picks a box up and puts it down where it was`, async (t) => {
+      const { boss, tab, stand, offered, object } = await join(t, name, 'rides');
+      const [deck, box] = [object(name), object(`${name} box`)];
+      const onDeck = () => relative(deck.pose, box.pose).slice(0, 3);
+      await stand(x - 0.1, -0.25, 0.1);
+      await offered([x, 1.03, -0.8], `Click to pick up the ${box.name}`);
+      await boss.command({ action: 'move', object: deck.id, value: deck.joint.max });
+      await eventually(() => deck.value > 0.3);
+      await click(tab);
+      await eventually(() => box.holders.length > 0 && onDeck()[1] > 1.1);
+      await accept(tab, PUT_DOWN);
+      await eventually(() => box.holders.length === 0 && onDeck()[1] < 0.96);
+      near(onDeck(), [0, 0.951, -0.83], 0.06);
+      assert.deepEqual(tab.problems, []);
+    });
+  }
 
   test('in the pump room, a ring and a cover that lie face down are turned over and seated, and the hook leads its crane', async (t) => {
     const { boss, tab, stand, use, object } = await join(t, 'pump', 'pump-room');
