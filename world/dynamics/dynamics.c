@@ -307,7 +307,9 @@ static void add_contacts(dynamics *dynamics, awake_object *moving, float dt) {
     add_hand_contacts(dynamics, moving, dt);
     pushing_at_points(dynamics, moving, bounce_of(dynamics, slot), dt);
     rigid_set_mass(moving->body, mass);
-    float drag = hands_bear(dynamics, slot) ? HAND_ROLLING_DRAG : touching ? ROLLING_DRAG : 0;
+    // What is wedged in something has no contact with that, and would spin in it for ever.
+    bool rubs = touching || state_of(dynamics, slot)->overlap != OVERLAP_NONE;
+    float drag = hands_bear(dynamics, slot) ? HAND_ROLLING_DRAG : rubs ? ROLLING_DRAG : 0;
     rigid_set_drag(moving->body, drag * dt);
     moving->flying = !touching;
     moving->advanced = false;
