@@ -133,7 +133,7 @@ static room open_room(room_kind kind, bool hands) {
     made.inputs = must(calloc(TICKS, sizeof *made.inputs), OUT_OF_MEMORY);
     for (int user = 0; user < USERS; user++) {
         must(world_join(made.world, (join_options){0}) ? made.world : NULL, OUT_OF_MEMORY);
-        double feet[3] = {(kind == RIDERS ? 20 : 0) + CIRCLE * cosf(phase_of(user, 0)), 0.1,
+        double feet[3] = {(kind == RIDERS ? 20.0F : 0) + CIRCLE * cosf(phase_of(user, 0)), 0.1,
                           CIRCLE * sinf(phase_of(user, 0))};
         if (kind != WORKSHOP)
             command_move_user(made.world, user + 1, feet, NULL);

@@ -442,8 +442,8 @@ static void check_machine(checked_room *room, object_slot slot, object_view now,
     if (!object->view.running)
         return;
     double due = fmin(joint->speed * unit_of(joint) * seconds,
-                      fabs(object->view.target - object->view.value));
-    double made = fabs(now.value - object->view.value);
+                      fabsf(object->view.target - object->view.value));
+    double made = fabsf(now.value - object->view.value);
     bool loops = object->view.target > joint->max && joint->loops;
     // The way back to the start is as quick as its strokes allow.
     bool rewound = loops && (now.value < object->view.value || now.value > joint->max);
