@@ -64,27 +64,33 @@ static void run(world *world, const machine_context *context, object_slot slot) 
     }
 }
 
+// Takes each that sets out as a hand would, so that what lies on it is found, and comes along. All
+// do before any moves, or a trolley would bring its load the way that its bridge just has. Returns
+// whether any is running.
+static bool start_running(world_objects *objects) {
+    bool any = false;
+    for (uint32_t i = 0; i < objects->collision.joint_count; i++) {
+        object_slot slot = objects->collision.joints[i];
+        if (!drive_is_running(objects->collision, slot))
+            continue;
+        if (!objects->infos[slot - 1].running)
+            dynamics_take(objects->dynamics, slot);
+        any = objects->infos[slot - 1].running = true;
+    }
+    return any;
+}
+
 void machines_step(world *world) {
     world_objects *objects = &world->objects;
     collision_world collision = objects->collision;
-    machine_context context = {.users = NULL};
-    bool any = false;
-    for (uint32_t i = 0; i < collision.joint_count; i++) {
-        object_slot slot = collision.joints[i];
-        if (!drive_is_running(collision, slot))
-            continue;
-        if (!any)
-            context = context_of(world);
-        any = true;
-        // As by a hand, so that what lies on it is found, and comes along.
-        if (!objects->infos[slot - 1].running)
-            dynamics_take(objects->dynamics, slot);
-        objects->infos[slot - 1].running = true;
-        run(world, &context, slot);
-    }
+    bool any = start_running(objects);
     if (!any && !world->machines_ran)
         return;
     world->machines_ran = any;
+    machine_context context = context_of(world);
+    for (uint32_t i = 0; i < collision.joint_count; i++)
+        if (drive_is_running(collision, collision.joints[i]))
+            run(world, &context, collision.joints[i]);
     for (uint32_t i = 0; i < collision.joint_count; i++) {
         object_info *info = &objects->infos[collision.joints[i] - 1];
         if (info->running)

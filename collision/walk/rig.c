@@ -365,7 +365,8 @@ bool rig_can_ride(const rig *rig, rig_cache *cache, collision_world collision, o
          joint_runs_into(collision, machine, ground->to, head, vec_sub(to, from), FINE_SKIN)))
         return false;
     if (collision.baked->body_root == collision.baked->fine_root &&
-        vec_distance(capsule_nearest(trunk, from), from) + HEAD_RADIUS <= trunk.radius + FINE_SKIN)
+        vec_distance(capsule_nearest(trunk, from), from) + HEAD_RADIUS <=
+            trunk.radius + FINE_SKIN / 16)
         return true;
     query_set near;
     query_set_of_barriers(&near, collision,

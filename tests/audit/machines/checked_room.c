@@ -338,8 +338,7 @@ static void check_footing(checked_user *user) {
     bool level =
         floor.up * room->objects[slot].frame.axes[1].y > room->audited->baked->min_up + 0.001;
     for (object_slot i = 0; i < room->count; i++)
-        user->met[i].in_legs = room->objects[i].handled || room->objects[i].put ||
-                               (user->met[i].in_legs && i == slot && sunk > SOLE);
+        user->met[i].in_legs &= i == slot && sunk > SOLE;
     if (sunk > SOLE && level && user->met[slot].barrier && !user->met[slot].in_legs)
         checked_room_fault(room, FAULT_CROSSING, slot, user->feet, "the feet are under it by",
                            sunk);
@@ -363,8 +362,9 @@ static void check_user(checked_user *user, bool commanded) {
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++)
         check_hand(user, side, &now.hands[side], carried);
     // A climber's legs hang through an edge, and rise out of it only where there is headroom.
-    for (object_slot slot = 0; state->rig.climb.mode && slot < room->count; slot++)
-        user->met[slot].in_legs = true;
+    for (object_slot slot = 0; slot < room->count; slot++)
+        user->met[slot].in_legs |=
+            state->rig.climb.mode || room->objects[slot].handled || room->objects[slot].put;
     if (state->rig.body.grounded) {
         check_footing(user);
         check_ride(user, stepped || jumped);
@@ -451,7 +451,7 @@ static void check_machine(checked_room *room, object_slot slot, object_view now,
     if (!on_time && (made > due || (!blocked && !(loops && object->waits))))
         checked_room_fault(room, FAULT_RULE, slot, now.pose.position,
                            "it left its speed with no event, by", made - due);
-    object->waits = loops && (blocked || (object->waits && (!on_time || now.value > joint->max)));
+    object->waits = loops && (blocked || (object->waits && (!on_time || rewound)));
 }
 
 // A hand's last move of a tick is on record. An earlier one shows in the joint's value, unless it

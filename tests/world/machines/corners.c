@@ -142,6 +142,27 @@ START_TEST(a_drawbridge_stops_at_the_head_of_one_who_lies_on_it) {
     play_end(play);
 }
 
+START_TEST(a_load_keeps_its_place_on_a_trolley_that_sets_out_while_its_bridge_moves) {
+    play *play = plant_start(
+        "", "'objects': ["
+            "{'name': 'bridge', " BOX(4, 0, 0, 3, 0.1, 1) SLIDER(
+                "[0, 0, 1]",
+                "'max': 9, 'speed': 2") "},"
+                                        "{'name': 'trolley', 'parent': 'bridge', " BOX(4, 0.1, 0, 1,
+                                                                                       0.1, 1)
+                                            SLIDER("[1, 0, 0]",
+                                                   "'max': 1, 'speed': 1") "},"
+                                                                           "{'name': 'load', " BOX(
+                                                                               4, 0.2, 0, 0.2, 0.2,
+                                                                               0.2) "}]");
+    plant_send(play, 1, 9);
+    plant_wait(play, 1);
+    plant_send(play, 2, 1);
+    plant_wait(play, 1);
+    ASSERT_NEAR(vec_sub(position_of(play, 3), position_of(play, 2)), 0, 0.1F, 0, 0.002F);
+    play_end(play);
+}
+
 // It goes 3 m in a second, and then back at once.
 static play *start_with_belt(void) {
     draft scene = draft_start(builder_with_floor());
@@ -177,7 +198,8 @@ START_TEST(an_animation_that_waits_and_is_sent_another_way_says_again_that_it_is
     play_end(play);
 }
 
-TEST_CASE(machine_corners, a_drawbridge_stops_at_the_head_of_one_who_lies_on_it,
+TEST_CASE(machine_corners, a_load_keeps_its_place_on_a_trolley_that_sets_out_while_its_bridge_moves,
+          a_drawbridge_stops_at_the_head_of_one_who_lies_on_it,
           one_who_pulls_off_the_part_that_they_stand_on_is_predicted_to_lose_it,
           a_machine_stops_at_the_shins_of_one_who_has_no_headroom_to_step_up,
           a_user_is_put_on_top_of_a_deck_and_never_in_one_or_under_the_floor,
