@@ -339,6 +339,7 @@ static void check_footing(checked_user *user) {
         floor.up * room->objects[slot].frame.axes[1].y > room->audited->baked->min_up + 0.001;
     for (object_slot i = 0; i < room->count; i++)
         user->met[i].in_legs &= i == slot && sunk > SOLE;
+    user->met[slot].in_legs |= sunk > SOLE && !level; // It may yet tilt into a floor.
     if (sunk > SOLE && level && user->met[slot].barrier && !user->met[slot].in_legs)
         checked_room_fault(room, FAULT_CROSSING, slot, user->feet, "the feet are under it by",
                            sunk);
@@ -365,7 +366,7 @@ static void check_user(checked_user *user, bool commanded) {
     for (object_slot slot = 0; slot < room->count; slot++)
         user->met[slot].in_legs |=
             state->rig.climb.mode || room->objects[slot].handled || room->objects[slot].put;
-    if (state->rig.body.grounded) {
+    if (state->rig.body.grounded && !state->rig.climb.mode) {
         check_footing(user);
         check_ride(user, stepped || jumped);
     } else {
