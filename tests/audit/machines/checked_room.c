@@ -462,11 +462,11 @@ static bool is_handled(const checked_room *room, object_slot slot) {
         const source_joint *joint = &room->audited->loaded->description.objects[slot - 1].joint;
         const object_view *was = &room->objects[slot].view;
         const object_state *is = state_in(room, slot);
-        if (!is->joint || is->value == was->value || (joint->speed > 0 && !joint->has_spring))
+        if (!is->joint || (joint->speed > 0 && !joint->has_spring))
             continue;
         double spring = joint->spring * unit_of(joint);
-        bool by_hand = !joint->has_spring || is->holder || was->holder ||
-                       fabs(is->value - spring) > fabs(was->value - spring);
+        bool by_hand = (!joint->has_spring && is->value != was->value) || is->holder ||
+                       was->holder || fabs(is->value - spring) > fabs(was->value - spring);
         for (size_t i = 0; i < room->world->users.count; i++)
             for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++)
                 by_hand |= users_at(room->world, i)->user->state.hands[side].moved == slot;
