@@ -261,6 +261,17 @@ static surface surface_between(const dynamics *dynamics, object_slot slot, objec
     return both;
 }
 
+// A falling object gains the speed of its whole last step, though it lands within that, and it
+// leaves with no gravity for one more. A bounce that the file gives makes up for both, or one of 1
+// would go higher each time.
+static float exact_bounce(const dynamics *dynamics, const awake_object *moving, const touch *met,
+                          float bounce, float dt) {
+    float speed = -vec_dot(rigid_velocity_at(moving->body, met->point), met->normal);
+    if (dynamics->surface_of(moving->object, dynamics->context).bounce < 0 || speed <= 0)
+        return bounce;
+    return max_f(bounce - (1 + bounce) * GRAVITY * dt * max_f(met->normal.y, 0) / speed, 0);
+}
+
 static void add_hand_contacts(dynamics *dynamics, const awake_object *moving, float dt) {
     for (size_t i = 0; i < moving->hand_touch_count; i++) {
         const hand_touch *met = hand_touches_of(dynamics, moving) + i;
@@ -295,7 +306,7 @@ static void add_contacts(dynamics *dynamics, awake_object *moving, float dt) {
             met.normal,
             met.gap,
             between.friction,
-            !pushed ? between.bounce
+            !pushed ? exact_bounce(dynamics, moving, &met, between.bounce, dt)
             : other ? bounce_of(dynamics, met.other)
                     : 0,
             riding_drift(dynamics, slot, carrier_of_object(met.other), met.point),

@@ -165,9 +165,28 @@ START_TEST(an_object_has_a_friction_and_a_bounce_of_its_own) {
 }
 END_TEST
 
+START_TEST(a_bounce_keeps_the_share_of_the_speed_that_the_file_gives) {
+    const char *keys[] = {BRICK(", 'bounce': 0.5"), BRICK(", 'bounce': 1")};
+    for (int run = 0; run < 12; run++) {
+        play *play = plant_start("", keys[run % 2]);
+        float height = 1 + 0.007F * (float)run;
+        command_move(play->world, 1, &(object_placement){{0, height, -3}, {0, 0, 0, 1}, true});
+        plant_wait(play, 0.55F);
+        float top = 0;
+        for (int step = 0; step < 50; step++) {
+            plant_step(play);
+            top = max_f(top, props_position(play, 1).y);
+        }
+        ASSERT_BETWEEN(top / height, run % 2 ? 0.92 : 0.2, run % 2 ? 1 : 0.26, run);
+        play_end(play);
+    }
+}
+END_TEST
+
 START_TEST(a_heavy_thing_that_is_dragged_off_a_bench_comes_down_and_stops_at_a_wall) {
-    play *play = plant_start(BENCH ", {" BOX(1.6, 0, 0, 0.2, 2, 4) "}",
-                             "'objects': [{'name': 'motor', 'mass': 60, " BOX(0.6, 0.9, -0.6, 0.3, 0.3, 0.3) "}]");
+    play *play = plant_start(
+        BENCH ", {" BOX(1.6, 0, 0, 0.2, 2, 4) "}",
+        "'objects': [{'name': 'motor', 'mass': 60, " BOX(0.6, 0.9, -0.6, 0.3, 0.3, 0.3) "}]");
     play_walk(play, play->users, 2, 0, 0.5F);
     ck_assert_uint_eq(plant_grab(play, play->users, HAND_RIGHT, (vec3){0.6F, 1.22F, -0.6F}), 1);
     plant_move(play, &play->users->hands[HAND_RIGHT], (vec3){0.9F, 0, 0}, 1.5F);
@@ -180,13 +199,18 @@ END_TEST
 
 START_TEST(parts_and_what_lies_on_a_thing_count_toward_its_weight) {
     const char *keys[] = {
-        "'objects': [{'name': 'tray', 'mass': 15, " BOX(0, 0.9, -0.6, 0.6, 0.03, 0.3) "},"
-        "{'name': 'ingot', 'mass': 15, 'parent': 'tray', " BOX(-0.1, 0.93, -0.6, 0.1, 0.05, 0.1) "}]",
-        "'objects': [{'name': 'tray', 'mass': 15, " BOX(0, 0.9, -0.6, 0.6, 0.03, 0.3) "},"
-        "{'name': 'ingot', 'mass': 15, " BOX(-0.1, 0.93, -0.6, 0.1, 0.05, 0.1) "}]"};
+        "'objects': [{'name': 'tray', 'mass': 15, " BOX(
+            0, 0.9, -0.6, 0.6, 0.03, 0.3) "},"
+                                          "{'name': 'ingot', 'mass': 15, 'parent': 'tray', " BOX(
+                                              -0.1, 0.93, -0.6, 0.1, 0.05, 0.1) "}]",
+        "'objects': [{'name': 'tray', 'mass': 15, " BOX(
+            0, 0.9, -0.6, 0.6, 0.03,
+            0.3) "},"
+                 "{'name': 'ingot', 'mass': 15, " BOX(-0.1, 0.93, -0.6, 0.1, 0.05, 0.1) "}]"};
     for (int run = 0; run < 2; run++) {
         play *play = plant_start(BENCH, keys[run]);
-        ck_assert_uint_eq(plant_grab(play, play->users, HAND_RIGHT, (vec3){0.25F, 0.96F, -0.6F}), 1);
+        ck_assert_uint_eq(plant_grab(play, play->users, HAND_RIGHT, (vec3){0.25F, 0.96F, -0.6F}),
+                          1);
         plant_move(play, &play->users->hands[HAND_RIGHT], UPWARD, 0.5F);
         ASSERT_BETWEEN(props_position(play, 1).y, 0.9, 0.904, run);
         play_end(play);
@@ -194,9 +218,12 @@ START_TEST(parts_and_what_lies_on_a_thing_count_toward_its_weight) {
 }
 END_TEST
 
-TEST_CASE(weight, one_hand_lifts_its_strength_and_whatever_has_no_given_mass,
+TEST_CASE(weight, a_bounce_keeps_the_share_of_the_speed_that_the_file_gives,
+          one_hand_lifts_its_strength_and_whatever_has_no_given_mass,
           too_heavy_a_thing_is_dragged_and_cannot_be_thrown_or_teleported,
           two_hands_lift_twice_as_much_and_it_sinks_when_one_lets_go,
           two_users_carry_it_together_smoothly_though_their_inputs_come_in_bursts,
           a_light_thing_is_handed_over_and_not_shared, throws_are_slower_with_mass,
-          an_object_has_a_friction_and_a_bounce_of_its_own, a_heavy_thing_that_is_dragged_off_a_bench_comes_down_and_stops_at_a_wall, parts_and_what_lies_on_a_thing_count_toward_its_weight)
+          an_object_has_a_friction_and_a_bounce_of_its_own,
+          a_heavy_thing_that_is_dragged_off_a_bench_comes_down_and_stops_at_a_wall,
+          parts_and_what_lies_on_a_thing_count_toward_its_weight)
