@@ -12,6 +12,12 @@ void handling_unseat(world_objects *objects, const step_event *unsocket) {
     objects_mark_changed(objects, unsocket->slot);
 }
 
+void handling_seat(world_objects *objects, const step_event *socket) {
+    objects->infos[socket->slot - 1].stop = REASON_MAX;
+    dynamics_reshape(objects->dynamics, socket->parent);
+    objects_mark_changed(objects, socket->slot);
+}
+
 void handling_take(world_objects *objects, const step_event *grab) {
     dynamics_take(objects->dynamics, grab->slot);
     objects_mark_changed(objects, grab->slot);

@@ -9,6 +9,9 @@
 // Draws the consequences of an object having left the socket of an `unsocket` event.
 void handling_unseat(world_objects *objects, const step_event *unsocket);
 
+// The same for a `socket` event from a hand, which has turned a screw onto its thread.
+void handling_seat(world_objects *objects, const step_event *socket);
+
 // Draws the consequences of a grab.
 void handling_take(world_objects *objects, const step_event *grab);
 

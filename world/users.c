@@ -78,6 +78,8 @@ void users_apply_events(world *world, const event_list *events, vec3 eyes) {
     for (const step_event *event = events->items; event < events->items + events->count; event++) {
         if (event->kind == EVENT_UNSOCKET)
             handling_unseat(&world->objects, event);
+        if (event->kind == EVENT_SOCKET)
+            handling_seat(&world->objects, event);
         if (event->kind == EVENT_GRAB || event->kind == EVENT_RELEASE)
             users_note_hold(world, event->slot);
     }

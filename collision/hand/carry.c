@@ -15,6 +15,7 @@
 #define OUT_ALONG 0.015F
 #define OUT_ACROSS 0.03F
 
+#define SLIP_PLAY 0.01F // Radians.
 #define PULL_PLAY 0.01F // No hand follows the arc of a lever better than this.
 
 // Of two bare hands, the one that is opening or moving away has less say: none, once it is looser
@@ -125,10 +126,11 @@ static pose aim(const hand_context *context, hand_side side, float dt) {
 
 // Moves a joint, which is what `side` holds or is above that. The palms go with it.
 static float move_with_hands(const hand_context *context, hand_side side, object_slot slot,
-                             float change) {
+                             float change, bool slipping) {
     object_slot held = context->hands[side].holding;
+    pose start = object_at(context->collision, slot)->pose;
     capsule links[HAND_SIDES * HAND_JOINTS];
-    joint_obstacles obstacles = {.attached = links};
+    joint_obstacles obstacles = {.attached = links, .slipping = slipping};
     for (hand *hand = context->hands; hand < context->hands + HAND_SIDES; hand++) {
         if (hand->holding != held)
             continue;
@@ -140,14 +142,29 @@ static float move_with_hands(const hand_context *context, hand_side side, object
         if (hand->holding != held)
             continue;
         pose moved = object_at(context->collision, slot)->pose;
-        pose frame = joint_hand_frame(joint_of(context->collision, slot), moved, made);
+        pose frame =
+            joint_hand_frame(joint_of(context->collision, slot), start, moved, made, slipping);
         pose at = object_at(context->collision, held)->pose;
         hand->proxy.form.palm =
-            pose_shifted(hold_palm(hand, at), vec_sub(frame.position, moved.position));
-        if (!vec_equal(frame.position, moved.position))
+            slipping ? hold_palm(hand, frame)
+                     : pose_shifted(hold_palm(hand, at), vec_sub(frame.position, moved.position));
+        if (slipping || !vec_equal(frame.position, moved.position))
             hold_refit(hand, at);
     }
     return made;
+}
+
+bool carry_can_slip(collision_world collision, object_slot slot) {
+    const joint_def *joint = joint_of(collision, slot);
+    const object_shape *shape = object_shape_of(collision, slot);
+    if (joint->slides || object_at(collision, slot)->first_child)
+        return false;
+    vec3 axis = {abs_f(joint->axis.x), abs_f(joint->axis.y), abs_f(joint->axis.z)};
+    vec3 across = {shape->half.x * (1 - axis.x), shape->half.y * (1 - axis.y),
+                   shape->half.z * (1 - axis.z)};
+    return vec_length(vec_cross(joint->axis, vec_sub(shape->centre, joint->anchor))) +
+               vec_length(across) <
+           KNOB_RADIUS;
 }
 
 // Moves the jointed object that `side` carries after its guiding hands.
@@ -163,7 +180,11 @@ static void turn_joint(const hand_context *context, hand_side side) {
         leads += hand->lead;
         guides++;
     }
-    float made = move_with_hands(context, side, slot, leads / guides);
+    float change = leads / guides;
+    float made = move_with_hands(context, side, slot, change, false);
+    // A whole hand has no space to go round among the bolts of a flange, and needs none.
+    if (abs_f(change - made) > SLIP_PLAY && carry_can_slip(context->collision, slot))
+        made += move_with_hands(context, side, slot, change - made, true);
     for (hand *hand = context->hands; hand < context->hands + HAND_SIDES; hand++)
         hand->lead -= hand->holding == slot ? made : 0;
 }
@@ -184,7 +205,7 @@ static void pull_joints_above(const hand_context *context, hand_side side) {
         float lead = joint_lead(collision, slot, pose_unapply(above->pose, grip),
                                 pose_shifted(above->pose, pull));
         if (vec_length2(pull) > 0)
-            move_with_hands(context, side, slot, lead);
+            move_with_hands(context, side, slot, lead, false);
     }
 }
 
@@ -216,6 +237,35 @@ static pose constrain(const hand_context *context, hand_side side, pose goal, fl
                        &context->caches[side].statics);
 }
 
+// A screw that is held to its hole and turned inward goes onto its thread, with no need to let go.
+static void catch_thread(const hand_context *context, hand_side side, pose before, pose goal) {
+    hand *hand = &context->hands[side];
+    collision_world collision = context->collision;
+    const joint_def *joint = joint_of(collision, hand->holding);
+    if (!joint->comes_out || joint->tools.count > 0 || hand->engagement.joint)
+        return;
+    pose start;
+    seat hole = socket_find_thread(collision, hand->holding, before, goal, context->head,
+                                   &context->caches[side].statics, &start);
+    if (!hole.socket)
+        return;
+    // Or the same hand would draw it out again.
+    joint_strain strain =
+        joint_strain_of(joint, hand->grip, pose_unapply(start, pose_apply(goal, hand->grip)));
+    if (strain.along > OUT_ALONG / 2 || strain.across > OUT_ACROSS / 2)
+        return;
+    socket_put(collision, hand->holding, hole);
+    hold_refit(hand, start);
+    hand->works_on = 0;
+    hand->lead = 0;
+    event_add(context->events, (step_event){.kind = EVENT_SOCKET,
+                                            .user = context->user,
+                                            .hand = side,
+                                            .socket = hole.socket,
+                                            .slot = hand->holding,
+                                            .parent = hole.parent});
+}
+
 // Moves a loose object and the hands on it as one.
 static void carry_loose(const hand_context *context, hand_side side, hand_form *target, float dt) {
     hand *leader = &context->hands[side];
@@ -242,6 +292,8 @@ static void carry_loose(const hand_context *context, hand_side side, hand_form *
         object->overlap = now < object->overlap ? now : object->overlap;
     }
     tool_follow(context, side, before, goal, dt);
+    if (!follower)
+        catch_thread(context, side, before, goal);
 }
 
 bool carry_draws_out(const hand_context *context, hand_side side) {

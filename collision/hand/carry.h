@@ -20,3 +20,7 @@ pose carry_between(const hand hands[HAND_SIDES]);
 // From 1, where the two grips are close together and the object may be changing hands, to 0, where
 // they are far enough apart to steer it.
 float carry_closeness(const hand hands[HAND_SIDES]);
+
+// Whether a jointed object is a screw or a knob that could turn in fingers that stay where they
+// are.
+bool carry_can_slip(collision_world collision, object_slot slot);

@@ -18,6 +18,8 @@
 #define UNMOVED_HAND_RISE 0.008F
 #define UNMOVED_HAND_DISTANCE 0.02F
 
+#define SLIPPED_TURN 0.8F
+
 #define GIVING_OPENING 0.005F // A hand that has opened this much further than the other is giving.
 #define OFFERING_OPENING 0.008F // From here, the other hand may be taking the object over.
 
@@ -173,6 +175,9 @@ void hold_take_off(const hand_context *context, hand_side side) {
         if (on->holding != context->hands[side].holding)
             continue;
         hold_refit(on, held_object(context, on)->pose);
+        // A hand that the screw has turned in comes round to where it is tracked.
+        if (turn_between(on->slack.rotation, QUAT_IDENTITY) > SLIPPED_TURN)
+            on->slack = POSE_IDENTITY;
         on->grasp.shared = pose_compose(on->slack, on->in_palm);
     }
 }

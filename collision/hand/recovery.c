@@ -2,6 +2,7 @@
 
 #include <stddef.h>
 
+#include "collision/hand/carry.h"
 #include "collision/hand/hold.h"
 #include "collision/hand/proxy/proxy.h"
 #include "collision/hand/tool.h"
@@ -353,8 +354,11 @@ void recovery_note_aim(const hand_context *context, hand_side side, pose aim) {
 void recovery_resolve(const hand_context *context, hand_side side, const hand_form *target,
                       pose before, rig_change change, float dt) {
     hand *hand = &context->hands[side];
-    // Slack that was taken up while the object was snagged would leave it there for good.
+    // Slack that was taken up while the object was snagged would leave it there for good. On a
+    // joint it is how far a knob has turned in the hand.
     if (hand->holding &&
+        !(held_object(context, hand)->joint && hand->carrying &&
+          carry_can_slip(context->collision, hand->holding)) &&
         vec_length2(hand->slack.position) > HAND_STUCK_DISTANCE * HAND_STUCK_DISTANCE)
         hand->slack = POSE_IDENTITY;
     if (change == RIG_JUMPED)

@@ -6,6 +6,7 @@
 #include "collision/object/object_sweep.h"
 #include "collision/object/socket.h"
 
+#define HELD_OFF 0.04F      // The furthest that the fingers may keep a tool from what it engages.
 #define TOUCH_RANGE 0.015F  // A tool with no mating point engages what is this near to any of it...
 #define MATE_RANGE 0.025F   // ...and one with a point, the head that is this near to that...
 #define MATE_COSINE 0.75F   // ...if their axes agree this well.
@@ -215,14 +216,31 @@ static vec3 outward_of(collision_world collision, object_slot slot, vec3 toward_
     return vec_dot(out, toward_tool) < -0.5F ? vec_scale(out, -1) : out;
 }
 
-static bool meet_by_touch(collision_world collision, const hand *hand, object_slot slot,
+// Fingers round a wrench keep it off a bolt that is low on its flange. It counts as there if the
+// tracked hand has it there, and nothing lies between.
+static bool is_held_off(collision_world collision, const hand *hand, pose goal,
+                        const mesh_hit *nearest) {
+    vec3 tip = vec_mad(nearest->point, nearest->normal, nearest->distance);
+    vec3 wanted = pose_apply(goal, pose_unapply(object_at(collision, hand->holding)->pose, tip));
+    if (vec_dot(vec_sub(wanted, nearest->point), nearest->normal) > TOUCH_RANGE)
+        return false;
+    capsule gap = {vec_mad(nearest->point, nearest->normal, FINE_SKIN),
+                   vec_mad(tip, nearest->normal, -FINE_SKIN), 0};
+    query_set near;
+    grid_cache cache = {0};
+    query_set_gather(&near, collision, tip, HELD_OFF, &cache);
+    return !query_set_overlaps(&near, gap);
+}
+
+static bool meet_by_touch(collision_world collision, const hand *hand, object_slot slot, pose goal,
                           meeting *found) {
     pose frame = object_at(collision, slot)->pose;
     pose at = object_at(collision, hand->holding)->pose;
     query_set one;
     query_set_of_object(&one, collision, slot);
     mesh_hit nearest = {.distance = 1e30F};
-    if (!object_contacts(&one, hand->holding, at, TOUCH_RANGE, note_nearest, &nearest))
+    if (!object_contacts(&one, hand->holding, at, HELD_OFF, note_nearest, &nearest) ||
+        (nearest.distance > TOUCH_RANGE && !is_held_off(collision, hand, goal, &nearest)))
         return false;
     const joint_def *joint = joint_of(collision, slot);
     vec3 point = pose_unapply(frame, vec_mad(nearest.point, nearest.normal, nearest.distance));
@@ -285,9 +303,10 @@ static void seek(const hand_context *context, hand_side side, pose before, pose 
     for (uint32_t i = 0; i < collision.joint_count; i++) {
         object_slot slot = collision.joints[i];
         meeting met;
-        if (object_is_near(object_at(collision, slot), tool->centre, tool->radius + MATE_RANGE) &&
+        if (object_is_near(object_at(collision, slot), tool->centre, tool->radius + HELD_OFF) &&
             can_turn(collision, hand->holding, slot) &&
-            (by_mate ? meet_by_mate : meet_by_touch)(collision, hand, slot, &met) &&
+            (by_mate ? meet_by_mate(collision, hand, slot, &met)
+                     : meet_by_touch(collision, hand, slot, goal, &met)) &&
             met.gap < nearest.gap) {
             best = slot;
             nearest = met;

@@ -241,7 +241,10 @@ static bool meets_someone(const swing *move, pose to) {
     return false;
 }
 
-pose joint_hand_frame(const joint_def *joint, pose at, float change) {
+pose joint_hand_frame(const joint_def *joint, pose start, pose at, float change, bool slipping) {
+    if (slipping)
+        return pose_compose(start, (pose){vec_scale(joint->axis, joint->advance * max_f(change, 0)),
+                                          QUAT_IDENTITY});
     return change < 0 && joint->advance != 0
                ? pose_compose(
                      at, (pose){vec_scale(joint->axis, -joint->advance * change), QUAT_IDENTITY})
@@ -250,9 +253,10 @@ pose joint_hand_frame(const joint_def *joint, pose at, float change) {
 
 static bool stops_an_attached(const swing *move, pose from, pose to, float value) {
     const joint_def *joint = joint_of(move->collision, move->slot);
-    from =
-        joint_hand_frame(joint, from, object_at(move->collision, move->slot)->value - move->first);
-    to = joint_hand_frame(joint, to, value - move->first);
+    bool slipping = move->obstacles->slipping;
+    from = joint_hand_frame(joint, move->start, from,
+                            object_at(move->collision, move->slot)->value - move->first, slipping);
+    to = joint_hand_frame(joint, move->start, to, value - move->first, slipping);
     for (int i = 0; i < move->obstacles->attached_count; i++) {
         capsule link = capsule_in(move->start, move->obstacles->attached[i]);
         capsule start = capsule_from(from, link);
@@ -265,11 +269,6 @@ static bool stops_an_attached(const swing *move, pose from, pose to, float value
         }
     }
     return false;
-}
-
-static void note_loose(capsule part, const contact *met, void *context) {
-    (void)part;
-    *(contact *)context = *met;
 }
 
 static bool is_clear(swing *move, float value) {
@@ -290,7 +289,7 @@ static bool is_clear(swing *move, float value) {
             query_set_add(&move->loose, move->around.slots[i]);
     if (meets_someone(move, to) ||
         ((object->solid || object->first_child) && move->loose.count > 0 &&
-         object_sweep(&move->loose, move->slot, from, to, note_loose, move->met)))
+         depenetrate_sweep(&move->loose, move->slot, from, to, move->met)))
         return false;
     return !stops_an_attached(move, from, to, value) &&
            !joint_meets_scene(collision, move->slot, from, to, move->obstacles->cache) &&

@@ -71,14 +71,16 @@ bool joint_meets_scene(collision_world collision, object_slot slot, pose from, p
 bool joint_runs_into(collision_world collision, object_slot slot, pose to, capsule still,
                      vec3 moved, float skin);
 
-// Where a hand on a joint takes that to be, after a change that has brought it to `at`. A screw
-// that goes in slips away under the fingers, which it would otherwise press onto the casing.
-pose joint_hand_frame(const joint_def *joint, pose at, float change);
+// Where a hand on a joint takes that to be, after a change that has brought it from `start` to
+// `at`. A screw that goes in slips away under the fingers, which it would otherwise press onto the
+// casing.
+pose joint_hand_frame(const joint_def *joint, pose start, pose at, float change, bool slipping);
 
 // What else a move has to respect. Capsules are in scene space, as they are before the move.
 typedef struct {
     const capsule *attached; // They move with the object.
     int attached_count;
+    bool slipping;        // They do not turn with it, but only rise with a screw that comes out.
     const capsule *fixed; // They stand still.
     int fixed_count;
     object_slot tool; // What turns it, and is not in its way; or 0.

@@ -215,6 +215,29 @@ uint32_t socket_offer(collision_world collision, object_slot slot, vec3 eyes, gr
     return place.socket;
 }
 
+// The sine of half the angle by which a screw at `at` is short of the start of its thread.
+static float short_of(const joint_def *joint, pose start, pose at) {
+    quat off = quat_mul(quat_inverse(start.rotation), at.rotation);
+    return vec_dot((vec3){off.x, off.y, off.z}, joint->axis) * (off.w < 0 ? -1.0F : 1.0F);
+}
+
+seat socket_find_thread(collision_world collision, object_slot slot, pose before, pose goal,
+                        vec3 eyes, grid_cache *cache, pose *start) {
+    seat hole = socket_find(collision, slot, eyes);
+    if (!hole.socket || !baked_socket(collision.baked, hole.socket)->thread)
+        return (seat){0, 0};
+    const joint_def *joint = joint_of(collision, slot);
+    pose now = object_at(collision, slot)->pose;
+    *start = pose_compose(
+        pose_compose(object_frame(collision, hole.parent), mount_of(collision, hole, slot)),
+        joint_motion(collision.baked, joint, joint->max));
+    bool caught = short_of(joint, *start, before) >= 0 && short_of(joint, *start, now) < 0 &&
+                  short_of(joint, *start, goal) < 0 &&
+                  turn_between(start->rotation, now.rotation) < GUIDE_FULL_TURN &&
+                  can_get_to(collision, hole, slot, cache);
+    return caught ? hole : (seat){0, 0};
+}
+
 seat socket_vacate(collision_world collision, object_slot slot) {
     object_state *object = object_at(collision, slot);
     seat left = {object->socket, object->parent};

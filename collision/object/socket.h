@@ -29,6 +29,11 @@ void socket_put(collision_world collision, object_slot slot, seat place);
 // the objects around. Returns that socket, or 0.
 uint32_t socket_offer(collision_world collision, object_slot slot, vec3 eyes, grid_cache *cache);
 
+// The hole whose thread a held screw has just caught, by turning inward from `before` toward
+// `goal`, through the angle at which that begins. Sets `start` to where the screw is then.
+seat socket_find_thread(collision_world collision, object_slot slot, pose before, pose goal,
+                        vec3 eyes, grid_cache *cache, pose *start);
+
 // Makes the object a loose one, where it is. Returns the place that it has left.
 seat socket_vacate(collision_world collision, object_slot slot);
 

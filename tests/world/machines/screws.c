@@ -67,6 +67,57 @@ START_TEST(fingers_turn_a_screw_out_and_it_goes_back_in) {
 }
 END_TEST
 
+START_TEST(a_screw_turns_in_a_hand_that_has_no_space_to_go_round) {
+    play *play = plant_start(BENCH ", {" BOX(0.08, 0.9, -0.6, 0.03, 0.25, 0.03) "}, {" BOX(
+                                 -0.08, 0.9, -0.6, 0.03, 0.25, 0.03) "}",
+                             SCREW_KEYS("", WRENCH));
+    test_hand *right = right_of(play);
+    ck_assert_uint_eq(plant_grab(play, play->users, HAND_RIGHT, vec_raise(HEAD, 0.01F)), BOLT);
+    plant_swing(play, right, HEAD, UP, 2 * TURN, 3);
+    ck_assert_float_eq_tol(plant_value(play, BOLT), 2 * TURN, 0.05F);
+    plant_swing(play, right, HEAD, UP, -TURN, 2);
+    ck_assert_float_eq_tol(plant_value(play, BOLT), TURN, 0.05F);
+    plant_swing(play, right, HEAD, UP, 2.2F * TURN, 3);
+    plant_move(play, right, (vec3){0, 0.2F, 0}, 0.5F);
+    ck_assert_float_gt(props_position(play, BOLT).y, 1.15F);
+    ck_assert_int_eq(play_count(play, EVENT_UNSOCKET, REASON_NONE), 1);
+    play_end(play);
+}
+END_TEST
+
+START_TEST(a_screw_that_is_turned_at_its_hole_goes_in_without_being_let_go) {
+    play *play = plant_start(BENCH, SCREW_KEYS("", WRENCH));
+    test_hand *right = right_of(play);
+    ck_assert_uint_eq(plant_grab(play, play->users, HAND_RIGHT, vec_raise(HEAD, 0.01F)), BOLT);
+    plant_swing(play, right, HEAD, UP, 3.25F * TURN, 4);
+    plant_move(play, right, (vec3){0, 0.2F, 0}, 0.5F);
+    plant_move(play, right, (vec3){0, -0.2F, 0}, 0.5F);
+    ck_assert(!play_object(play, BOLT).jointed);
+    plant_swing(play, right, HEAD, UP, -3.35F * TURN, 4);
+    ck_assert(play_object(play, BOLT).jointed && play_object(play, BOLT).holder);
+    ASSERT_NEAR(props_position(play, BOLT), 0, 0.99F, -0.55F, 1e-5F);
+    ck_assert_int_eq(play_count(play, EVENT_UNSOCKET, REASON_NONE), 1);
+    ck_assert_int_eq(play_count(play, EVENT_SOCKET, REASON_NONE), 1);
+    play_end(play);
+}
+END_TEST
+
+START_TEST(a_wrench_turns_a_bolt_that_fingers_keep_it_just_off_but_none_under_a_cover) {
+#define FLANGE ", {" BOX(0, 0.9, -0.55, 0.56, 0.12, 0.56) "}"
+    const char *scenery[] = {BENCH FLANGE,
+                             BENCH FLANGE ", {" BOX(0, 1.033, -0.55, 0.08, 0.014, 0.08) "}"};
+    for (int covered = 0; covered < 2; covered++) {
+        play *play = plant_start(scenery[covered],
+                                 SCREW_KEYS(NEEDS_TOOL, BOX(0.42, 0.9, -0.55, 0.24, 0.01, 0.03)));
+        put_wrench_on(play, 0);
+        ck_assert_float_gt(props_position(play, TOOL).y, HEAD.y + 0.015F);
+        plant_swing(play, right_of(play), HEAD, UP, TURN / 2, 1);
+        ck_assert_float_eq_tol(plant_value(play, BOLT), covered ? 0 : TURN / 2, 0.1F);
+        play_end(play);
+    }
+}
+END_TEST
+
 START_TEST(with_a_tool_named_fingers_neither_turn_nor_push_it_but_can_lift_it_out) {
     play *play = plant_start(BENCH, SCREW_KEYS(NEEDS_TOOL, WRENCH));
     ck_assert_uint_eq(plant_grab(play, play->users, HAND_RIGHT, vec_raise(HEAD, 0.01F)), 0);
@@ -201,7 +252,8 @@ END_TEST
 
 START_TEST(a_noisy_bare_hand_turns_a_bolt_with_a_wrench) {
     for (int run = 0; run < 6; run++) {
-        play *play = plant_start(BENCH, SCREW_KEYS(NEEDS_TOOL, BOX(0.4, 0.9, -0.55, 0.03, 0.3, 0.03)));
+        play *play =
+            plant_start(BENCH, SCREW_KEYS(NEEDS_TOOL, BOX(0.4, 0.9, -0.55, 0.03, 0.3, 0.03)));
         test_hand *right = right_of(play);
         play->random.state = run;
         right->noise = 0.002F;
@@ -225,10 +277,15 @@ END_TEST
 START_TEST(a_level_bolt_in_a_wall_is_turned_out_by_a_wrench_and_goes_back_in) {
     play *play = plant_start(
         BENCH ", {" BOX(0, 0, -0.9, 3, 3, 0.2) "}",
-        "'objects': [{'name': 'plate', " BOX(0.6, 0.9, -0.5, 0.1, 0.1, 0.1) "},"
-        "{'name': 'bolt', 'rotation': [0.70711, 0, 0, 0.70711], " BOX(0, 1.3, -0.82, 0.02, 0.08, 0.02) ","
-        " 'joint': {'type': 'screw', 'pitch': 0.01, 'max': 720, 'comes_out': true, 'tool': 'tool'}},"
-        "{'name': 'tool', " BOX(0.3, 0.9, -0.55, 0.03, 0.25, 0.01) "}]");
+        "'objects': [{'name': 'plate', " BOX(
+            0.6, 0.9, -0.5, 0.1, 0.1,
+            0.1) "},"
+                 "{'name': 'bolt', 'rotation': [0.70711, 0, 0, 0.70711], " BOX(
+                     0, 1.3, -0.82, 0.02, 0.08,
+                     0.02) ","
+                           " 'joint': {'type': 'screw', 'pitch': 0.01, 'max': 720, 'comes_out': "
+                           "true, 'tool': 'tool'}},"
+                           "{'name': 'tool', " BOX(0.3, 0.9, -0.55, 0.03, 0.25, 0.01) "}]");
     test_hand *right = right_of(play);
     const vec3 head = {0, 1.3F, -0.74F};
     ck_assert_uint_eq(plant_grab(play, play->users, HAND_RIGHT, (vec3){0.3F, 0.95F, -0.52F}), TOOL);
@@ -250,7 +307,10 @@ START_TEST(a_level_bolt_in_a_wall_is_turned_out_by_a_wrench_and_goes_back_in) {
 }
 END_TEST
 
-TEST_CASE(screws, fingers_turn_a_screw_out_and_it_goes_back_in,
+TEST_CASE(screws, a_wrench_turns_a_bolt_that_fingers_keep_it_just_off_but_none_under_a_cover,
+          a_screw_turns_in_a_hand_that_has_no_space_to_go_round,
+          a_screw_that_is_turned_at_its_hole_goes_in_without_being_let_go,
+          fingers_turn_a_screw_out_and_it_goes_back_in,
           with_a_tool_named_fingers_neither_turn_nor_push_it_but_can_lift_it_out,
           a_wrench_pivots_about_a_bolt_and_turns_it_for_many_turns,
           a_wrench_follows_a_hand_that_does_not_turn_its_wrist,
@@ -258,4 +318,6 @@ TEST_CASE(screws, fingers_turn_a_screw_out_and_it_goes_back_in,
           a_driver_turns_a_screw_by_the_wrist_even_held_askew,
           a_pipe_in_the_way_stops_the_wrench_and_so_the_bolt,
           only_a_tool_turns_a_bolt_and_one_that_passes_by_does_not,
-          a_screw_that_is_sent_past_its_end_is_loose_and_is_saved_so, a_noisy_bare_hand_turns_a_bolt_with_a_wrench, a_level_bolt_in_a_wall_is_turned_out_by_a_wrench_and_goes_back_in)
+          a_screw_that_is_sent_past_its_end_is_loose_and_is_saved_so,
+          a_noisy_bare_hand_turns_a_bolt_with_a_wrench,
+          a_level_bolt_in_a_wall_is_turned_out_by_a_wrench_and_goes_back_in)
