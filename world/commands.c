@@ -300,7 +300,7 @@ void command_reset(world *world, bool users) {
         const user_entry *entry = users_at(world, i);
         if (entry->user->spectator || !(users || layers_meet_user(world, entry->id, coming)))
             continue;
-        spawn_point spawn = baked_spawn(objects->collision.baked, entry->user->state.rig.spawn);
+        spawn_point spawn = rig_spawn(objects->collision, entry->user->state.rig.spawn);
         spawn.yaw = rig_yaw_to_face(&entry->user->state.rig, spawn.yaw);
         relocate(world, entry, spawn, REASON_RESET);
     }

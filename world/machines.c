@@ -5,6 +5,7 @@
 
 #include "collision/machine/drive.h"
 #include "collision/object/joint.h"
+#include "collision/object/object_sweep.h"
 #include "world/dynamics/riding.h"
 
 // No client makes a machine, or its own inputs, wait longer than this.
@@ -13,6 +14,8 @@
 // Beyond the machine itself: where a user may meet it soon, and where they may be watching it.
 #define MEETING_RANGE 3.0F
 #define WATCHING_RANGE 8.0F
+
+#define ARRIVED 0.002F
 
 // stroke_toward goes some three radians at a time, and a valve may have many turns.
 enum { MOST_CALLS = 256, SPARE_TICKS = 2 };
@@ -36,10 +39,20 @@ static machine_context context_of(world *world) {
 }
 
 static void find_riders_zones(world *world) {
+    zones_follow(&world->objects.zones, world->objects.collision);
     for (size_t i = 0; world->objects.zones.count > 0 && i < world->users.count; i++)
         if (world->objects.collision.users[i].ground &&
             users_at(world, i)->user->state.rig.anchored)
             users_find_zones(world, users_at(world, i));
+}
+
+// A lift that was modelled on the floor comes back to it but for the skin.
+static bool is_at_goal(collision_world collision, object_slot slot, float goal) {
+    const object_state *object = object_at(collision, slot);
+    return !object->fastened &&
+           abs_f(goal - object->value) < joint_play(joint_of(collision, slot)) &&
+           object_travel(collision, slot, object->pose, joint_pose(collision, slot, goal)) <
+               ARRIVED;
 }
 
 static void run(world *world, const machine_context *context, object_slot slot) {
@@ -58,6 +71,15 @@ static void run(world *world, const machine_context *context, object_slot slot) 
         // It is told to have come to a stop only once it stands there.
         if (object->moves != before.moves)
             objects->infos[slot - 1].stop = REASON_NONE;
+    } else if (outcome == DRIVE_BLOCKED && !before.drive.ordered &&
+               is_at_goal(objects->collision, slot, before.drive.goal)) {
+        const joint_def *joint = joint_of(objects->collision, slot);
+        objects->infos[slot - 1].stop = before.drive.goal == joint->min   ? REASON_MIN
+                                        : before.drive.goal == joint->max ? REASON_MAX
+                                                                          : REASON_NONE;
+        event.reason =
+            objects->infos[slot - 1].stop ? objects->infos[slot - 1].stop : REASON_ARRIVED;
+        objects_emit(objects, event);
     } else if ((outcome == DRIVE_BLOCKED || !objects_emit_stop(objects, event)) && powered) {
         event.reason = outcome == DRIVE_BLOCKED ? REASON_BLOCKED : REASON_ARRIVED;
         objects_emit(objects, event);

@@ -136,6 +136,7 @@ static void start_objects(world_objects *objects) {
         objects->infos[slot - 1].links = serialize_links_of(object_at(objects->collision, slot));
         objects_find_zones(objects, slot, false);
     }
+    objects->zones.moved = false;
     objects->events.count = 0; // To start in a zone is not to enter it.
 }
 
@@ -275,6 +276,7 @@ void objects_find_zones(world_objects *objects, object_slot slot, bool travelled
 }
 
 void objects_find_parts_zones(world_objects *objects, object_slot slot) {
+    zones_follow(&objects->zones, objects->collision);
     for (object_slot part = slot; part; part = assembly_next(objects->collision, slot, part))
         objects_find_zones(objects, part, false);
 }
@@ -326,7 +328,9 @@ bool objects_step(world_objects *objects, float seconds) {
     dynamics_step(objects->dynamics, seconds);
     if (objects->zones.count == 0 || objects->any_changed != objects->stamp)
         return false;
-    bool moved = zones_follow(&objects->zones, objects->collision);
+    zones_follow(&objects->zones, objects->collision);
+    bool moved = objects->zones.moved;
+    objects->zones.moved = false;
     for (object_slot slot = 1; slot <= objects->collision.object_count; slot++) {
         const object_state *root =
             object_at(objects->collision, assembly_root(objects->collision, slot));

@@ -27,18 +27,16 @@ void zones_close(zone_set *set) {
     free(set->boxes);
 }
 
-bool zones_follow(zone_set *set, collision_world collision) {
-    bool changed = false;
+void zones_follow(zone_set *set, collision_world collision) {
     for (zone_box *box = set->boxes; box < set->boxes + set->count; box++) {
         if (!box->parent)
             continue;
         const object_state *parent = object_at(collision, box->parent);
         pose frame = pose_compose(parent->pose, box->local);
-        changed |= box->gone != !parent->id || !pose_equal(frame, box->frame);
+        set->moved |= box->gone != !parent->id || !pose_equal(frame, box->frame);
         box->frame = frame;
         box->gone = !parent->id;
     }
-    return changed;
 }
 
 // By the separating axes of a box and a line: the box's own, and their products with the line.

@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
     zone_box *boxes; // Owned.
     uint32_t count;
+    bool moved; // One has, since whoever looks for what is in them last cleared this.
 } zone_set;
 
 static inline bool zone_marked(const zone_marks *marks, uint32_t zone) {
@@ -31,8 +32,8 @@ static inline bool zone_marked(const zone_marks *marks, uint32_t zone) {
 bool zones_open(zone_set *set, const scene *scene);
 void zones_close(zone_set *set);
 
-// Brings those on objects to where these are. Returns whether any has changed.
-bool zones_follow(zone_set *set, collision_world collision);
+// Brings those on objects to where these are.
+void zones_follow(zone_set *set, collision_world collision);
 
 // The zones that the line from `a` to `b` meets. Those of `before` reach a little further, so that
 // what trembles at an edge enters once.

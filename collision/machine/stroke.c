@@ -1,7 +1,6 @@
 #include "collision/machine/stroke.h"
 
-#include <stddef.h>
-
+#include "collision/object/depenetrate.h"
 #include "collision/object/joint.h"
 #include "collision/object/riders.h"
 #include "collision/object/slide.h"
@@ -99,18 +98,23 @@ static bool machine_meets(const stroke *move, contact *met) {
             !joint_minds(move->collision, move->slot, near.slots[i]))
             near.slots[i] = near.slots[--near.count];
     return near.count > 0 && (machine->solid || machine->first_child) &&
-           object_sweep(&near, move->slot, move->by.from, move->by.to, note_contact, met);
+           depenetrate_sweep(&near, move->slot, move->by.from, move->by.to, met);
 }
 
+// One that is pushed may lie as its author put it, flush with the floor or with another.
 static bool object_meets(const stroke *move, object_slot slot, contact *met) {
-    pose from = object_at(move->collision, slot)->pose;
+    const object_state *object = object_at(move->collision, slot);
+    bool pushed = !object->carrier && !object->holder;
+    pose from = object->pose;
     pose to = motion_pose(&move->by, from);
     query_set near;
     object_gather(&near, move->collision, slot, from,
-                  object_travel(move->collision, slot, from, to) + 2 * FINE_SKIN,
+                  object_travel(move->collision, slot, from, to) +
+                      2 * (pushed ? MOST_DEPENETRATION : FINE_SKIN),
                   move->context->cache);
     keep_still_ones(move, &near);
-    return object_sweep(&near, slot, from, to, note_contact, met);
+    return pushed ? depenetrate_sweep(&near, slot, from, to, met)
+                  : object_sweep(&near, slot, from, to, note_contact, met);
 }
 
 // Whether an object could go straight to `end` while the machine, and all that goes along, moves.
@@ -127,8 +131,8 @@ static bool keeps_clear(const stroke *move, object_slot slot, pose end) {
                 assembly_radius(move->collision, slot))
             return false;
     motion back = {move->by.to, move->by.from, move->by.turns};
-    return !object_sweep(&moving, slot, object_at(move->collision, slot)->pose,
-                         motion_pose(&back, end), NULL, NULL);
+    return !depenetrate_sweep(&moving, slot, object_at(move->collision, slot)->pose,
+                              motion_pose(&back, end), &(contact){.object = 0});
 }
 
 // An object that cannot go along exactly may yet slide away, along the floor that it is pressed on.
@@ -144,11 +148,16 @@ static bool deflect(stroke *move, const contact *met) {
     for (int tries = 0; tries < DEFLECTION_TRIES; tries++, push = vec_scale(push, 2)) {
         query_set near;
         object_gather(&near, collision, slot, from,
-                      slide_range(&mover, from, pose_shifted(from, push)), move->context->cache);
+                      slide_range(&mover, from, pose_shifted(from, push)) + 2 * MOST_DEPENETRATION,
+                      move->context->cache);
         keep_still_ones(move, &near);
+        vec3 shift;
+        if (!depenetrate_find_shift(&near, slot, from, &shift))
+            return false;
+        pose start = pose_shifted(from, shift);
         stop_list stops;
         stops.count = 0;
-        pose end = slide(&mover, &near, from, pose_shifted(from, push), &stops);
+        pose end = slide(&mover, &near, start, pose_shifted(start, push), &stops);
         if (keeps_clear(move, slot, end)) {
             move->ends[move->deflected.count] = end;
             query_set_add(&move->deflected, slot);

@@ -19,6 +19,9 @@
 
 enum { MOST_TIERS = 6 };
 
+#define ASIDE_SPACING 0.25F
+enum { ASIDE_RINGS = 16, ASIDE_WAYS = 8 };
+
 static void set_yaw(rig *rig, float yaw) {
     rig->yaw = yaw;
     rig->frame.rotation = quat_about((vec3){0, 1, 0}, yaw);
@@ -54,7 +57,7 @@ static void place_body(rig *rig, const body_space *space, vec3 feet) {
 }
 
 static void place_at_spawn(rig *rig, const body_space *space, quat tracked) {
-    spawn_point spawn = baked_spawn(space->baked, rig->spawn);
+    spawn_point spawn = rig_spawn(space->doors, rig->spawn);
     place_body(rig, space, spawn.feet);
     set_yaw(rig, spawn.yaw - quat_heading(tracked));
 }
@@ -76,7 +79,7 @@ static void stand(rig *rig, const body_space *space, spawn_point spawn, float he
 void rig_start(rig *rig, rig_cache *cache, collision_world collision, uint32_t spawn) {
     *rig = (struct rig){.spawn = spawn};
     stand(rig, &(body_space){collision.baked, &cache->body, cache->observer, collision},
-          baked_spawn(collision.baked, spawn), ASSUMED_EYE_HEIGHT + HEAD_RADIUS,
+          rig_spawn(collision, spawn), ASSUMED_EYE_HEIGHT + HEAD_RADIUS,
           (pose){{0, ASSUMED_EYE_HEIGHT, 0}, QUAT_IDENTITY});
 }
 
@@ -108,6 +111,35 @@ static bool rise_to_top(collision_world collision, vec3 *feet) {
         feet->y = hits[0].hit.point.y;
     }
     return false;
+}
+
+// To the nearest ground that has space for a body, and is behind no wall of the scene.
+static void step_aside(collision_world collision, vec3 *feet, float height) {
+    mesh_bvh walls = baked_statics(collision.baked, FILTER_BODY);
+    for (int ring = 1; ring <= ASIDE_RINGS; ring++) {
+        for (int way = 0; way < ASIDE_WAYS; way++) {
+            quat turn = quat_about((vec3){0, 1, 0}, (float)way * 2 * VEC_PI / ASIDE_WAYS);
+            vec3 spot =
+                vec_add(*feet, quat_rotate(turn, (vec3){0, 0, (float)ring * ASIDE_SPACING}));
+            if (rig_find_landing(collision, &spot) && rig_fits(collision, spot, height) &&
+                !bvh_overlaps(&walls, (capsule){vec_raise(*feet, height / 2),
+                                                vec_raise(spot, height / 2), 0})) {
+                *feet = spot;
+                return;
+            }
+        }
+    }
+}
+
+spawn_point rig_spawn(collision_world collision, uint32_t index) {
+    spawn_point spawn = baked_spawn(collision.baked, index);
+    vec3 top = spawn.feet;
+    if (rise_to_top(collision, &top))
+        spawn.feet = top;
+    float height = ASSUMED_EYE_HEIGHT + HEAD_RADIUS;
+    if (!rig_fits(collision, spawn.feet, height) && body_fits(collision.baked, spawn.feet, height))
+        step_aside(collision, &spawn.feet, height);
+    return spawn;
 }
 
 bool rig_find_landing(collision_world collision, vec3 *feet) {

@@ -55,6 +55,10 @@ bool rig_find_landing(collision_world collision, vec3 *feet);
 
 bool rig_fits(collision_world collision, vec3 feet, float height);
 
+// A spawn is baked on the static floor. This is on top of any deck that is there now, or beside a
+// machine that has taken its place.
+spawn_point rig_spawn(collision_world collision, uint32_t index);
+
 // Whether a user on a part of `machine` could go with it, from where it is, with nothing meeting
 // their body or head. The motion is given by that object's poses.
 bool rig_can_ride(const rig *rig, rig_cache *cache, collision_world collision, object_slot machine,

@@ -12,6 +12,8 @@
 // there is less leeway, since a drawer's bottom may be thin.
 #define BLOCKING_GAP 0.001F
 #define BLOCKING_GAP_BELOW 0.0003F
+#define FLOOR_SLOPE 0.7F
+#define FLUSH_GAP 0.0005F // A deck that is no further below the floor is flush with it.
 
 #define WAKING_TILT 0.05F // Radians.
 
@@ -195,12 +197,33 @@ static bool goes_with(const dynamics *dynamics, carrier_ref other, carrier_ref c
                          carrier_slot(other)));
 }
 
+// A deck may be flush with the floor, as a turntable is. It then has what stands with its middle on
+// it. A machine can afford that, since it scrapes off a rider that would stop it.
+static bool is_on_flush_deck(const dynamics *dynamics, const awake_object *moving,
+                             float floor_gap) {
+    if (carrier_is_hand(moving->carrier) ||
+        !assembly_is_driven(dynamics->collision, carrier_slot(moving->carrier)))
+        return false;
+    const object_state *object = state_of(dynamics, moving->object);
+    capsule plumb = {object->centre, vec_raise(object->centre, -object->radius - CONTACT_MARGIN),
+                     0};
+    touch met;
+    for (touch_cursor at = touches_of(&dynamics->touches, moving->object); touches_next(&at, &met);)
+        if (met.normal.y > FLOOR_SLOPE && met.gap < floor_gap + FLUSH_GAP && met.other &&
+            goes_with(dynamics, carrier_under(dynamics, met.other), moving->carrier) &&
+            object_nearest(dynamics->collision, met.other, plumb, NULL))
+            return true;
+    return false;
+}
+
 static bool drop_carrier(const dynamics *dynamics, awake_object *moving) {
     touch met;
     for (touch_cursor at = touches_of(&dynamics->touches, moving->object);
          touches_next(&at, &met);) {
-        if (met.gap < (met.normal.y > 0.7F ? BLOCKING_GAP_BELOW : BLOCKING_GAP) &&
-            !goes_with(dynamics, carrier_under(dynamics, met.other), moving->carrier)) {
+        bool below = met.normal.y > FLOOR_SLOPE;
+        if (met.gap < (below ? BLOCKING_GAP_BELOW : BLOCKING_GAP) &&
+            !goes_with(dynamics, carrier_under(dynamics, met.other), moving->carrier) &&
+            !(below && !met.other && is_on_flush_deck(dynamics, moving, met.gap))) {
             moving->carrier = 0;
             return true;
         }
