@@ -132,7 +132,7 @@ static void check_object(checked_room *room, object_slot slot, double seconds) {
     if (state->joint || !state->solid || !object->mesh->faces.count ||
         !world_object_changed(room->world, slot))
         return;
-    // Its middle may be in a hole, so this follows a corner.
+    // Its middle may be in a hole, and a corner may swing round an edge, so both have to pass.
     point3 corner = ((const face3 *)object->mesh->faces.items)->corner[0];
     point3 was = point_from(&object->last_frame, corner);
     // A hand that starts again from the head brings what it holds.
@@ -148,7 +148,9 @@ static void check_object(checked_room *room, object_slot slot, double seconds) {
                           &object->frame))
             checked_room_fault(room, FAULT_CROSSING, i, point_to_vec(object->centre),
                                "it is cut by object", slot);
-        else if (swept && passes_through(other, was, point_from(&object->frame, corner)))
+        else if (swept && passes_through(other, was, point_from(&object->frame, corner)) &&
+                 passes_through(other, point_from(&object->last_frame, object->middle),
+                                object->centre))
             checked_room_fault(room, FAULT_CROSSING, i, point_to_vec(object->centre),
                                "it was passed through by object", slot);
     }
