@@ -263,8 +263,7 @@ static bool sort_hand(const stroke *move, machine_user *user, hand_side side) {
 }
 
 static bool is_within_range(const stroke *move, const user_collider *user) {
-    float range = move->range + max_f(BODY_MAX_HEIGHT + HEAD_MAX_LEAN,
-                                      move->collision.baked->walk.reach + 2 * HAND_RADIUS);
+    float range = move->range + BODY_MAX_HEIGHT + HEAD_MAX_LEAN;
     return user->trunk.radius > 0 &&
            vec_length2(vec_sub(user->head, object_at(move->collision, move->slot)->centre)) <
                range * range;
@@ -357,14 +356,19 @@ static bool sort_bodies(stroke *move) {
     return true;
 }
 
+// The hand of a user who sends nothing may have been pushed, or left, any way from their head.
 static bool sort_hands(const stroke *move) {
+    vec3 centre = object_at(move->collision, move->slot)->centre;
     for (uint32_t i = 0; i < move->context->user_count; i++) {
         machine_user *user = &move->context->users[i];
-        if (!user->going && !is_within_range(move, &move->collision.users[i]))
-            continue;
-        for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++)
-            if (user->state->hands[side].placed && !sort_hand(move, user, side))
+        for (hand_side side = HAND_LEFT; user->state && side < HAND_SIDES; side++) {
+            const hand *hand = &user->state->hands[side];
+            bool concerned = hand->placed && (user->going || hand->holding ||
+                                              vec_distance(hand->proxy.form.palm.position, centre) <
+                                                  move->range + 2 * HAND_RADIUS);
+            if (concerned && !sort_hand(move, user, side))
                 return false;
+        }
     }
     return true;
 }

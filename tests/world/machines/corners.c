@@ -163,6 +163,20 @@ START_TEST(a_load_keeps_its_place_on_a_trolley_that_sets_out_while_its_bridge_mo
     play_end(play);
 }
 
+START_TEST(a_machine_pushes_the_hand_of_a_silent_user_however_far_from_them) {
+    play *play = plant_start("", "'objects': [{'name': 'ram', " BOX(0.6, 1, 1, 0.4, 0.6, 0.02)
+                                     SLIDER("[0, 0, -1]", "'max': 9, 'speed': 12") "}]");
+    play->users->hands[HAND_RIGHT] =
+        (test_hand){.tracked = true, .wrist = {{0.6F, 1.3F, 0}, QUAT_IDENTITY}};
+    plant_wait(play, 0.1F);
+    play->users->silent = true;
+    plant_send(play, 1, 9);
+    plant_wait(play, 0.8F);
+    ck_assert_float_eq(plant_value(play, 1), 9);
+    ck_assert_float_lt(play->users->seen.hands[HAND_RIGHT].joints[0].z, -8);
+    play_end(play);
+}
+
 // It goes 3 m in a second, and then back at once.
 static play *start_with_belt(void) {
     draft scene = draft_start(builder_with_floor());
@@ -198,7 +212,8 @@ START_TEST(an_animation_that_waits_and_is_sent_another_way_says_again_that_it_is
     play_end(play);
 }
 
-TEST_CASE(machine_corners, a_load_keeps_its_place_on_a_trolley_that_sets_out_while_its_bridge_moves,
+TEST_CASE(machine_corners, a_machine_pushes_the_hand_of_a_silent_user_however_far_from_them,
+          a_load_keeps_its_place_on_a_trolley_that_sets_out_while_its_bridge_moves,
           a_drawbridge_stops_at_the_head_of_one_who_lies_on_it,
           one_who_pulls_off_the_part_that_they_stand_on_is_predicted_to_lose_it,
           a_machine_stops_at_the_shins_of_one_who_has_no_headroom_to_step_up,
