@@ -394,8 +394,8 @@ object_slot objects_add(world_objects *objects, const source_object *source, con
     object_slot parent = find_copy(objects, whole, source->parent.id);
     object_info *info = &objects->infos[slot - 1];
     free(info->own_name);
-    *info = (object_info){
-        .source = source, .own_name = own_name, .whole = whole, .home = at, .home_mount = at};
+    *info = (object_info){.source = source, .whole = whole, .home = at, .home_mount = at};
+    info->own_name = own_name;
     if (parent)
         make_home(objects, info, parent);
     objects->last_id = id > objects->last_id ? id : objects->last_id;
