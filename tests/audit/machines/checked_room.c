@@ -13,6 +13,9 @@
 
 #define SOLE 0.005      // The feet may be this far over or under what they stand on.
 #define ON_SURFACE 1e-5 // What its author put this near to a surface is on neither side.
+#define ARRIVED                                                                                    \
+    0.004F // Metres or radians. A machine that is stopped this near its goal may say that it is
+           // there.
 #define MOST_SLIP 0.002 // Of one who stands still on a machine, in all.
 #define NEAR_MISS 0.05  // A machine that is blocked has something this near.
 
@@ -450,15 +453,30 @@ static void check_machine(checked_room *room, object_slot slot, object_view now,
     bool loops = object->view.target > joint->max && joint->loops;
     // The way back to the start is as quick as its strokes allow.
     bool rewound = loops && (now.value < object->view.value || now.value > joint->max);
-    bool on_time = rewound || fabs(made - due) < 1e-4;
+    bool arrived = fabsf(object->view.target - now.value) < ARRIVED && made <= due &&
+                   (has_event(room, slot, EVENT_STOP, REASON_ARRIVED) ||
+                    has_event(room, slot, EVENT_STOP, REASON_MIN) ||
+                    has_event(room, slot, EVENT_STOP, REASON_MAX));
+    bool on_time = rewound || arrived || fabs(made - due) < 1e-4;
     if (!on_time && (made > due || (!blocked && !(loops && object->waits))))
         checked_room_fault(room, FAULT_RULE, slot, now.pose.position,
                            "it left its speed with no event, by", made - due);
     object->waits = loops && (blocked || (object->waits && (!on_time || rewound)));
 }
 
-// A hand's last move of a tick is on record. An earlier one shows in the joint's value, unless it
-// went the way of a spring.
+// Only a hand's last move of a tick is on record.
+static bool may_have_pushed(const checked_user *user, object_slot slot) {
+    const user_state *state = &users_find(user->room->world, user->id)->user->state;
+    const checked_object *object = &user->room->objects[slot];
+    for (const hand *hand = state->hands; hand < state->hands + HAND_SIDES; hand++) {
+        point3 wrist = point_of_vec(hand->proxy.form.palm.position);
+        if (hand->moved == slot || (state->seq - user->seq > 1 && hand->placed && object->moved &&
+                                    gap_to(object, wrist, wrist, HAND_SIZE) < HAND_SIZE))
+            return true;
+    }
+    return false;
+}
+
 static bool is_handled(const checked_room *room, object_slot slot) {
     for (; slot; slot = state_in(room, slot)->parent) {
         const source_joint *joint = &room->audited->loaded->description.objects[slot - 1].joint;
@@ -469,9 +487,8 @@ static bool is_handled(const checked_room *room, object_slot slot) {
         double spring = joint->spring * unit_of(joint);
         bool by_hand = (!joint->has_spring && is->value != was->value) || is->holder ||
                        was->holder || fabs(is->value - spring) > fabs(was->value - spring);
-        for (size_t i = 0; i < room->world->users.count; i++)
-            for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++)
-                by_hand |= users_at(room->world, i)->user->state.hands[side].moved == slot;
+        for (const checked_user *user = room->users; user < room->users + ROOM_USERS; user++)
+            by_hand |= may_have_pushed(user, slot);
         if (by_hand)
             return true;
     }
