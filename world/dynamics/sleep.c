@@ -242,8 +242,10 @@ void sleep_wake_supported(dynamics *dynamics, object_slot slot, bool leaving) {
         !state_of(dynamics, assembly_root(dynamics->collision, slot))->joint)
         follow_part(dynamics, slot);
     // Contacts name a loose assembly by its root, and each part of an anchored one by itself.
-    if (leaving && body_of(dynamics, slot) != slot)
+    if (leaving && body_of(dynamics, slot) != slot) {
+        notes_of(dynamics, slot)->supports = false; // The assembly may have moved since its mark.
         sleep_mark_support(dynamics, slot);
+    }
     bool whole =
         body_of(dynamics, slot) != slot || !assembly_is_anchored(dynamics->collision, slot);
     for (object_slot part = slot; part;

@@ -177,6 +177,25 @@ START_TEST(a_machine_pushes_the_hand_of_a_silent_user_however_far_from_them) {
     play_end(play);
 }
 
+START_TEST(what_lies_on_a_part_falls_when_that_is_removed_from_an_assembly_that_has_moved) {
+    play *play = plant_start(
+        "", "'objects': ["
+            "{'name': 'case', " BOX(
+                2, 1, 0, 0.4, 0.2,
+                0.4) "},"
+                     "{'name': 'lid', 'parent': 'case', " BOX(2, 1.3, 0, 0.4, 0.02, 0.4)
+                         SLIDER("[1, 0, 0]", "'max': 0.5") "},"
+                                                           "{'name': 'nut', " BOX(0, 0, 3, 0.04,
+                                                                                  0.04, 0.04) "}]");
+    drop(play, 1, (vec3){2, 0.1F, 0});
+    drop(play, 3, (vec3){2, 0.325F, 0});
+    ck_assert_int_eq(command_remove(play->world, 2), COMMAND_DONE);
+    play->objects_come_and_go = true;
+    plant_wait(play, 1);
+    ck_assert_float_eq_tol(position_of(play, 3).y, 0.2F, 0.005F);
+    play_end(play);
+}
+
 // It goes 3 m in a second, and then back at once.
 static play *start_with_belt(void) {
     draft scene = draft_start(builder_with_floor());
@@ -212,7 +231,9 @@ START_TEST(an_animation_that_waits_and_is_sent_another_way_says_again_that_it_is
     play_end(play);
 }
 
-TEST_CASE(machine_corners, a_machine_pushes_the_hand_of_a_silent_user_however_far_from_them,
+TEST_CASE(machine_corners,
+          what_lies_on_a_part_falls_when_that_is_removed_from_an_assembly_that_has_moved,
+          a_machine_pushes_the_hand_of_a_silent_user_however_far_from_them,
           a_load_keeps_its_place_on_a_trolley_that_sets_out_while_its_bridge_moves,
           a_drawbridge_stops_at_the_head_of_one_who_lies_on_it,
           one_who_pulls_off_the_part_that_they_stand_on_is_predicted_to_lose_it,
