@@ -25,6 +25,7 @@ export class SocketMarkers extends THREE.Group {
 
   constructor(private readonly room: Room) {
     super();
+    this.name = 'socket-markers';
   }
 
   update(view: View): void {
