@@ -19,18 +19,18 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    bool removed; // Then the name is all that counts.
-    saved_lock lock;
     saved_origin spawned;
+    saved_lock lock;
     joint_type joint;
     double value;       // Of a joint, for which the pose counts only with a socket.
-    bool running;       // A powered joint is on its way...
-    double target;      // ...to this value. An animation that loops has one beyond its end.
-    bool out;           // A screw has come out, and is as any loose object.
+    double target;      // Where a joint that is `running` goes. A loop's is beyond its end.
     const char *socket; // The one that it sits in, or NULL...
     const char *parent; // ...and the name of the object that has that socket, or NULL.
     double position[3], rotation[4]; // The rotation is of unit length.
     saved_motion motion;
+    bool removed; // Then the name is all that counts.
+    bool running; // A powered joint is on its way.
+    bool out;     // A screw has come out, and is as any loose object.
 } saved_object;
 
 // Where a user stood.

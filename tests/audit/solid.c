@@ -248,7 +248,7 @@ solid_hit solid_cast(const solid *mesh, point3 a, point3 b, double inset) {
     return first;
 }
 
-frame3 frame_of(pose at) {
+frame3 frame_of_pose(pose at) {
     double x = at.rotation.x, y = at.rotation.y, z = at.rotation.z, w = at.rotation.w;
     double s = 2 / (x * x + y * y + z * z + w * w);
     return (frame3){point_of_vec(at.position),
@@ -341,7 +341,7 @@ static bool nodes_cut(const solid *mesh, size_t index, const solid *moved, size_
 }
 
 bool solid_cuts(const solid *mesh, const solid *moved, pose at) {
-    frame3 frame = frame_of(at);
+    frame3 frame = frame_of_pose(at);
     return mesh->nodes.count > 0 && moved->nodes.count > 0 && nodes_cut(mesh, 0, moved, 0, &frame);
 }
 

@@ -44,7 +44,7 @@ typedef struct {
     point3 origin, axes[3];
 } frame3;
 
-frame3 frame_of(pose at);
+frame3 frame_of_pose(pose at);
 point3 point_in(const frame3 *frame, point3 point);
 point3 point_from(const frame3 *frame, point3 point);
 

@@ -70,7 +70,7 @@ static void look_at_objects(checked_room *room) {
         if (pose_equal(object->at, state_in(room, slot)->pose))
             continue;
         object->at = state_in(room, slot)->pose;
-        object->frame = frame_of(object->at);
+        object->frame = frame_of_pose(object->at);
         object->centre = point_from(&object->frame, object->middle);
         object->moved = true;
     }
@@ -552,7 +552,7 @@ void checked_room_open(checked_room *room, const audit_scene *audited, uint64_t 
     room->objects[0] = (checked_object){.mesh = &audited->for_bodies,
                                         .radius = INFINITY,
                                         .at = POSE_IDENTITY,
-                                        .frame = frame_of(POSE_IDENTITY),
+                                        .frame = frame_of_pose(POSE_IDENTITY),
                                         .barrier = true};
     for (object_slot slot = 1; slot < room->count; slot++)
         room->objects[slot] = start_object(audited, slot);
