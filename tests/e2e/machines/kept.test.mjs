@@ -32,7 +32,8 @@ async function rearrange(client) {
   await command(client, 'spawn', { like: 'wheel', name: 'second wheel', position: [-8, 1.2, 3] });
   await command(client, 'spawn', { like: 'tag', name: 'second tag', position: [-7.9, 1.2, 3.1] });
   await move('lift', { value: 3 });
-  await waitFor(client, () => now(client, 'lift').value > 0.3);
+  // Well past the 0.3 that is asserted, since the API rounds what a state has in single precision.
+  await waitFor(client, () => now(client, 'lift').value > 0.35);
 }
 
 function assertRearranged({ objects }) {
