@@ -92,6 +92,7 @@ bool migration_read_grasp(world *world, user_id user, const uint8_t *bytes, size
         return false;
     rename_ground(&read, objects->collision, false);
     users_find(world, user)->user->state = read;
+    users_find(world, user)->user->in_transit = true;
     user_update_collider(users_context(world, users_find(world, user), &(event_list){0}));
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {
         object_slot slot = read.hands[side].holding;

@@ -12,8 +12,8 @@ enum { MIGRATION_MOST_BYTES = WORLD_RESTATEMENT_BYTES };
 size_t migration_write_grasp(const world *world, user_id user, uint8_t bytes[MIGRATION_MOST_BYTES]);
 
 // For a user who has just rejoined, on the very scene that it was written on. Their holds then last
-// as those of a lost connection do. Returns false, and changes nothing, if it does not fit this
-// world or this solver.
+// as those of a lost connection do, but no grasp takes them over before the user's first input.
+// Returns false, and changes nothing, if it does not fit this world or this solver.
 bool migration_read_grasp(world *world, user_id user, const uint8_t *bytes, size_t size);
 
 // Whether the user is in any zone.

@@ -24,6 +24,8 @@ typedef struct {
     user_cache cache;
     input_queue inputs;
     double silent_seconds;
+    double patient_until; // In the world's seconds. Till then their grasp takes over from no one.
+    bool in_transit;      // Their holds came from another world, and no input has followed yet.
     restatement_schedule restatement;
     refusal refusals[RECENT_REFUSALS];
     zone_marks zones;

@@ -156,33 +156,38 @@ input_result world_submit(world *world, user_id user, const user_input *input) {
                            (uint32_t)world->tick + 1);
 }
 
-// The holder of an object, if they have been silent for long enough to lose it to another's grasp.
-static const user_entry *yielding_holder(const world *world, object_slot slot) {
+// The holder of an object, if they have been silent for long enough to lose it to the taker's
+// grasp.
+static const user_entry *yielding_holder(const world *world, const world_user *taker,
+                                         object_slot slot) {
     const user_entry *holder =
         slot ? users_find(world, object_at(world->objects.collision, slot)->holder) : NULL;
-    return holder && holder->user->silent_seconds >= WORLD_SILENCE_TO_YIELD ? holder : NULL;
+    bool yields = holder && holder->user->silent_seconds >= WORLD_SILENCE_TO_YIELD &&
+                  !holder->user->in_transit && world->seconds >= taker->patient_until;
+    return yields ? holder : NULL;
 }
 
 // A grasp that is about to succeed after all was not refused.
-static void drop_moot_refusals(const world *world, event_list *events) {
+static void drop_moot_refusals(const world *world, const world_user *taker, event_list *events) {
     int kept = 0;
     for (const step_event *event = events->items; event < events->items + events->count; event++)
-        if (event->reason != REASON_HELD || !yielding_holder(world, event->slot))
+        if (event->reason != REASON_HELD || !yielding_holder(world, taker, event->slot))
             events->items[kept++] = *event;
     events->count = kept;
 }
 
 // Settling the release passes the object to the hand that waits for it.
-static void take_over(world *world, const user_state *taker) {
-    for (const hand *hand = taker->hands; hand < taker->hands + HAND_SIDES; hand++) {
+static void take_over(world *world, const world_user *taker) {
+    const hand *hands = taker->state.hands;
+    for (const hand *hand = hands; hand < hands + HAND_SIDES; hand++) {
         object_slot slot =
             hand->waiting ? pick_movable(world->objects.collision, hand->waiting) : 0;
-        const user_entry *holder = yielding_holder(world, slot);
+        const user_entry *holder = yielding_holder(world, taker, slot);
         if (!holder)
             continue;
         event_list events;
         user_drop(users_context(world, holder, &events), slot, REASON_UNTRACKED);
-        users_apply_events(world, &events, taker->rig.head.position);
+        users_apply_events(world, &events, taker->state.rig.head.position);
     }
 }
 
@@ -212,11 +217,19 @@ static void apply_input(world *world, const user_entry *entry, const user_input 
         entry->user->restatement.predicts = entry->user->restatement.owed = true;
     event_list events;
     user_step(users_context(world, entry, &events), input);
-    drop_moot_refusals(world, &events);
+    drop_moot_refusals(world, entry->user, &events);
     users_apply_events(world, &events, user->rig.head.position);
     handling_follow(&world->objects, user, user_input_dt(input));
-    take_over(world, user);
+    take_over(world, entry->user);
     users_find_zones(world, entry);
+}
+
+// Users who share a link stall together, and a holder's inputs may be the last to come through.
+static void end_silence(const world *world, world_user *user) {
+    if (user->silent_seconds >= WORLD_SILENCE_TO_HIDE + world->tick_seconds)
+        user->patient_until = world->seconds + WORLD_SILENCE_TO_YIELD;
+    user->silent_seconds = 0;
+    user->in_transit = false;
 }
 
 static void step_user(world *world, const user_entry *entry, double elapsed) {
@@ -225,7 +238,7 @@ static void step_user(world *world, const user_entry *entry, double elapsed) {
     bool had_let_go = user->silent_seconds >= WORLD_SILENCE_TO_RELEASE;
     user->silent_seconds += elapsed;
     for (const user_input *input; (input = take_input(world, user));) {
-        user->silent_seconds = 0;
+        end_silence(world, user);
         apply_input(world, entry, input);
     }
     for (proxy_cache *used = user->cache.hands; used < user->cache.hands + HAND_SIDES; used++) {

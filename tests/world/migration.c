@@ -119,6 +119,33 @@ START_TEST(what_is_held_falls_if_its_holder_stays_away_or_had_a_later_solver) {
 }
 END_TEST
 
+START_TEST(no_grasp_takes_over_from_a_holder_who_is_still_following_the_room) {
+    for (int run = 0; run < 4; run++) {
+        play *play = lift_bottle(2 * run);
+        play->objects_may_overtake = true;
+        ck_assert(hand_over(play, 0));
+        test_user *holder = play->users;
+        holder->silent = true;
+        test_user *waiter = play_join(play);
+        story_approach(play, waiter, HAND_LEFT, vec_raise(props_position(play, 1), 0.09F));
+        test_hand *left = &waiter->hands[HAND_LEFT];
+        play_reach(play, left, left->wrist.position, GRIP_CURL, 0.3F);
+        play_wait(play, 2 + 2 * (float)run);
+        ck_assert_uint_eq(play_object(play, 1).holder, holder->id);
+        ck_assert_int_eq(play_count(play, EVENT_REFUSED, REASON_HELD), 1);
+
+        // Once they are back, a silence is their own.
+        holder->silent = false;
+        play_wait(play, 0.5F);
+        stay_away(play, 1.9F);
+        ck_assert_int_eq(play_count(play, EVENT_RELEASE, REASON_UNTRACKED), 0);
+        stay_away(play, 0.2F);
+        ck_assert_uint_eq(play_object(play, 1).holder, waiter->id);
+        play_end(play);
+    }
+}
+END_TEST
+
 START_TEST(a_tray_keeps_its_load) {
     for (int run = 0; run < 6; run++) {
         scene_builder builder = story_table();
@@ -159,5 +186,6 @@ END_TEST
 TEST_CASE(migration, a_grasp_of_format_1_goes_on_until_the_fingers_open,
           a_grasp_of_format_2_goes_on_until_the_fingers_open,
           fingers_go_on_holding_and_let_go_as_if_the_room_had_not_moved,
-          what_is_held_falls_if_its_holder_stays_away_or_had_a_later_solver, a_tray_keeps_its_load,
+          what_is_held_falls_if_its_holder_stays_away_or_had_a_later_solver,
+          no_grasp_takes_over_from_a_holder_who_is_still_following_the_room, a_tray_keeps_its_load,
           a_drawer_that_is_half_out_is_pulled_on)

@@ -130,9 +130,33 @@ START_TEST(of_two_users_who_stall_together_the_holder_keeps_the_object) {
     play_end(play);
 }
 
+// Their inputs never come back at the very same moment.
+START_TEST(whoever_is_back_first_from_a_stall_gives_the_holder_two_seconds_to_follow) {
+    for (int run = 0; run < 6; run++) {
+        play *play = hold_bottle();
+        test_user *holder = play->users;
+        test_user *waiter = play_join(play);
+        story_approach(play, waiter, HAND_LEFT, vec_raise(BOTTLE, -0.02F));
+        test_hand *left = &waiter->hands[HAND_LEFT];
+        play_reach(play, left, left->wrist.position, GRIP_CURL, 0.3F);
+        holder->silent = waiter->silent = true;
+        play_wait(play, run % 2 ? 2.1F : 9);
+        waiter->silent = false;
+        play_wait(play, run < 2 ? play->dt : 1.9F);
+        ck_assert_uint_eq(play_object(play, 1).holder, holder->id);
+        bool stays_away = run >= 4;
+        holder->silent = stays_away;
+        play_wait(play, 0.3F);
+        ck_assert_uint_eq(play_object(play, 1).holder, stays_away ? waiter->id : holder->id);
+        ck_assert_int_eq(play_count(play, EVENT_RELEASE, REASON_UNTRACKED), stays_away);
+        play_end(play);
+    }
+}
+
 TEST_CASE(stalls,
           a_user_is_current_within_a_second_of_each_stall_with_a_clock_up_to_five_percent_fast,
           a_stall_hides_an_empty_hand_and_changes_no_bit_of_the_user,
           a_hold_ends_twelve_seconds_after_the_last_input_whenever_the_link_is_given_up,
           after_two_seconds_of_silence_a_grasp_takes_over,
-          of_two_users_who_stall_together_the_holder_keeps_the_object)
+          of_two_users_who_stall_together_the_holder_keeps_the_object,
+          whoever_is_back_first_from_a_stall_gives_the_holder_two_seconds_to_follow)
