@@ -59,7 +59,7 @@ export class ClientState {
     solver.start(welcome, welcome.solver.objects);
     [this.self, this.solver, this.sceneUrl, this.tick] = [selfIn(welcome), solver, sceneUrl, 0];
     this.#interpolation = new Interpolation(welcome);
-    this.#predictor.restart(solver);
+    this.#predictor.restart(solver, this.#longAway);
     this.#grasps.clear();
     this.#inputs.restart(this.#longAway);
     return changes;
@@ -103,7 +103,8 @@ export class ClientState {
     const timestamp = this.#interpolation.add(state.tick, users, objects, now, state.you.ground);
     this.#predictor.confirmed(this.solver, reconciliation, state.you.seq, timestamp, now);
     this.#inputs.confirm(state.you.seq);
-    this.#inputs.syncRig(this.#predictor.you ?? this.you);
+    // Before a connection's first input, the prediction may be of a frame that was only shown.
+    this.#inputs.syncRig((this.seq && this.#predictor.you) || this.you);
   }
 
   /** The grasps that were predicted, and that the last state shows another user to have won. */

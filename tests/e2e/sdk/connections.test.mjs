@@ -159,6 +159,39 @@ test('walking that a dead connection swallowed is undone behind a fade, and list
   await until(() => rays.length > 0);
 });
 
+for (const [when, frames] of [['before their first input', 0], ['later', 30]]) {
+  test(`a user who stoops, reaches and turns during a cut ${when} is not corrected for it`, async () => {
+    const via = network();
+    const [room] = await joinNewRoom({ via });
+    for (let frame = 0; frame < frames; frame++) room.input({ head: HEAD, right: controller([0.2, 1.2, -0.1], 0), dt: 0.02 });
+    await settle(room);
+    via.cut();
+    await next(room, 'disconnect');
+    const reaching = { head: [0, 1.4, 0, 0, 0, 0, 1], right: controller([0.2, 1.2, -0.4], 0), dt: 0.02 };
+    room.input({ ...reaching, turn: 0.5 });
+    const before = room.view();
+    await next(room, 'reconnect');
+    assert.deepEqual([room.stats.corrections, room.view().you.head, room.view().fade], [0, before.you.head, 0]);
+    room.input(reaching);
+    near(room.view().you.right.wrist, before.you.right.wrist, 1e-4);
+    await settle(room);
+    assert.deepEqual([room.stats.corrections, room.you.yaw], [0, before.rig.yaw]);
+  });
+}
+
+test('a user who is moved during a cut walks and turns from there with their first input', async () => {
+  const via = network();
+  const [room, instructor] = await joinNewRoom({ via }, { role: 'instructor' });
+  via.cut();
+  await next(room, 'disconnect');
+  room.input({ head: HEAD });
+  await instructor.command({ action: 'move_user', user: room.id, position: [2, 0, 2], yaw: 1 });
+  await next(room, 'reconnect');
+  room.input({ head: HEAD, move: [1, 0], turn: 0.5, dt: 0.1 });
+  await settle(room);
+  near([...room.you.feet, room.you.yaw], [2.1, 0, 2, 1.5], 0.001);
+});
+
 test('a token that never comes is given up on', async () => {
   const token = () => new Promise(() => {});
   await assert.rejects(connect(roomUrl('a'), { token, timeout: 0.1 }), { code: 'token', message: /within 0.1 s/ });

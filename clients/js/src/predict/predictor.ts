@@ -48,13 +48,13 @@ export class Predictor {
     this.#body.blink(now);
   }
 
-  /** A new connection counts inputs and time afresh. */
-  restart(solver: Solver): void {
+  /** A new connection counts inputs and time afresh. What was shown meanwhile is its first input, unless that will `recenter`. */
+  restart(solver: Solver, recenter: boolean): void {
     if (!solver.hasScene) this.#latest = undefined;
     this.#drawing = new Drawing();
     this.#objects = new OwnObjects(this.room, this.#drawing);
     this.#shared = new SharedObjects(this.room.objects);
-    this.#unsentFrame = undefined;
+    this.#unsentFrame &&= recenter ? undefined : { ...this.#unsentFrame, seq: 1 };
     this.#started = false;
   }
 

@@ -87,11 +87,15 @@ export function paintFrame(tab, points) {
   }), points);
 }
 
+const inputsApplied = (tab) => until(tab, () => window.holdfast.room.you.seq > 1 || window.holdfast.room.self.role === 'spectator');
+
 /** Waits until the room is shown. It then reconnects, so that every test runs on a second welcome. The tab's `id` is its user's. */
 async function enterRoom(tab) {
   await until(tab, () => ['hud', 'retry'].some((id) => document.getElementById(id).checkVisibility()));
   const failure = await tab.evaluate(() => !window.holdfast && document.getElementById('message').textContent);
   if (failure) throw new Error(failure);
+  // Were the first inputs lost with the connection, the page would start with a correction.
+  await inputsApplied(tab);
   await reconnect(tab);
   tab.id = await tab.evaluate(() => {
     /** Where a named thing, or a named part of it, is drawn in the server's world space. */
@@ -104,7 +108,7 @@ async function enterRoom(tab) {
     window.holdfast.room.on('event', (event) => window.events.push(Object.values(event).join(' ')));
     return window.holdfast.room.id;
   });
-  await until(tab, () => window.holdfast.room.you.seq > 1 || window.holdfast.room.self.role === 'spectator');
+  await inputsApplied(tab);
   return tab;
 }
 
