@@ -4,6 +4,7 @@ import type { Joint, Pose, Quat, Vec3 } from './types.js';
 
 export const IDENTITY: Pose = [0, 0, 0, 0, 0, 0, 1];
 export const AXES: readonly Vec3[] = [[1, 0, 0], [0, 1, 0], [0, 0, 1]];
+export const SIDES = ['left', 'right'] as const;
 
 export function mix<T extends readonly number[]>(a: T, b: T, t: number): T {
   return a.map((value, i) => value + (b[i] - value) * t) as unknown as T;

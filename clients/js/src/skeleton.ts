@@ -1,6 +1,6 @@
 // Orientations from the positions of a hand's joints, which are all that the protocol carries.
 
-import { cross, dot, multiply, offset, rotate } from './math.js';
+import { cross, dot, multiply, offset, rotate, SIDES } from './math.js';
 import type { Avatar, Pose, Quat, Side, Vec3 } from './types.js';
 
 const JOINTS = 25;
@@ -36,7 +36,7 @@ function wristOf(joints: readonly number[], side: Side): Pose {
 
 /** Gives a wrist to each hand that came with joints in place of one. */
 export function addWrists(avatar: Partial<Avatar>): void {
-  for (const side of ['left', 'right'] as const) {
+  for (const side of SIDES) {
     const hand = avatar[side];
     if (hand?.joints) hand.wrist = wristOf(hand.joints, side);
   }

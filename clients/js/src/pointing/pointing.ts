@@ -1,11 +1,10 @@
 // Turns an input's pointers into what the protocol has: hands that take and put down, and teleports.
 
-import { changeOfSpace, compose, levelOf, positionOf, relative } from '../math.js';
+import { changeOfSpace, compose, levelOf, positionOf, relative, SIDES } from '../math.js';
 import type { Aim, Input, Pointer, Pose, Side } from '../types.js';
 import { RemoteHand, rigPose, type PointerFrame, type Ways } from './remote-hand.js';
 import { findFloor, findTarget, isAtObject, pointNow, type PredictedRoom, type Target } from './targets.js';
 
-const SIDES = ['left', 'right'] as const;
 // As long as the server keeps the hold of a hand that is not tracked.
 const LOST_SECONDS = 1;
 // A select hand that acts at a distance looks closed, but not so far that it takes what it passes.

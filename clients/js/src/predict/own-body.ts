@@ -2,10 +2,9 @@
 
 import type { RoomEvents } from '../events.js';
 import { EasedPoint, MAX_EASED_DISTANCE } from '../interpolate/easing.js';
-import { distance, shifted } from '../math.js';
+import { distance, shifted, SIDES } from '../math.js';
 import type { Hand, Vec3, You } from '../types.js';
 
-const SIDES = ['left', 'right'] as const;
 // A smaller rise in one frame is a slope, and no jolt.
 const MIN_STEP = 0.02;
 // However fast the stairs are taken, the view keeps within this of the head.

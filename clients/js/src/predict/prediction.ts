@@ -1,11 +1,9 @@
 // One of the solver's predictions, with where that puts every object: what is solid for you.
 
 import { movedBody, movedHand, placementOf, type BodyHand, type Placement, type Poses } from '../interpolate/blend.js';
-import { compose, distance, headingOf, levelOf, motion, poseAt, relative, transform } from '../math.js';
+import { compose, distance, headingOf, levelOf, motion, poseAt, relative, SIDES, transform } from '../math.js';
 import type { Pose, RoomObject, You } from '../types.js';
 import type { PredictedState } from './solver.js';
-
-const SIDES = ['left', 'right'] as const;
 
 export type PredictedYou = You & { left?: BodyHand; right?: BodyHand };
 
