@@ -48,15 +48,20 @@ START_TEST(a_state_arrives) {
         (proto_hand){.detail = DETAIL_WRIST, .wrist = {4, 0, 0, 0, 0, 0, 1}};
     proto_object objects[] = {{.id = 9, .pose = {1, 2, 3}, .holder = 2, .hands = 3},
                               {.id = 10, .has_value = true, .value = -19.5}};
-    proto_state sent = {
-        .tick = 1ULL << 33,
-        .rig = {5, 6, {7, 8, 9}, 1.5F, 0.25F, true, 1U << BUMP_FRONT | 1U << BUMP_DOWN},
-        .has_body = true,
-        .body = avatar_near(0, 3, &source),
-        .users = users,
-        .objects = objects,
-        .user_count = 20,
-        .object_count = 2};
+    proto_state sent = {.tick = 1ULL << 33,
+                        .rig = {.seq = 5,
+                                .epoch = 6,
+                                .origin = {7, 8, 9},
+                                .yaw = 1.5F,
+                                .grounded = true,
+                                .fade = 0.25F,
+                                .bump = 1U << BUMP_FRONT | 1U << BUMP_DOWN},
+                        .has_body = true,
+                        .body = avatar_near(0, 3, &source),
+                        .users = users,
+                        .objects = objects,
+                        .user_count = 20,
+                        .object_count = 2};
     proto_state got = codec_server(&(server_message){.kind = SERVER_STATE, .state = sent}).state;
     ck_assert(got.tick == sent.tick && got.has_body && got.body.feet[0] == 3);
     ck_assert(got.rig.seq == 5 && got.rig.epoch == 6 && got.rig.origin[2] == 9);

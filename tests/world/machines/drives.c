@@ -303,8 +303,10 @@ END_TEST
 
 START_TEST(a_user_steps_onto_a_passing_wagon_and_is_held_in_by_its_rail) {
     play *play = plant_start(
-        "", "'objects': [{'name': 'deck', " BOX(1.5, 0, 12, 2, 0.2, 12) ", 'joint': {" WAGON "}},"
-            "{'name': 'rail', 'parent': 'deck', 'locked': true, " BOX(2.45, 0.2, 12, 0.05, 1, 12) "}]");
+        "", "'objects': [{'name': 'deck', " BOX(
+                1.5, 0, 12, 2, 0.2, 12) ", 'joint': {" WAGON "}},"
+                                        "{'name': 'rail', 'parent': 'deck', 'locked': true, " BOX(
+                                            2.45, 0.2, 12, 0.05, 1, 12) "}]");
     plant_send(play, DECK, 40);
     plant_wait(play, 1.5F);
     play_walk(play, play->users, 2, 0, 2);
@@ -318,7 +320,8 @@ END_TEST
 START_TEST(a_user_and_a_crate_that_drop_onto_a_rising_lift_go_up_with_it) {
     play *play = plant_start(", {" BOX(0.7, 3, 0, 1.4, 0.1, 2) "}", DECK_KEYS(LIFT));
     command_move_user(play->world, play->users->id, (double[]){0.7, 3.1, 0}, NULL);
-    command_move(play->world, (object_id)CRATE, &(object_placement){.position = {3.5, 2, 1}, .falls = true});
+    command_move(play->world, (object_id)CRATE,
+                 &(object_placement){.position = {3.5, 2, 1}, .falls = true});
     plant_send(play, DECK, 6);
     play_walk(play, play->users, 4, 0, 0.5F);
     plant_wait(play, 4);
@@ -340,7 +343,8 @@ START_TEST(a_beam_scrapes_a_crate_off_a_wagon) {
 END_TEST
 
 START_TEST(a_bridge_that_tilts_lets_its_rider_and_its_load_slide_off) {
-    play *play = start_aboard("", DECK_KEYS("'anchor': [-1.5, 0, 0], 'axis': [0, 0, 1], 'max': 70, 'speed': 15"));
+    play *play = start_aboard(
+        "", DECK_KEYS("'anchor': [-1.5, 0, 0], 'axis': [0, 0, 1], 'max': 70, 'speed': 15"));
     plant_send(play, DECK, 2);
     plant_wait(play, 7);
     ck_assert_float_gt(plant_value(play, DECK), 0.85F);
@@ -351,12 +355,15 @@ START_TEST(a_bridge_that_tilts_lets_its_rider_and_its_load_slide_off) {
 END_TEST
 
 START_TEST(two_users_hold_a_load_up_on_a_lift) {
-    play *play = start_aboard(
-        "", "'objects': [{'name': 'deck', " BOX(3, 0, 0, 3, 0.1, 3) ", 'joint': {" LIFT "}},"
-            "{'name': 'crate', 'mass': 40, " BOX(3.3, 0.1, -0.5, 0.8, 0.9, 0.2) "}]");
+    play *play = start_aboard("", "'objects': [{'name': 'deck', " BOX(
+                                      3, 0, 0, 3, 0.1, 3) ", 'joint': {" LIFT "}},"
+                                                          "{'name': 'crate', 'mass': 40, " BOX(
+                                                              3.3, 0.1, -0.5, 0.8, 0.9, 0.2) "}]");
     play_walk(play, play_join(play), 3, 0, 1.1F);
     for (int i = 0; i < 2; i++)
-        ck_assert_uint_eq(plant_grab(play, &play->users[i], HAND_RIGHT, (vec3){3 + 0.6F * (float)i, 1.02F, -0.5F}), CRATE);
+        ck_assert_uint_eq(plant_grab(play, &play->users[i], HAND_RIGHT,
+                                     (vec3){3 + 0.6F * (float)i, 1.02F, -0.5F}),
+                          CRATE);
     for (int i = 0; i < 2; i++)
         play->users[i].hands[HAND_RIGHT].wrist.position.y += 0.1F;
     plant_wait(play, 1);
@@ -376,12 +383,14 @@ END_TEST
 
 START_TEST(a_thing_on_an_open_palm_rides_along) {
     play *play = start_aboard(
-        "", "'objects': [{'name': 'deck', " BOX(3, 0, 0, 3, 0.1, 3) ", 'joint': {" WAGON "}},"
-            "{'name': 'crate', " BOX(9, 0, 0, 0.06, 0.04, 0.06) "}]");
-    play->users->hands[HAND_RIGHT] =
-        (test_hand){.tracked = true, .wrist = {{3.3F, 1.1F, -0.3F}, quat_about((vec3){0, 0, 1}, VEC_PI)}};
+        "", "'objects': [{'name': 'deck', " BOX(
+                3, 0, 0, 3, 0.1, 3) ", 'joint': {" WAGON "}},"
+                                    "{'name': 'crate', " BOX(9, 0, 0, 0.06, 0.04, 0.06) "}]");
+    play->users->hands[HAND_RIGHT] = (test_hand){
+        .tracked = true, .wrist = {{3.3F, 1.1F, -0.3F}, quat_about((vec3){0, 0, 1}, VEC_PI)}};
     plant_wait(play, 0.2F);
-    command_move(play->world, (object_id)CRATE, &(object_placement){.position = {3.3, 1.17, -0.39}, .falls = true});
+    command_move(play->world, (object_id)CRATE,
+                 &(object_placement){.position = {3.3, 1.17, -0.39}, .falls = true});
     plant_wait(play, 2);
     vec3 lying = on_deck(play, props_position(play, CRATE));
     ck_assert_float_gt(lying.y, 1);
@@ -406,4 +415,9 @@ TEST_CASE(drives, a_button_is_pressed_by_a_finger_and_comes_back,
           a_lift_stops_before_it_crushes_its_rider_or_whoever_is_under_it,
           a_ram_pushes_crates_along_until_they_meet_a_wall,
           a_joint_stops_at_the_scene_only_if_it_is_made_to,
-          a_command_takes_whoever_is_on_a_lift_that_has_no_power_along_at_once, a_user_steps_onto_a_passing_wagon_and_is_held_in_by_its_rail, a_user_and_a_crate_that_drop_onto_a_rising_lift_go_up_with_it, a_beam_scrapes_a_crate_off_a_wagon, a_bridge_that_tilts_lets_its_rider_and_its_load_slide_off, two_users_hold_a_load_up_on_a_lift, a_thing_on_an_open_palm_rides_along)
+          a_command_takes_whoever_is_on_a_lift_that_has_no_power_along_at_once,
+          a_user_steps_onto_a_passing_wagon_and_is_held_in_by_its_rail,
+          a_user_and_a_crate_that_drop_onto_a_rising_lift_go_up_with_it,
+          a_beam_scrapes_a_crate_off_a_wagon,
+          a_bridge_that_tilts_lets_its_rider_and_its_load_slide_off,
+          two_users_hold_a_load_up_on_a_lift, a_thing_on_an_open_palm_rides_along)
