@@ -85,9 +85,11 @@ static void on_readable(uv_poll_t *reader, int status, int events) {
 
 // libuv allows a descriptor one watcher, and libwebsockets has that, so this watches a duplicate.
 static bool start_reading(websocket *websocket, uv_loop_t *loop) {
-    int descriptor = fcntl(lws_get_socket_fd(websocket->socket), F_DUPFD_CLOEXEC, 0);
+    // ThreadSanitizer does not see F_DUPFD, and would take this for the number's last owner.
+    int descriptor = dup(lws_get_socket_fd(websocket->socket));
     if (descriptor < 0)
         return false;
+    fcntl(descriptor, F_SETFD, FD_CLOEXEC);
     websocket->reader = memory_zeroed(1, sizeof *websocket->reader);
     memory_require(uv_poll_init(loop, websocket->reader, descriptor) == 0);
     websocket->reader->data = websocket;
