@@ -1,16 +1,13 @@
-// The palette of the built-in scenes.
+// The workshop's palette.
 
-import type { Picture } from './picture.js';
 import { BRICKWORK, FLOORBOARDS, OUTDOORS, TILING, wood } from './textures.js';
 import type { Texture } from './textures.js';
 
 export interface Material {
   readonly name: string;
-  /** In sRGB, as 0xRRGGBB. A material has this, a texture or a picture. */
+  /** In sRGB, as 0xRRGGBB. A material has this or a texture. */
   readonly color?: number;
   readonly texture?: Texture;
-  /** Shown once, by the solid's own texture coordinates. */
-  readonly picture?: Picture;
   readonly roughness: number;
   readonly metalness?: number;
   /** Shines by itself, whatever lights the renderer has. */

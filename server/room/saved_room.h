@@ -27,11 +27,8 @@ typedef struct {
 } save_time;
 
 typedef struct {
-    // Some object is not as the scene has it, or recording is on. A looping animation is as the
-    // scene has it, wherever it has got to.
-    bool touched;
-    // Of all but the tick and how far such animations have got, which are not worth a write.
-    uint64_t content_hash;
+    bool touched;          // Some object is not where the scene puts it, or recording is on.
+    uint64_t content_hash; // A hash of all but the tick, which is not worth a write by itself.
 } save_summary;
 
 typedef struct {

@@ -67,5 +67,4 @@ export interface Opening {
   users: User[];
   removed?: number[];
   objects?: RoomObject[];
-  layers?: RoomListing['layers'];
 }

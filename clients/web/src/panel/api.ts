@@ -8,7 +8,6 @@ export interface SceneObject {
   min: Vec3;
   max: Vec3;
   joint?: Pick<Joint, 'type'>;
-  animation?: object;
 }
 
 export interface Scenes {
