@@ -64,7 +64,7 @@ $(BUILD)/holdfast: $(SERVER) $(CORE)
 $(BUILD)/holdfast-load: $(LOAD) $(CORE)
 	$(LINK) $(ALLOCATOR) $(NET_LIBS) $(CORE_LIBS)
 
-$(CORE): $(call objects,base collision scene world proto) $(BUILD)/obj/embedded_workshop.o
+$(CORE): $(call objects,base collision scene world proto) $(BUILD)/obj/embedded_workshop.o $(BUILD)/obj/embedded_pump-room.o
 $(SERVER): $(call objects,server) $(BUILD)/obj/embedded_web.o $(BUILD)/obj/embedded_solver.o
 $(LOAD): $(call objects,clients/load)
 $(CORE) $(SERVER) $(LOAD):
@@ -81,7 +81,7 @@ $(BUILD)/obj/%.o: %.cc $(BUILD)/flags
 # $(BUILD)/NAME.stamp stands for the folder $(BUILD)/NAME, whose files become embedded_NAME.
 $(BUILD)/obj/embedded_%.o: $(BUILD)/%.stamp base/embed.sh base/embedded.h
 	@mkdir -p $(@D)
-	$(call brief,embed $(BUILD)/$*) base/embed.sh embedded_$* $(BUILD)/$* >$(@:.o=.c)
+	$(call brief,embed $(BUILD)/$*) base/embed.sh embedded_$(subst -,_,$*) $(BUILD)/$* >$(@:.o=.c)
 	@$(CC) -I. -c -o $@ $(@:.o=.c)
 
 # Rewritten only when the flags change, so that everything is then compiled again.

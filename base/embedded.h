@@ -13,6 +13,10 @@ typedef struct {
 #define EMBEDDED_WORKSHOP_MANIFEST "workshop.json"
 extern const embedded_file embedded_workshop[];
 
+// The generated pump room, likewise.
+#define EMBEDDED_PUMP_ROOM_MANIFEST "pump-room.json"
+extern const embedded_file embedded_pump_room[];
+
 // The web client: index.html and what it loads. Linked into the server alone.
 extern const embedded_file embedded_web[];
 

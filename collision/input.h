@@ -44,5 +44,9 @@ typedef struct {
     float move_x, move_z; // World metres a second.
     double teleport[3];   // World space, where the feet go.
     uint32_t epoch;
+    bool has_tick;
+    uint32_t tick; // The low bits of the room's tick that it was predicted for. No step reads this,
+    int32_t lead;  // nor by how many ticks that is ahead of the last state that the client had,
+    int32_t margin; // nor by how many it came early.
     hand_input hands[HAND_SIDES];
 } user_input;

@@ -1,13 +1,14 @@
 #include "collision/serialize.h"
 
+#include "collision/object/joint.h"
 #include "collision/object/riders.h"
 
 // What is around a hand changes within this distance while a restatement is on its way.
 #define AROUND_HAND 0.5F
 
-_Static_assert(sizeof(user_state) - HAND_SIDES * (sizeof(grasp) + sizeof(recovery)) == 6944,
+_Static_assert(sizeof(user_state) - HAND_SIDES * (sizeof(grasp) + sizeof(recovery)) == 7420,
                "a new field needs its place here, and a new format");
-_Static_assert(sizeof(object_state) == 140, "a new field needs its place in this file");
+_Static_assert(sizeof(object_state) == 256, "a new field needs its place in this file");
 _Static_assert(sizeof(user_state) + SERIALIZE_MOST_OBJECTS * sizeof(object_state) + 512 <
                    SERIALIZE_MOST_BYTES,
                "flags are widened to words, but nothing else grows");
@@ -23,6 +24,10 @@ static void copy(serial_stream *stream, void *field, size_t size) {
 // For a field that is made of 32-bit numbers alone.
 #define WORDS(field) copy(stream, &(field), sizeof(field))
 
+static void refuse(serial_stream *stream) {
+    stream->at = stream->size + 1;
+}
+
 static void flag(serial_stream *stream, bool *field) {
     uint32_t word = *field;
     WORDS(word);
@@ -34,7 +39,7 @@ void serialize_count(serial_stream *stream, uint32_t *count, uint32_t most) {
     uint32_t word = *count;
     WORDS(word);
     if (stream->reading && word > most)
-        stream->at = stream->size + 1;
+        refuse(stream);
     else if (stream->reading)
         *count = word;
 }
@@ -44,6 +49,8 @@ static void copy_body(serial_stream *stream, body *body) {
     WORDS(body->height);
     WORDS(body->fall_speed);
     flag(stream, &body->grounded);
+    if (!stream->first_format)
+        WORDS(body->ground);
     WORDS(body->bump.touching);
     for (bump_segment segment = 0; segment < BUMP_SEGMENTS; segment++) {
         contact *met = &body->bump.hits[segment];
@@ -55,6 +62,21 @@ static void copy_body(serial_stream *stream, body *body) {
         WORDS(met->hit.normal);
         WORDS(met->hit.triangle);
     }
+}
+
+static void copy_climb(serial_stream *stream, climb *climb) {
+    WORDS(climb->stale_stick);
+    WORDS(climb->pushed);
+    WORDS(climb->wait);
+    serialize_count(stream, &climb->mode, CLIMB_MODES - 1);
+    if (!climb->mode)
+        return;
+    WORDS(climb->object);
+    WORDS(climb->facing);
+    serialize_count(stream, &climb->leader, HAND_SIDES - 1);
+    WORDS(climb->hands);
+    WORDS(climb->path.points);
+    serialize_count(stream, &climb->path.leg, LEDGE_LEGS - 1);
 }
 
 static void copy_rig(serial_stream *stream, rig *rig) {
@@ -76,6 +98,8 @@ static void copy_rig(serial_stream *stream, rig *rig) {
     WORDS(rig->unstuck.last_free);
     WORDS(rig->unstuck.blocked);
     WORDS(rig->unstuck.calm);
+    if (!stream->first_format)
+        copy_climb(stream, &rig->climb);
 }
 
 static void copy_tracker(serial_stream *stream, tracker *tracker) {
@@ -154,10 +178,19 @@ static void copy_hand(serial_stream *stream, hand *hand) {
     WORDS(hand->lead);
     WORDS(hand->spared);
     WORDS(hand->spared_at);
-    if (stream->first_format)
+    if (stream->first_format) {
         WORDS(hand->recovery.seconds);
-    else
-        WORDS(hand->recovery);
+        hand->part = hand->holding;
+        return;
+    }
+    WORDS(hand->recovery);
+    WORDS(hand->part);
+    WORDS(hand->engagement.joint);
+    if (hand->engagement.joint)
+        WORDS(hand->engagement);
+    WORDS(hand->handhold.held);
+    if (hand->handhold.held)
+        WORDS(hand->handhold);
 }
 
 void serialize_user(serial_stream *stream, user_state *user) {
@@ -169,59 +202,118 @@ void serialize_user(serial_stream *stream, user_state *user) {
         copy_hand(stream, &user->hands[side]);
 }
 
+object_links serialize_links_of(const object_state *object) {
+    return (object_links){.parent = object->parent,
+                          .socket = object->socket,
+                          .carrier = object->carrier,
+                          .flags = object->joint * LINK_JOINT | object->unmet * LINK_UNMET |
+                                   object->fastened * LINK_FASTENED,
+                          .shared_hands = object_is_shared(object) ? object->hand_count : 0,
+                          .mount = object->mount,
+                          .drive = object->drive};
+}
+
+bool serialize_links_equal(const object_links *a, const object_links *b) {
+    uint32_t words[2][sizeof *a / sizeof(uint32_t)];
+    __builtin_memcpy(words[0], a, sizeof *a);
+    __builtin_memcpy(words[1], b, sizeof *b);
+    return __builtin_memcmp(words[0], words[1], sizeof *a) == 0;
+}
+
+// Links come one object at a time, so two that have changed places may form a cycle for a moment.
+void serialize_set_links(collision_world collision, object_slot slot, const object_links *links) {
+    object_state *object = object_at(collision, slot);
+    for (object_slot above = links->parent; above && links->parent != object->parent;
+         above = object_at(collision, above)->parent)
+        if (object_at(collision, above)->parent == slot)
+            assembly_attach(collision, above, 0);
+    if (links->parent != object->parent)
+        assembly_attach(collision, slot, links->parent);
+    object->socket = links->socket;
+    rider_set_carrier(collision, slot, links->carrier);
+    object->joint = links->flags & LINK_JOINT;
+    object->unmet = links->flags & LINK_UNMET;
+    object->fastened = links->flags & LINK_FASTENED;
+    object->hand_count =
+        links->shared_hands ? links->shared_hands : (object->hands & 1) + (object->hands >> 1);
+    object->mount = links->mount;
+    object->drive = links->drive;
+}
+
+void serialize_links(serial_stream *stream, collision_world collision, object_slot slot,
+                     object_links *links) {
+    copy(stream, links, sizeof *links);
+    if (stream->reading &&
+        (links->parent > collision.object_count || links->parent == slot ||
+         links->socket > collision.baked->sockets.count ||
+         (links->carrier > collision.object_count && !carrier_is_hand(links->carrier))))
+        refuse(stream);
+}
+
 static void copy_object(serial_stream *stream, collision_world collision, object_slot slot) {
     object_state *object = object_at(collision, slot);
-    pose placed = object->pose;
     serialize_count(stream, &object->shape, (uint32_t)collision.baked->shapes.count - 1);
-    WORDS(placed);
-    if (stream->reading)
-        object_move(collision, slot, placed);
+    serialize_count(stream, &object->model, (uint32_t)collision.baked->models.count - 1);
     WORDS(object->id);
-    WORDS(object->moves);
+    WORDS(object->own_name);
     WORDS(object->holder);
     WORDS(object->hands);
     flag(stream, &object->solid);
     flag(stream, &object->pushable);
     flag(stream, &object->locked);
-    serialize_count(stream, &object->joint, collision.joint_count);
     WORDS(object->value);
-    WORDS(object->socket);
-    carrier_ref carrier = object->carrier;
-    WORDS(carrier);
-    if (stream->reading && carrier > collision.object_count && !carrier_is_hand(carrier))
-        stream->at = stream->size + 1;
-    else if (stream->reading)
-        object->carrier = carrier;
-    WORDS(object->rider_count);
     WORDS(object->overlap);
+    pose placed = object->pose;
+    uint32_t moves = object->moves;
+    object_links links = serialize_links_of(object);
+    WORDS(placed);
+    WORDS(moves);
+    // Most objects are loose, and have none.
+    bool linked =
+        links.parent || links.socket || links.carrier || links.flags || links.shared_hands;
+    flag(stream, &linked);
+    if (linked)
+        serialize_links(stream, collision, slot, &links);
+    else
+        links = (object_links){0};
+    if (!stream->reading || stream->at > stream->size)
+        return;
+    serialize_set_links(collision, slot, &links);
+    if (object->joint || object->socket)
+        joint_set(collision, slot, object->value);
+    object_move(collision, slot, placed);
+    object->moves = moves;
 }
 
-static void copy_joint(serial_stream *stream, joint_def *joint) {
-    WORDS(joint->object);
-    flag(stream, &joint->slides);
-    WORDS(joint->anchor);
-    WORDS(joint->axis);
-    WORDS(joint->min);
-    WORDS(joint->max);
-    WORDS(joint->placed);
-    WORDS(joint->placed_value);
+// Moving an object moves its parts, so each is given after those above it.
+static object_slot next_in_order(collision_world collision, object_slot slot) {
+    object_slot root = slot ? assembly_root(collision, slot) : 0;
+    object_slot next = slot ? assembly_next(collision, root, slot) : 0;
+    while (!next && root < collision.object_count)
+        next = object_at(collision, ++root)->parent ? 0 : root;
+    return next;
+}
+
+void serialize_edit(serial_stream *stream, collision_world collision, object_slot *slot) {
+    serialize_count(stream, slot, collision.object_count);
+    if (*slot)
+        copy_object(stream, collision, *slot);
+    else
+        refuse(stream);
 }
 
 void serialize_objects(serial_stream *stream, collision_world collision) {
-    for (uint32_t i = 0; i < collision.joint_count; i++)
-        copy_joint(stream, (joint_def *)&collision.joints[i]);
-    for (object_slot slot = 1; slot <= collision.object_count; slot++)
-        copy_object(stream, collision, slot);
+    object_slot slot = 0;
+    for (uint32_t i = 0; i < collision.object_count; i++) {
+        slot = stream->reading ? 0 : next_in_order(collision, slot);
+        serialize_edit(stream, collision, &slot);
+    }
 }
 
-void serialize_edit(serial_stream *stream, collision_world collision, object_slot slot) {
-    copy_object(stream, collision, slot);
-    if (object_at(collision, slot)->joint)
-        copy_joint(stream, (joint_def *)&collision.joints[object_at(collision, slot)->joint - 1]);
-}
-
-static bool is_in_hand(const user_state *user, const object_state *object) {
-    return object->holder == user->id || carrier_is_hand_of(object->carrier, user->id);
+static bool is_in_hand(const user_state *user, collision_world collision, object_slot slot) {
+    const object_state *root = object_at(collision, assembly_root(collision, slot));
+    return root->holder == user->id || object_at(collision, slot)->holder == user->id ||
+           carrier_is_hand_of(root->carrier, user->id);
 }
 
 static bool is_around_hands(const user_state *user, const object_state *object) {
@@ -232,17 +324,17 @@ static bool is_around_hands(const user_state *user, const object_state *object) 
     return false;
 }
 
-// What is in the hands comes first, so that a heap of other things cannot crowd it out.
+// What is in the hands has first claim, so that a heap of other things cannot crowd it out.
 static uint32_t choose(const user_state *user, collision_world collision, object_slot *slots) {
+    int spare = SERIALIZE_MOST_OBJECTS;
+    for (object_slot slot = 1; slot <= collision.object_count; slot++)
+        spare -= is_in_hand(user, collision, slot);
     uint32_t count = 0;
-    for (int held = 1; held >= 0; held--) {
-        for (object_slot slot = 1; slot <= collision.object_count && count < SERIALIZE_MOST_OBJECTS;
-             slot++) {
-            const object_state *object = object_at(collision, slot);
-            if (is_in_hand(user, object) == held && (held || is_around_hands(user, object)))
-                slots[count++] = slot;
-        }
-    }
+    for (object_slot slot = 0;
+         count < SERIALIZE_MOST_OBJECTS && (slot = next_in_order(collision, slot));)
+        if (is_in_hand(user, collision, slot) ||
+            (is_around_hands(user, object_at(collision, slot)) && spare-- > 0))
+            slots[count++] = slot;
     return count;
 }
 
@@ -251,9 +343,6 @@ void serialize_restatement(serial_stream *stream, user_state *user, collision_wo
     object_slot slots[SERIALIZE_MOST_OBJECTS] = {0};
     uint32_t count = stream->reading ? 0 : choose(user, collision, slots);
     serialize_count(stream, &count, SERIALIZE_MOST_OBJECTS);
-    for (uint32_t i = 0; i < count; i++) {
-        serialize_count(stream, &slots[i], collision.object_count);
-        if (slots[i])
-            copy_object(stream, collision, slots[i]);
-    }
+    for (uint32_t i = 0; i < count; i++)
+        serialize_edit(stream, collision, &slots[i]);
 }

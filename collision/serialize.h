@@ -36,11 +36,32 @@ void serialize_count(serial_stream *stream, uint32_t *count, uint32_t most);
 // When reading, what is left out keeps the value that it had.
 void serialize_user(serial_stream *stream, user_state *user);
 
-// Every joint and object. Their counts are not included: a reader has made space for them.
+// Every object. Their count is not included: a reader has made space for them.
 void serialize_objects(serial_stream *stream, collision_world collision);
 
-// One object, with its joint.
-void serialize_edit(serial_stream *stream, collision_world collision, object_slot slot);
+// A slot, and the object in it.
+void serialize_edit(serial_stream *stream, collision_world collision, object_slot *slot);
+
+enum { LINK_JOINT = 1, LINK_UNMET = 2, LINK_FASTENED = 4 };
+
+// How an object is attached and driven: what changes without its holder's or anyone's input, and
+// that a state does not say. It is made of 32-bit numbers alone.
+typedef struct {
+    object_slot parent;
+    uint32_t socket;
+    carrier_ref carrier;
+    uint32_t flags, shared_hands;
+    pose mount;
+    joint_drive drive;
+} object_links;
+
+object_links serialize_links_of(const object_state *object);
+bool serialize_links_equal(const object_links *a, const object_links *b);
+void serialize_links(serial_stream *stream, collision_world collision, object_slot slot,
+                     object_links *links);
+
+// It leaves the object where it is.
+void serialize_set_links(collision_world collision, object_slot slot, const object_links *links);
 
 // A restatement: the user, and the objects that their hands may meet in the next steps.
 void serialize_restatement(serial_stream *stream, user_state *user, collision_world collision);

@@ -36,6 +36,12 @@ static inline float user_input_dt(const user_input *input) {
     return clamp_f(input->dt, INPUT_MIN_DT, INPUT_MAX_DT);
 }
 
+// Bit s: hand_side s holds the object.
+static inline uint32_t user_hands_on(const user_state *user, object_slot slot) {
+    return (user->hands[HAND_LEFT].holding == slot) | (user->hands[HAND_RIGHT].holding == slot)
+                                                          << 1;
+}
+
 // Puts the user at a spawn point; users take the scene's spawns in turn, by id.
 void user_start(user_context user, user_id id, bool ghost);
 
@@ -54,6 +60,9 @@ void user_drop(user_context user, object_slot slot, event_reason reason);
 // Puts a user who holds nothing somewhere else. The next input anchors the rig there.
 void user_place(user_context user, spawn_point spawn);
 
+// Brings their entry among the colliders up to date.
+void user_update_collider(user_context user);
+
 // What the user stands on may have gone.
 void user_find_ground(user_context user);
 
@@ -61,7 +70,5 @@ void user_show(const user_state *state, collision_world collision, avatar_view *
 void user_show_exact(const user_state *state, exact_view *view);
 rig_view user_show_rig(const user_state *state);
 
-static inline object_view object_show(const object_state *state) {
-    return (object_view){state->pose,  state->holder, state->hands, state->joint != 0,
-                         state->value, state->socket, state->id,    state->locked};
-}
+// It leaves the other holders to the caller.
+object_view object_show(collision_world collision, object_slot slot);

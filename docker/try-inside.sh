@@ -46,6 +46,8 @@ export HOLDFAST_PORT=${line##*:}
 check "the health check passes" "${health[@]}"
 check "simulated users meet no error" timeout 60 holdfast-load "ws://127.0.0.1:$HOLDFAST_PORT" --clients 4 --seconds 3
 
+check "it has the pump room" grep -q "lock-out point" <<<"$(holdfast inspect pump-room)"
+
 check "a reload, sent as the manual does, leaves it running" sh -c "kill -HUP $server"
 check "the health check still passes" "${health[@]}"
 

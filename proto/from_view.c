@@ -18,6 +18,7 @@ void proto_avatar_from_view(proto_avatar *out, const avatar_view *view, hand_det
                             const double origin[3]) {
     pose_from_view(out->head, view->head, origin);
     proto_point_from_view(out->feet, view->feet, origin);
+    out->ground = view->ground;
     for (int side = 0; side < HAND_SIDES; side++) {
         const hand_view *hand = &view->hands[side];
         proto_hand *shown = &out->hands[side];
@@ -38,6 +39,7 @@ proto_rig proto_rig_from_view(const rig_view *view, const double origin[3]) {
                      .yaw = view->yaw,
                      .fade = view->fade,
                      .grounded = view->grounded,
+                     .climbing = view->climbing,
                      .bump = view->bump};
     proto_point_from_view(rig.origin, view->origin, origin);
     return rig;
@@ -50,7 +52,14 @@ proto_object proto_object_from_view(object_id id, const object_view *view, const
                            .hands = view->hands,
                            .has_value = view->jointed,
                            .value = view->value,
-                           .socket = socket};
+                           .socket = socket,
+                           .carrier = view->carrier,
+                           .fastened = view->fastened,
+                           .has_target = view->running,
+                           .target = view->target,
+                           .other_count = view->other_count};
+    for (uint32_t i = 0; i < view->other_count; i++)
+        object.others[i] = view->others[i];
     pose_from_view(object.pose, view->pose, origin);
     return object;
 }

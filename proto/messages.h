@@ -62,6 +62,7 @@ typedef enum {
     ACTION_MOVE,        // object; and position, rotation, falls, or else value
     ACTION_REMOVE,      // object
     ACTION_RECORD,      // on
+    ACTION_LAYER,       // name, on
 } proto_action;
 
 // It holds its own strings, so that a copy can go to another thread. An absent name is empty, and
@@ -116,6 +117,7 @@ typedef struct {
 
 typedef struct {
     user_id id;
+    object_id ground;
     double head[PROTO_POSE], feet[3];
     proto_hand hands[HAND_SIDES];
 } proto_avatar;
@@ -125,18 +127,20 @@ typedef struct {
     uint32_t seq, epoch;
     double origin[3];
     float yaw, fade;
-    bool grounded;
+    bool grounded, climbing;
     uint32_t bump; // Bit s: bump_segment s.
 } proto_rig;
 
 typedef struct {
-    object_id id;
+    object_id id, carrier;
     double pose[PROTO_POSE];
     user_id holder;
     uint32_t hands; // Bit s: the holder's hand_side s.
-    bool has_value;
-    double value;
+    double value, target;
     const char *socket; // The name of the one that it sits in.
+    bool has_value, has_target, fastened;
+    uint32_t other_count;
+    object_holder others[OBJECT_MOST_HOLDERS - 1]; // Those who carry it with `holder`.
 } proto_object;
 
 typedef struct {
@@ -156,11 +160,20 @@ typedef struct {
 } proto_user;
 
 typedef struct {
-    const char *type; // "hinge" or "slider"; NULL for a loose object.
+    const char *type; // "hinge", "slider" or "screw"; NULL for any other object.
     double anchor[3], axis[3];
     double min, max; // Radians or metres.
-    bool locked;
+    bool locked, comes_out, has_spring;
+    double spring, speed, pitch; // A speed or a pitch of 0 is absent.
+    const char *const *tools;    // Names of objects.
+    size_t tool_count;
+    const char *labels[2]; // For `min` and `max`.
 } proto_joint;
+
+typedef struct {
+    bool given, loops;
+    double duration;
+} proto_animation;
 
 // An object as `welcome` lists it.
 typedef struct {
@@ -175,19 +188,47 @@ typedef struct {
     double matrix[PROTO_MATRIX];
     double min[3], max[3]; // Its bounds in its own frame.
     proto_joint joint;
+    proto_animation animation;
+    double mass; // 0 is absent.
+    object_id parent;
+    bool tool, ratchet, climb, has_mate;
+    double mate[PROTO_POSE];
 } proto_item;
+
+// Whether it moves by itself to where it is sent, and not by hand.
+static inline bool proto_item_is_powered(const proto_item *item) {
+    return item->animation.given || (item->joint.speed > 0 && !item->joint.has_spring);
+}
+
+// What carries a socket or a zone, and the pose of that in its frame.
+typedef struct {
+    object_id id;
+    double pose[PROTO_POSE];
+    const char *name;
+} proto_parent;
 
 typedef struct {
     const char *name;
     double position[3], radius;
     const char *const *accepts; // Names of objects. With none, it takes any loose one.
     size_t accept_count;
+    proto_parent parent;
+    bool part, thread; // It is a fastened part's own; it is the hole of a screw.
+    bool has_rotation;
+    double rotation[4];
 } proto_socket;
 
 typedef struct {
     const char *name;
     double position[3], rotation[4], size[3];
+    proto_parent parent;
 } proto_zone;
+
+typedef struct {
+    const char *const *names;
+    size_t count;
+    uint64_t off; // Bit i: names[i] is switched off.
+} proto_layers;
 
 // Where a packed client gets the server's own codec and solver.
 typedef struct {
@@ -203,12 +244,14 @@ typedef struct {
     const char *scene_name, *scene_url;
     const char *recording; // Its id, while one is on.
     double origin[3];      // Of scene space.
+    double strength;
     const proto_user *users;
     const proto_item *objects;
     const proto_socket *sockets;
     const proto_zone *zones;
     size_t user_count, object_count, socket_count, zone_count;
     // Decoding leaves these out.
+    proto_layers layers;
     proto_solver solver;
     const char *scene_version;
     uint64_t fence; // 0 outside a cluster.
@@ -216,7 +259,7 @@ typedef struct {
 
 // Kinds, reasons and codes are strings, since a client meets ones that it does not know.
 typedef struct {
-    const char *kind, *reason;
+    const char *kind, *reason, *label;
     uint64_t tick;
     user_id user, by;
     object_id object;
@@ -232,6 +275,8 @@ typedef struct {
     int64_t id;
     const char *code, *message; // Of its error, if it has one.
     object_id object;
+    bool has_value, has_target;
+    double value, target;
 } proto_result;
 
 typedef struct {

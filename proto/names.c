@@ -5,8 +5,8 @@
 const char *const names_of_roles[] = {"participant", "spectator", "instructor", NULL};
 const char *const names_of_hands[] = {"left", "right", NULL};
 const char *const names_of_bump_segments[] = {"left", "right", "front", "back", "up", "down", NULL};
-const char *const names_of_actions[] = {"reset", "move_user", "remove_user", "lock", "spawn",
-                                        "move",  "remove",    "record",      NULL};
+const char *const names_of_actions[] = {"reset", "move_user", "remove_user", "lock",  "spawn",
+                                        "move",  "remove",    "record",      "layer", NULL};
 const char *const names_of_client_kinds[] = {"hello", "input",   "ack",    "message",
                                              "ping",  "command", "follow", NULL};
 const char *const names_of_server_kinds[] = {"welcome", "state", "event",  "message",
@@ -43,6 +43,10 @@ const char *names_event_kind(event_kind kind) {
         return "locked";
     case EVENT_UNLOCKED:
         return "unlocked";
+    case EVENT_LAYER_ON:
+        return "layer_on";
+    case EVENT_LAYER_OFF:
+        return "layer_off";
     case EVENT_RESET:
         return "reset";
     }
@@ -71,6 +75,8 @@ const char *names_event_reason(event_reason reason) {
         return "held";
     case REASON_LOCKED:
         return "locked";
+    case REASON_FASTENED:
+        return "fastened";
     case REASON_RANGE:
         return "range";
     case REASON_TOO_SOON:
@@ -87,6 +93,8 @@ const char *names_event_reason(event_reason reason) {
         return "min";
     case REASON_MAX:
         return "max";
+    case REASON_ARRIVED:
+        return "arrived";
     }
     return NULL;
 }

@@ -54,11 +54,13 @@ const char *names_event_reason(event_reason reason); // NULL for REASON_NONE.
     /* Why a command was not carried out. */                                                       \
     X(ERROR_FORBIDDEN, "forbidden", STAYS_OPEN)                                                    \
     X(ERROR_UNKNOWN_OBJECT, "unknown_object", STAYS_OPEN)                                          \
+    X(ERROR_UNKNOWN_LAYER, "unknown_layer", STAYS_OPEN)                                            \
     X(ERROR_NAME_TAKEN, "name_taken", STAYS_OPEN)                                                  \
     X(ERROR_TOO_MANY_OBJECTS, "too_many_objects", STAYS_OPEN)                                      \
     X(ERROR_OUT_OF_RANGE, "out_of_range", STAYS_OPEN)                                              \
     X(ERROR_JOINTED, "jointed", STAYS_OPEN)                                                        \
     X(ERROR_NOT_JOINTED, "not_jointed", STAYS_OPEN)                                                \
+    X(ERROR_BLOCKED, "blocked", STAYS_OPEN)                                                        \
     X(ERROR_NO_BODY, "no_body", STAYS_OPEN)                                                        \
     X(ERROR_NO_FLOOR, "no_floor", STAYS_OPEN)                                                      \
     X(ERROR_NO_ROOM, "no_room", STAYS_OPEN)                                                        \

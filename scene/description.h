@@ -16,6 +16,7 @@ enum {
     SCENE_MAX_SPAWNS = 4096,
     SCENE_MAX_SOCKETS = 4096,
     SCENE_MAX_ZONES = 256,
+    SCENE_MAX_LAYERS = 64,
     SCENE_MAX_NAME_BYTES = 256,
     SCENE_MAX_TRIANGLES = 20000000, // The static geometry and the object meshes together.
     SCENE_MAX_VERTICES = 3 * SCENE_MAX_TRIANGLES,
@@ -41,7 +42,18 @@ typedef enum { COLLIDER_MESH, COLLIDER_BOX, COLLIDER_NONE } collider_kind;
 typedef struct {
     size_t first_triangle, triangle_count;
     collider_kind collider;
+    bool climb;
+    uint32_t layer; // Into `layers`, from 1; 0 for none.
 } source_part;
+
+// A glTF node that names a layer. It holds for the scenery below it too, down to the next such
+// node. Objects are in no layer.
+typedef struct {
+    size_t node;
+    uint32_t layer; // 0: it is in none, whatever is above it.
+} source_layer_node;
+
+typedef enum { ANIMATION_LOOP, ANIMATION_HOLD, ANIMATION_OFF } animation_mode;
 
 // Where a file is put: `up`, then `scale`, `rotation` and `position`.
 typedef struct placement {
@@ -51,18 +63,69 @@ typedef struct placement {
     double rotation[4];
     double position[3];
     collider_kind collider; // For the parts of the file that name none.
+
+    // Only for an entry of `world`. The first three are likewise for nodes that do not say.
+    animation_mode animation;
+    bool climb;
+    uint32_t layer;
+    size_t first_layer_node, layer_node_count; // Its file's run of `layer_nodes`.
 } placement;
 
 #define PLACEMENT_DEFAULT ((struct placement){.scale = {1, 1, 1}, .rotation = {0, 0, 0, 1}})
 
-typedef enum { JOINT_NONE, JOINT_HINGE, JOINT_SLIDER } joint_type;
+typedef enum { JOINT_NONE, JOINT_HINGE, JOINT_SLIDER, JOINT_SCREW, JOINT_ANIMATION } joint_type;
 
+// Where an animation has its object at a time, in the frame that the object is placed in. Between
+// two, the object goes evenly.
+typedef struct {
+    double time; // Seconds, rising, from 0.
+    double position[3], rotation[4];
+} source_keyframe;
+
+// Values are as in the file: degrees for a hinge or a screw, metres for a slider, and seconds for
+// an animation, which runs from 0 to its last keyframe and needs no axis, stops or speed.
 typedef struct {
     joint_type type;
     double anchor[3], axis[3];
-    double min, max; // As in the file: degrees for a hinge, metres for a slider.
+    double min, max;
     bool locked;
+    bool has_value, has_spring;
+    double value, spring;
+    double speed; // A second; 0 when not given. It powers a joint that has no spring.
+    double pitch; // Metres a turn.
+    bool comes_out;
+    bool collide;    // It stops at the static scene and at other joints.
+    list tools;      // Of strings: the names of the objects that alone turn it.
+    char *labels[2]; // For `min` and `max`, or NULL.
+    list keyframes;
+    bool loops; // The animation plays from the start, over and over.
 } source_joint;
+
+typedef enum { CONDITION_JOINT, CONDITION_SOCKET, CONDITION_ZONE } condition_kind;
+
+// A joint is at a value, a socket is filled, or a zone has a user in it.
+typedef struct {
+    condition_kind kind;
+    char *object; // The joint; or NULL, or the one object that has to be in the socket or zone.
+    char *place;  // The socket or zone.
+    char *at;     // "min", "max" or one of the joint's labels; NULL for a number...
+    double value; // ...which is this. Baking sets it for the others.
+    bool negated;
+    uint32_t object_id, place_number; // From 1. Baking sets them.
+} source_condition;
+
+// The name of the object that carries something, or NULL; and its id, which baking sets.
+typedef struct {
+    char *name;
+    uint32_t id;
+    bool from_extras; // A mistake in it is then only a warning.
+} source_parent;
+
+// The point and the orientation, in an object's frame, by which it sits in a socket or on a screw.
+typedef struct {
+    bool given;
+    double position[3], rotation[4];
+} source_mate;
 
 // Where an object comes from that is a node of a glTF in `world`, and not a file of its own.
 typedef struct {
@@ -78,8 +141,19 @@ typedef struct {
     size_t mesh; // Into object_meshes. Objects of the same shape share one.
     double mass; // Kilograms; 0 when not given.
     bool push;
-    bool absent; // It is only there to be copied.
+    bool absent;  // It is only there to be copied.
+    bool scenery; // Only an animation makes it an object, so the scene's figures count it, at rest.
+    bool locked;
+    bool climb;
+    bool tool;    // It turns screws that name no tools. Baking sets it for any that a joint names.
+    bool ratchet; // As a tool, it turns one way only.
+    bool has_friction, has_bounce;
+    double friction, bounce;
     source_joint joint;
+    source_parent parent;
+    source_mate mate;
+    list conditions; // Of source_condition: its `requires`.
+    uint32_t socket; // From 1: the one that baking gave it, on its parent or as a screw; or 0.
 } source_object;
 
 typedef struct {
@@ -89,12 +163,18 @@ typedef struct {
     double radius;
     char **accepts; // With none, it takes any loose object.
     size_t accept_count;
+    source_parent parent;
+    bool has_guide;
+    double guide;    // From how near it draws a held part in.
+    double angle;    // Degrees: the most that a part may be turned from its seat. 0 is any.
+    uint32_t thread; // Baking sets it: the id of the screw that it is the hole of, or 0.
 } source_socket;
 
 // A box about its middle.
 typedef struct {
     char *name;
     double position[3], rotation[4], size[3];
+    source_parent parent;
 } source_zone;
 
 typedef struct {
@@ -120,9 +200,11 @@ typedef struct {
     source_part *parts;
     placement *world;
     size_t part_count, world_count;
+    list layers;      // Of strings: their names.
+    list layer_nodes; // Of source_layer_node, for renderers.
 
     source_object *objects;     // The object at index i has the id i + 1.
-    source_mesh *object_meshes; // In the object's frame, with `up` and `scale` applied.
+    source_mesh *object_meshes; // In the object's frame, scaled. A pivot's is empty.
     size_t object_count, object_mesh_count;
 
     source_socket *sockets;
@@ -133,6 +215,19 @@ typedef struct {
     list warnings; // Of strings.
 } scene_description;
 
+// "hinge", "slider", "screw" or "animation"; NULL for none.
+const char *description_joint_name(joint_type type);
+
+// Adds to `warnings`, unless there are very many. Returns false when out of memory.
+bool description_warn(scene_description *description, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+// With its own copies of all that it points to, which the caller frees even if memory runs out.
+bool description_copy_object(source_object *copy, const source_object *object);
+
+void description_free_joint(source_joint *joint);
+void description_free_condition(source_condition *condition);
+void description_free_object(source_object *object);
 void description_free_socket(source_socket *socket);
 
 // Releases the vertices and triangles, which nothing needs after baking. The counts stay.

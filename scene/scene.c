@@ -2,10 +2,15 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
 
 #include "collision/geometry/collision_world.h"
+#include "scene/assembly.h"
 #include "scene/bake/bake.h"
+#include "scene/bake/models.h"
 #include "scene/bake/spawns.h"
+#include "scene/import/affine.h"
 #include "scene/import/import.h"
 #include "scene/warnings.h"
 
@@ -15,15 +20,19 @@ _Static_assert((int)SCENE_MAX_OBJECTS <= (int)QUERY_SET_MAX_OBJECTS,
 // The origin is a multiple of this, so a scene near zero keeps its coordinates exactly.
 #define ORIGIN_GRAIN 256.0
 
-static void summarise(const source_mesh *mesh, scene_summary *summary) {
-    summary->triangles = mesh->triangle_count;
+// `pose` is NULL for a mesh that is in the world already.
+static void add_to_summary(const source_mesh *mesh, const placement *pose, scene_summary *summary) {
+    affine to_world = pose ? affine_of_placement(pose) : AFFINE_IDENTITY;
     for (size_t i = 0; i < mesh->vertex_count; i++) {
+        double point[3];
+        affine_point(&to_world, mesh->vertices[i], point);
+        bool first = i == 0 && summary->triangles == 0;
         for (int axis = 0; axis < 3; axis++) {
-            double value = mesh->vertices[i][axis];
-            summary->min[axis] = i && summary->min[axis] < value ? summary->min[axis] : value;
-            summary->max[axis] = i && summary->max[axis] > value ? summary->max[axis] : value;
+            summary->min[axis] = first ? point[axis] : fmin(summary->min[axis], point[axis]);
+            summary->max[axis] = first ? point[axis] : fmax(summary->max[axis], point[axis]);
         }
     }
+    summary->triangles += mesh->triangle_count;
     for (size_t i = 0; i < mesh->triangle_count; i++) {
         const double *a = mesh->vertices[mesh->triangles[i][0]];
         const double *b = mesh->vertices[mesh->triangles[i][1]];
@@ -35,6 +44,15 @@ static void summarise(const source_mesh *mesh, scene_summary *summary) {
             square += cross * cross;
         }
         summary->area += sqrt(square) / 2;
+    }
+}
+
+static void summarise(const scene_description *description, scene_summary *summary) {
+    add_to_summary(&description->geometry, NULL, summary);
+    for (size_t i = 0; i < description->object_count; i++) {
+        const source_object *object = &description->objects[i];
+        if (object->scenery)
+            add_to_summary(&description->object_meshes[object->mesh], &object->placement, summary);
     }
 }
 
@@ -66,13 +84,13 @@ static bool check_positions(const scene *scene, double *lowest, failure *error) 
 static bool bake(scene *scene, failure *error) {
     scene_description *description = &scene->description;
     scene_summary *summary = &scene->summary;
-    summarise(&description->geometry, summary);
+    summarise(description, summary);
     for (int axis = 0; axis < 3; axis++)
         scene->origin[axis] =
             ORIGIN_GRAIN * round((summary->min[axis] + summary->max[axis]) / 2 / ORIGIN_GRAIN) +
             0.0;
     double lowest;
-    if (!check_positions(scene, &lowest, error))
+    if (!check_positions(scene, &lowest, error) || !assembly_resolve(description, error))
         return false;
 
     baked_scene *baked = bake_block(description, scene->origin, (float)(lowest - scene->origin[1]));
@@ -101,12 +119,19 @@ scene *scene_bake(scene_description *description, failure *error) {
     return NULL;
 }
 
+bool scene_import(const char *path, scene_description *description, failure *error) {
+    struct stat status;
+    bool on_disk = path && stat(path, &status) == 0 && !S_ISDIR(status.st_mode);
+    if (!path || (!on_disk && strcmp(path, SCENE_WORKSHOP) == 0))
+        return import_scene(EMBEDDED_WORKSHOP_MANIFEST, embedded_workshop, description, error);
+    if (!on_disk && strcmp(path, SCENE_PUMP_ROOM) == 0)
+        return import_scene(EMBEDDED_PUMP_ROOM_MANIFEST, embedded_pump_room, description, error);
+    return import_scene(path, NULL, description, error);
+}
+
 scene *scene_load(const char *path, failure *error) {
     scene_description description;
-    bool imported =
-        path ? import_scene(path, NULL, &description, error)
-             : import_scene(EMBEDDED_WORKSHOP_MANIFEST, embedded_workshop, &description, error);
-    return imported ? scene_bake(&description, error) : NULL;
+    return scene_import(path, &description, error) ? scene_bake(&description, error) : NULL;
 }
 
 void scene_free(scene *scene) {
@@ -118,9 +143,14 @@ void scene_free(scene *scene) {
 }
 
 pose scene_pose(const scene *scene, const double position[3], const double rotation[4]) {
-    const double *q = rotation;
-    return (pose){baked_from_world(scene->baked, position),
-                  quat_unit((quat){(float)q[0], (float)q[1], (float)q[2], (float)q[3]})};
+    return models_pose(scene->baked, position, rotation);
+}
+
+uint32_t scene_find_layer(const scene *scene, const char *name) {
+    uint32_t layer = (uint32_t)scene->description.layers.count;
+    while (layer && strcmp(scene_layer_name(scene, layer), name) != 0)
+        layer--;
+    return layer;
 }
 
 void scene_object_bounds(const scene *scene, uint32_t id, double min[3], double max[3]) {

@@ -7,7 +7,8 @@
 
 typedef struct baked_scene baked_scene;
 
-// The static geometry as authored, in world space, before any clean-up.
+// The static geometry, and animated scenery at rest: as authored, in world space, before any
+// clean-up.
 typedef struct {
     size_t triangles;
     double area;
@@ -22,8 +23,15 @@ typedef struct {
     baked_scene *baked;
 } scene;
 
-// Loads the file at `path`, or the built-in workshop for NULL. Returns NULL and fills `error` when
-// it cannot; otherwise the caller frees the result with scene_free, after the worlds that use it.
+// The built-in scenes. Each name serves as a path, unless a file has it. NULL is the workshop too.
+#define SCENE_WORKSHOP "workshop"
+#define SCENE_PUMP_ROOM "pump-room"
+
+// As import_scene, for a file or a built-in scene.
+bool scene_import(const char *path, scene_description *description, failure *error);
+
+// Imports and bakes. Returns NULL and fills `error` when it cannot; otherwise the caller frees the
+// result with scene_free, after the worlds that use it.
 scene *scene_load(const char *path, failure *error);
 
 // Bakes a description, and takes it over whether or not that succeeds.
@@ -43,6 +51,14 @@ static inline const char *scene_socket_name(const scene *scene, uint32_t socket)
 static inline const char *scene_zone_name(const scene *scene, uint32_t zone) {
     return zone ? scene->description.zones[zone - 1].name : NULL;
 }
+
+// The same for layers.
+static inline const char *scene_layer_name(const scene *scene, uint32_t layer) {
+    return layer ? ((char **)scene->description.layers.items)[layer - 1] : NULL;
+}
+
+// The number of the layer with this name, or 0.
+uint32_t scene_find_layer(const scene *scene, const char *name);
 
 // The bounds of the object with this id, in its own frame.
 void scene_object_bounds(const scene *scene, uint32_t id, double min[3], double max[3]);

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "scene/assembly_warnings.h"
 #include "scene/bake/guess_units.h"
 #include "scene/progress.h"
 
@@ -101,8 +102,9 @@ static bool warn_of_large_objects(scene_description *description, const baked_sc
         const source_object *object = &description->objects[i];
         vec3 half = baked_shape(baked, (uint32_t)object->mesh)->half;
         double length = 2 * max_f(half.x, max_f(half.y, half.z));
-        bool skip = length <= (object->joint.type == JOINT_NONE ? LARGEST_LOOSE_OBJECT
-                                                                : LARGEST_JOINTED_OBJECT);
+        bool loose = object->joint.type == JOINT_NONE && !object->parent.id;
+        bool skip = length <= (loose ? LARGEST_LOOSE_OBJECT : LARGEST_JOINTED_OBJECT);
+        skip |= object->scenery || (object->climb && object->locked);
         skip |= object->node.given && !to_scale;
         for (size_t k = 0; k < count; k++)
             skip |= warned[k] == object->mesh;
@@ -121,5 +123,5 @@ bool warnings_add(scene_description *description, const baked_scene *baked, cons
     unit_guess guess = guess_units(baked);
     return warn_of_units(description, guess) &&
            warn_of_large_objects(description, baked, guess.units == 1) &&
-           warn_of_size(description, min, max);
+           warn_of_size(description, min, max) && assembly_warnings_add(description);
 }

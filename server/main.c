@@ -19,7 +19,8 @@ static void print_help(FILE *out) {
           "  holdfast --help | --version\n"
           "\n"
           "A SCENE is a .glb, .gltf or .obj file, or a .json manifest that places such files.\n"
-          "With none, it is the built-in workshop.\n"
+          "It may also be workshop or pump-room, which are built in. With none, serve has\n"
+          "both of those, and inspect takes the workshop.\n"
           "\n"
           "Options of inspect:\n",
           out);

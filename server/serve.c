@@ -159,7 +159,8 @@ static bool load_scenes(const serve_options *options, catalog *scenes, failure *
     for (size_t i = 0; i < options->scene_count; i++)
         if (!add_scene(options, scenes, options->scenes[i], error))
             return false;
-    return options->scene_count || add_scene(options, scenes, NULL, error);
+    return options->scene_count || (add_scene(options, scenes, NULL, error) &&
+                                    add_scene(options, scenes, SCENE_PUMP_ROOM, error));
 }
 
 static bool prepare(server *server, listen_address *where, failure *error) {

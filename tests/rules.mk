@@ -25,13 +25,14 @@ $(GRASPS): $(call objects,tests/grasps)
 $(AUDIT) $(GRASPS):
 	$(ARCHIVE)
 
-$(BUILD)/tests/audit: $(BUILD)/obj/tests/support/exact.o $(BUILD)/obj/tests/support/random.o $(AUDIT) $(CORE)
+$(BUILD)/tests/audit: $(patsubst %,$(BUILD)/obj/tests/support/%.o,exact random scene_builder) $(AUDIT) $(CORE)
 	@mkdir -p $(@D)
-	$(LINK) $(CORE_LIBS)
+	$(LINK) $(shell pkg-config --libs check) $(CORE_LIBS)
 
+NEEDS.audit := test
 .PHONY: audit
-audit: $(BUILD)/tests/audit ## Check random and led walkers in SCENES='a.glb b.obj', for MOVES=N in each
-	@$< $(if $(MOVES),--moves $(MOVES)) $(if $(SEED),--seed $(SEED)) $(SCENES)
+audit: $(BUILD)/tests/audit ## Check random and led walkers in SCENES='a.glb b.obj', for MOVES=N in each; MACHINES=1 runs their machines
+	@$< $(if $(MACHINES),--machines) $(if $(MOVES),--moves $(MOVES)) $(if $(SEED),--seed $(SEED)) $(SCENES)
 
 $(BUILD)/tests/grasp-suite: $(patsubst %,$(BUILD)/obj/tests/support/%.o,exact jitter random scene_builder) \
 		$(GRASPS) $(AUDIT) $(CORE)
@@ -45,7 +46,8 @@ grasp-suite: $(BUILD)/tests/grasp-suite ## Take the objects in DATA=FOLDER with 
 
 node_tests = $(sort $(shell find $(1:%=tests/%) -name '*.test.mjs'))
 # These start first, so that none of them is left to run alone at the end.
-LONGEST := %/world %/server %/failover.test.mjs %/protocol-connections.test.mjs %/load.test.mjs \
+LONGEST := %/world %/server %/pump-room.test.mjs %/browser/machines.test.mjs %/riding.test.mjs \
+	%/failover.test.mjs %/protocol-connections.test.mjs %/load.test.mjs \
 	%/cluster-redis.test.mjs %/package.test.mjs %/install.test.mjs %/soak.test.mjs %/example.test.mjs
 run_tests = HOLDFAST_BUILD="$$(realpath $(BUILD))" node tests/run.mjs \
 	$(foreach pattern,$(LONGEST),$(filter $(pattern),$(1))) $(filter-out $(LONGEST),$(1))

@@ -4,42 +4,39 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "collision/machine/drive.h"
 #include "collision/object/joint.h"
-#include "world/users.h"
+#include "scene/assembly.h"
+#include "world/handling.h"
+#include "world/layers.h"
+#include "world/machines.h"
 
-// joint_move goes some three radians at a time, and a valve may have many turns.
-enum { MOST_TURN_MOVES = 256 };
+// Radians. A value that was only rounded takes no screw out.
+#define PAST_THE_END 0.01
 
 // Hands that wait for it are turned away first, or they would take over.
 static void take_from_hands(world *world, object_slot slot, event_reason reason) {
     for (size_t i = 0; i < world->users.count; i++) {
         world_user *user = users_at(world, i)->user;
         for (hand *hand = user->state.hands; hand < user->state.hands + HAND_SIDES; hand++) {
-            if (hand->waiting != slot)
+            if (!assembly_has(world->objects.collision, slot, hand->waiting))
                 continue;
             user->restatement.owed = true;
             hand->waiting = 0;
             grasp_end(&hand->grasp, false);
         }
     }
-    const user_entry *holder = users_find(world, object_at(world->objects.collision, slot)->holder);
-    if (!holder)
-        return;
-    event_list events;
-    user_drop(users_context(world, holder, &events), slot, reason);
-    users_apply_events(world, &events, holder->user->state.rig.head.position);
+    for (size_t i = 0; i < world->users.count; i++) {
+        event_list events;
+        user_context user = users_context(world, users_at(world, i), &events);
+        user_drop(user, slot, reason);
+        users_apply_events(world, &events, user.state->rig.head.position);
+    }
 }
 
-// A body that stands still does not look for its ground again.
-static void unsettle_standers(world *world, object_slot slot) {
-    for (size_t i = 0; i < world->users.count; i++) {
-        const user_entry *entry = users_at(world, i);
-        if (entry->user->spectator || body_standing_on(&entry->user->state.rig.body) != slot)
-            continue;
-        event_list events;
-        user_find_ground(users_context(world, entry, &events));
-        entry->user->restatement.owed = true;
-    }
+static void take_parts_from_hands(world *world, object_slot slot, event_reason reason) {
+    for (object_slot part = slot; part; part = assembly_next(world->objects.collision, slot, part))
+        take_from_hands(world, part, reason);
 }
 
 static bool is_in_range(const baked_scene *baked, const double point[3]) {
@@ -58,13 +55,6 @@ static pose pose_of(const world *world, const object_placement *placement, quat 
     return (pose){baked_from_world(world->objects.collision.baked, placement->position), kept};
 }
 
-static const source_object *find_source(const scene_description *description, const char *name) {
-    for (size_t i = 0; i < description->object_count; i++)
-        if (strcmp(description->objects[i].name, name) == 0)
-            return &description->objects[i];
-    return NULL;
-}
-
 static const char *make_up_name(const world_objects *objects, const char *like, object_id number,
                                 char made[SCENE_MAX_NAME_BYTES + 1]) {
     const char *stem =
@@ -75,17 +65,58 @@ static const char *make_up_name(const world_objects *objects, const char *like, 
     return made;
 }
 
+// Whether a copy of `like` gets a copy of this object too. What is only there to be copied stays
+// behind, unless all of it is.
+static bool is_part_of(const scene_description *description, const source_object *like,
+                       const source_object *part) {
+    bool absent = part->absent;
+    while (part != like && part->parent.id)
+        part = &description->objects[part->parent.id - 1];
+    return part == like && (like->absent || !absent);
+}
+
+// Adds the parts below one that has been added. Returns false when out of memory.
+static bool spawn_parts(world_objects *objects, const source_object *like, object_slot above,
+                        object_slot top) {
+    const scene_description *description = &objects->scene->description;
+    for (size_t i = 0; i < description->object_count; i++) {
+        const source_object *part = &description->objects[i];
+        if (part->parent.id != object_at(objects->collision, above)->model ||
+            !is_part_of(description, like, part))
+            continue;
+        object_id id = objects->last_id + 1;
+        char made[SCENE_MAX_NAME_BYTES + 1];
+        if (snprintf(made, sizeof made, "%s/%s", objects->infos[top - 1].own_name, part->name) >=
+                (int)sizeof made ||
+            objects_has_name(objects, made))
+            make_up_name(objects, part->name, id, made);
+        object_slot slot =
+            objects_add(objects, part, made, id, objects->infos[top - 1].whole, POSE_IDENTITY);
+        if (!slot)
+            return false;
+        objects_emit(objects, (step_event){.kind = EVENT_ADDED, .slot = slot});
+        if (!spawn_parts(objects, like, slot, top))
+            return false;
+    }
+    return true;
+}
+
 command_result command_spawn(world *world, const char *like, const char *name,
                              const object_placement *placement, object_id *id) {
     world_objects *objects = &world->objects;
-    const source_object *source = find_source(&objects->scene->description, like);
-    if (!source)
+    const scene_description *description = &objects->scene->description;
+    uint32_t model = assembly_find_object(description, like);
+    if (!model)
         return COMMAND_NO_OBJECT;
+    const source_object *source = &description->objects[model - 1];
     if (!is_in_range(objects->collision.baked, placement->position))
         return COMMAND_OUT_OF_RANGE;
     if (name && objects_has_name(objects, name))
         return COMMAND_NAME_TAKEN;
-    if (!objects_has_space(objects, source))
+    uint32_t count = 0;
+    for (size_t i = 0; i < description->object_count; i++)
+        count += is_part_of(description, source, &description->objects[i]);
+    if (!objects_has_space(objects, count))
         return COMMAND_TOO_MANY;
     char made[SCENE_MAX_NAME_BYTES + 1];
     object_id next = objects->last_id + 1;
@@ -93,24 +124,28 @@ command_result command_spawn(world *world, const char *like, const char *name,
         name = make_up_name(objects, like, next, made);
     quat authored =
         scene_pose(objects->scene, placement->position, source->placement.rotation).rotation;
-    object_slot slot =
-        objects_add(objects, source, name, next, pose_of(world, placement, authored));
+    object_slot slot = objects_add(objects, source, name, next, count > 1 ? next : 0,
+                                   pose_of(world, placement, authored));
     if (!slot)
         return COMMAND_NO_MEMORY;
     objects_emit(objects, (step_event){.kind = EVENT_ADDED, .slot = slot});
-    objects_put_down(objects, slot, placement->falls);
+    bool whole = spawn_parts(objects, source, slot, slot);
+    handling_put_down(objects, slot, placement->falls);
     *id = next;
-    return COMMAND_DONE;
+    return whole ? COMMAND_DONE : COMMAND_NO_MEMORY;
 }
 
 static void remove_slot(world *world, object_slot slot, event_reason reason) {
+    const object_state *object = object_at(world->objects.collision, slot);
     take_from_hands(world, slot, reason);
-    objects_lift(&world->objects, slot);
+    while (object->first_child)
+        remove_slot(world, object->first_child, reason);
+    handling_lift(&world->objects, slot);
     objects_change_zones(&world->objects, (step_event){.slot = slot},
                          &world->objects.infos[slot - 1].zones, (zone_marks){0});
     objects_emit(&world->objects, (step_event){.kind = EVENT_REMOVED, .slot = slot});
-    objects_take_out(&world->objects, slot);
-    unsettle_standers(world, slot);
+    handling_take_out(&world->objects, slot);
+    users_find_ground(world, slot, false);
 }
 
 command_result command_remove(world *world, object_id id) {
@@ -133,16 +168,16 @@ command_result command_move(world *world, object_id id, const object_placement *
     if (!slot)
         return COMMAND_NO_OBJECT;
     const object_state *object = object_at(objects->collision, slot);
-    if (object->joint && !objects->infos[slot - 1].own_name)
+    if (object->joint && !object->socket && (!objects->infos[slot - 1].own_name || object->parent))
         return COMMAND_JOINTED;
     if (!is_in_range(objects->collision.baked, placement->position))
         return COMMAND_OUT_OF_RANGE;
-    take_from_hands(world, slot, REASON_MOVED);
-    objects_lift(objects, slot);
-    objects_move(objects, slot, pose_of(world, placement, object->pose.rotation));
+    take_parts_from_hands(world, slot, REASON_MOVED);
+    handling_lift(objects, slot);
+    handling_move(objects, slot, pose_of(world, placement, object->pose.rotation));
     note_commanded(objects, slot, EVENT_MOVED);
-    objects_put_down(objects, slot, placement->falls);
-    unsettle_standers(world, slot);
+    handling_put_down(objects, slot, placement->falls);
+    users_find_ground(world, slot, false);
     return COMMAND_DONE;
 }
 
@@ -154,23 +189,21 @@ command_result command_turn(world *world, object_id id, double value) {
     object_state *object = object_at(objects->collision, slot);
     if (!object->joint)
         return COMMAND_NOT_JOINTED;
-    take_from_hands(world, slot, REASON_MOVED);
     const joint_def *joint = joint_of(objects->collision, slot);
-    float goal = (float)fmin(fmax(value, joint->min), joint->max);
-    grid_cache cache = {0};
-    contact met;
-    dynamics_take(objects->dynamics,
-                  slot); // As by a hand, so that what lies in a drawer comes along.
-    for (int i = 0; i < MOST_TURN_MOVES && object->value != goal; i++) {
-        if (joint_move(objects->collision, slot, goal - object->value,
-                       &(joint_obstacles){.cache = &cache}, &met) == 0)
-            break;
-        dynamics_bring_along(objects->dynamics, slot);
-    }
+    if (joint->powered && object->fastened && (float)value != object->value)
+        return COMMAND_INTERLOCKED;
+    if (!machines_can_send(world, slot, value))
+        return COMMAND_BLOCKED;
+    take_from_hands(world, slot, REASON_MOVED);
+    machines_send(world, slot, value);
     note_commanded(objects, slot, EVENT_MOVED);
-    event_reason stop = joints_arrival(&objects->joints, objects->collision, slot);
-    if (stop != REASON_NONE)
-        objects_emit(objects, (step_event){.kind = EVENT_STOP, .reason = stop, .slot = slot});
+    if (!joint->powered)
+        objects_emit_stop(objects, (step_event){.slot = slot});
+    if (joint->comes_out && object->value == joint->max && value > joint->max + PAST_THE_END) {
+        handling_lift(objects, slot);
+        dynamics_release(objects->dynamics, slot);
+        users_find_ground(world, slot, false);
+    }
     return COMMAND_DONE;
 }
 
@@ -185,10 +218,13 @@ command_result command_lock(world *world, object_id id, bool locked) {
     if (locked)
         take_from_hands(world, slot, REASON_LOCKED);
     object->locked = locked;
+    if (object->joint)
+        drive_start(objects->collision, slot, (uint32_t)world->tick);
     if (locked)
         dynamics_halt(objects->dynamics, slot);
     else
         dynamics_release(objects->dynamics, slot);
+    users_find_ground(world, slot, true);
     note_commanded(objects, slot, locked ? EVENT_LOCKED : EVENT_UNLOCKED);
     return COMMAND_DONE;
 }
@@ -224,21 +260,47 @@ command_result command_move_user(world *world, user_id user, const double feet[3
     return COMMAND_DONE;
 }
 
+command_result command_layer(world *world, uint32_t layer, bool on, layer_blocker *blocker) {
+    layer_set off = world_layers_off(world);
+    layer_set coming = on ? off & layer_bit(layer) : 0;
+    *blocker = (layer_blocker){0};
+    for (size_t i = 0; i < world->users.count && !blocker->user; i++)
+        if (layers_meet_user(world, users_at(world, i)->id, coming))
+            blocker->user = users_at(world, i)->id;
+    if (coming && !blocker->user)
+        blocker->object = layers_find_immovable(world, coming);
+    if (blocker->user || blocker->object)
+        return COMMAND_BLOCKED;
+    layers_apply(world, on ? off & ~coming : off | layer_bit(layer));
+    return COMMAND_DONE;
+}
+
 void command_reset(world *world, bool users) {
     world_objects *objects = &world->objects;
     for (object_slot slot = 1; slot <= objects->collision.object_count; slot++) {
+        const object_state *object = object_at(objects->collision, slot);
         take_from_hands(world, slot, REASON_RESET);
+        // The scene's own objects are not to go with a spawned one that they sit in.
+        if (!objects->infos[slot - 1].own_name && object->parent &&
+            objects->infos[object->parent - 1].own_name) {
+            objects_mark_changed(objects, slot);
+            socket_vacate(objects->collision, slot);
+        }
+    }
+    for (object_slot slot = 1; slot <= objects->collision.object_count; slot++)
         if (objects->infos[slot - 1].own_name && object_at(objects->collision, slot)->id)
             remove_slot(world, slot, REASON_RESET);
-    }
     objects_reset(objects);
-    for (uint32_t i = 0; i < objects->collision.joint_count; i++)
-        unsettle_standers(world, objects->collision.joints[i].object);
-    for (size_t i = 0; users && i < world->users.count; i++) {
+    for (object_slot slot = 1; slot <= objects->collision.object_count; slot++)
+        if (!object_at(objects->collision, slot)->parent)
+            users_find_ground(world, slot, false);
+    layer_set coming = world_layers_off(world);
+    layers_apply(world, 0);
+    for (size_t i = 0; i < world->users.count; i++) {
         const user_entry *entry = users_at(world, i);
-        if (entry->user->spectator)
+        if (entry->user->spectator || !(users || layers_meet_user(world, entry->id, coming)))
             continue;
-        spawn_point spawn = baked_spawn(objects->collision.baked, entry->user->state.rig.spawn);
+        spawn_point spawn = rig_spawn(objects->collision, entry->user->state.rig.spawn);
         spawn.yaw = rig_yaw_to_face(&entry->user->state.rig, spawn.yaw);
         relocate(world, entry, spawn, REASON_RESET);
     }

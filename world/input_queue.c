@@ -36,7 +36,7 @@ static bool grow(input_queue *queue) {
     return true;
 }
 
-input_result input_queue_put(input_queue *queue, const user_input *input) {
+input_result input_queue_put(input_queue *queue, const user_input *input, uint32_t tick) {
     if (input->seq <= queue->last_seq)
         return INPUT_OUT_OF_ORDER;
     // What the credit already covers is not waiting for it.
@@ -44,7 +44,9 @@ input_result input_queue_put(input_queue *queue, const user_input *input) {
         return INPUT_FLOODED;
     if (queue->count == queue->capacity && !grow(queue))
         return INPUT_NO_MEMORY;
-    queue->ring[(queue->first + queue->count++) % queue->capacity] = *input;
+    user_input *queued = &queue->ring[(queue->first + queue->count++) % queue->capacity];
+    *queued = *input;
+    queued->margin = (int32_t)(input->tick - tick);
     queue->waiting_seconds += user_input_dt(input);
     queue->last_seq = input->seq;
     return INPUT_QUEUED;

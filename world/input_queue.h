@@ -27,12 +27,18 @@ typedef struct {
 
 input_queue input_queue_start(void);
 
-input_result input_queue_put(input_queue *queue, const user_input *input);
+// `tick` is the first that could apply it.
+input_result input_queue_put(input_queue *queue, const user_input *input, uint32_t tick);
 
 void input_queue_earn(input_queue *queue, double elapsed);
 
 // Earns, and lets a step's worth of inputs be taken.
 void input_queue_begin_step(input_queue *queue, double elapsed);
+
+// The next input, or NULL.
+static inline const user_input *input_queue_peek(const input_queue *queue) {
+    return queue->count > 0 ? &queue->ring[queue->first] : NULL;
+}
 
 // Pays for the next input and returns it, or NULL. It is valid until the next call on this queue.
 const user_input *input_queue_take(input_queue *queue);

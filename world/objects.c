@@ -3,18 +3,52 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "collision/object/riders.h"
-#include "world/dynamics/pushing.h"
-#include "world/dynamics/riding.h"
+#include "collision/machine/drive.h"
+#include "collision/object/joint.h"
+#include "scene/bake/models.h"
+
+// A joint comes to a stop within this share of its play, and leaves it by all of that.
+#define ARRIVAL_SHARE 0.125F
 
 static dynamics_listener object_moved;
 
-static float authored_mass(object_slot slot, void *context) {
-    const world_objects *objects = context;
-    return (float)objects->infos[slot - 1].source->mass;
+static surface surface_of(object_slot slot, void *context) {
+    const source_object *source = ((const world_objects *)context)->infos[slot - 1].source;
+    return (surface){source->has_friction ? (float)source->friction : -1,
+                     source->has_bounce ? (float)source->bounce : -1};
 }
 
-// Makes the object in a slot as its info has it, at its home.
+static event_reason stop_at(const joint_def *joint, float value, event_reason before) {
+    float play = joint_play(joint);
+    if (value <= joint->min + play * (before == REASON_MIN ? 1 : ARRIVAL_SHARE))
+        return REASON_MIN;
+    return value >= joint->max - play * (before == REASON_MAX ? 1 : ARRIVAL_SHARE) ? REASON_MAX
+                                                                                   : REASON_NONE;
+}
+
+bool objects_emit_stop(world_objects *objects, step_event cause) {
+    const object_state *object = object_at(objects->collision, cause.slot);
+    event_reason *stop = &objects->infos[cause.slot - 1].stop;
+    event_reason before = *stop;
+    if (object->joint)
+        *stop = stop_at(joint_of(objects->collision, cause.slot), object->value, before);
+    if (*stop == before || *stop == REASON_NONE)
+        return false;
+    cause.kind = EVENT_STOP;
+    cause.reason = *stop;
+    objects_emit(objects, cause);
+    return true;
+}
+
+void objects_set_value(world_objects *objects, object_slot slot, float value) {
+    const joint_def *joint = joint_of(objects->collision, slot);
+    value = clamp_f(value, joint->min, joint->max);
+    joint_set(objects->collision, slot, value);
+    drive_start(objects->collision, slot, (uint32_t)objects->stamp - 1);
+    objects->infos[slot - 1].stop = stop_at(joint, value, REASON_NONE);
+}
+
+// Makes the object in a slot as its info has it, loose and at its home. It has no parent or child.
 static void start_object(world_objects *objects, object_slot slot, object_id id) {
     const object_info *info = &objects->infos[slot - 1];
     const source_object *source = info->source;
@@ -23,43 +57,112 @@ static void start_object(world_objects *objects, object_slot slot, object_id id)
     *object = (object_state){.centre = object->centre,
                              .radius = object->radius,
                              .moves = object->moves,
-                             .joint = object->joint,
                              .id = id,
                              .shape = (uint32_t)source->mesh,
+                             .model = (uint32_t)(source - objects->scene->description.objects) + 1,
                              .solid = id && source->placement.collider != COLLIDER_NONE,
-                             .pushable = source->push};
+                             .pushable = source->push,
+                             .locked = source->locked || source->joint.locked,
+                             .own_name = info->own_name ? models_name(info->own_name) : 0};
     object_move(objects->collision, slot, info->home);
-    if (object->joint)
-        joints_fit(&objects->joints, objects->collision, slot, &source->joint);
 }
 
-static bool start_objects(world_objects *objects) {
-    for (object_slot slot = 1; slot <= objects->collision.object_count; slot++) {
+// Puts it on its joint, or in its first socket, if it has either.
+static void mount_object(world_objects *objects, object_slot slot) {
+    const object_info *info = &objects->infos[slot - 1];
+    const source_joint *source = &info->source->joint;
+    const joint_def *joint = joint_of(objects->collision, slot);
+    object_state *object = object_at(objects->collision, slot);
+    if (joint->comes_out && !info->home_seat.socket)
+        object->value = joint->max;
+    else if (object->id)
+        object->joint = joint->given;
+    if (!object->id || (!object->joint && !info->home_seat.socket))
+        return;
+    assembly_attach(objects->collision, slot, info->home_seat.parent);
+    object->socket = info->home_seat.socket;
+    object->mount = info->home_mount;
+    if (object->joint)
+        objects_set_value(objects, slot,
+                          source->has_value ? models_value(source, source->value)
+                                            : joint->modelled);
+    else
+        joint_set(objects->collision, slot, 0);
+}
+
+static void make_home(const world_objects *objects, object_info *info, object_slot parent) {
+    const source_object *source = info->source;
+    info->home_seat = (seat){source->socket, parent};
+    info->home_mount =
+        models_pose_in(&objects->scene->description, objects->scene->baked, source->parent.id,
+                       source->placement.position, source->placement.rotation);
+}
+
+// One that its author put within a socket's radius starts in it, and stays as it was put.
+static void seat_as_put(world_objects *objects, object_slot slot) {
+    const object_state *object = object_at(objects->collision, slot);
+    object_info *info = &objects->infos[slot - 1];
+    if (!object->id || object->joint || object->socket)
+        return;
+    info->home_seat = socket_find(objects->collision, slot, object->pose.position);
+    if (info->home_seat.parent)
+        info->home_mount =
+            pose_relative(object_frame(objects->collision, info->home_seat.parent), object->pose);
+    mount_object(objects, slot);
+}
+
+static void list_joints(world_objects *objects) {
+    objects->collision.joint_count = joint_list(objects->collision, objects->joint_list.items);
+}
+
+static void start_objects(world_objects *objects) {
+    uint32_t count = objects->collision.object_count;
+    for (object_slot slot = 1; slot <= count; slot++) {
         const source_object *source = &objects->scene->description.objects[slot - 1];
         objects->infos[slot - 1] =
             (object_info){.source = source,
                           .home = scene_pose(objects->scene, source->placement.position,
                                              source->placement.rotation)};
-        if (source->joint.type != JOINT_NONE &&
-            !joints_add(&objects->joints, &objects->collision, slot))
-            return false;
+        make_home(objects, &objects->infos[slot - 1], (object_slot)source->parent.id);
         start_object(objects, slot, source->absent ? NO_OBJECT_ID : (object_id)slot);
+    }
+    list_joints(objects);
+    for (object_slot slot = 1; slot <= count; slot++)
+        mount_object(objects, slot);
+    for (object_slot slot = 1; slot <= count; slot++)
+        seat_as_put(objects, slot);
+    zones_follow(&objects->zones, objects->collision);
+    for (object_slot slot = 1; slot <= count; slot++) {
+        objects->infos[slot - 1].links = serialize_links_of(object_at(objects->collision, slot));
         objects_find_zones(objects, slot, false);
     }
+    objects->zones.moved = false;
     objects->events.count = 0; // To start in a zone is not to enter it.
-    return true;
 }
 
 // Lengthens the lists that have an element for each object.
 static bool fit_lists(world_objects *objects, uint32_t count) {
     bool fits = list_lengthen(&objects->state_list, count, sizeof(object_state)) &&
                 list_lengthen(&objects->info_list, count, sizeof(object_info)) &&
+                list_lengthen(&objects->joint_list, count, sizeof(object_slot)) &&
                 list_lengthen(&objects->broadphase_list, broadphase_groups_for(count),
                               sizeof(broadphase_group));
     objects->collision.objects = objects->state_list.items;
     objects->infos = objects->info_list.items;
+    objects->collision.joints = objects->joint_list.items;
     objects->collision.broadphase = objects->broadphase_list.items;
     return fits;
+}
+
+static bool open_layers(world_objects *objects) {
+    if (layers_count(objects->scene->baked) == 0)
+        return true;
+    objects->layered = malloc(sizeof *objects->layered);
+    if (!objects->layered)
+        return false;
+    layers_open(objects->layered, objects->scene->baked);
+    objects->collision.baked = &objects->layered->baked;
+    return true;
 }
 
 bool objects_open(world_objects *objects, const scene *scene) {
@@ -70,42 +173,33 @@ bool objects_open(world_objects *objects, const scene *scene) {
         .last_id = (object_id)SCENE_MAX_OBJECTS, // No edit to the scene can reach these.
         .events = LIST_OF(step_event),
         .stamp = 1};
-    if (!fit_lists(objects, count) || !zones_open(&objects->zones, scene) ||
-        !start_objects(objects) ||
-        !sockets_open(&objects->sockets, scene, objects->collision, objects->infos))
+    if (!open_layers(objects) || !fit_lists(objects, count) || !zones_open(&objects->zones, scene))
         return false;
-    objects->dynamics = dynamics_create(objects->collision, object_moved, authored_mass, objects);
+    start_objects(objects);
+    objects->dynamics = dynamics_create(objects->collision, object_moved, surface_of, objects);
     return objects->dynamics;
 }
 
 void objects_close(world_objects *objects) {
     list_free(&objects->events);
     dynamics_free(objects->dynamics);
-    joints_free(&objects->joints);
-    sockets_close(&objects->sockets);
     zones_close(&objects->zones);
     for (uint32_t i = 0; objects->infos && i < objects->collision.object_count; i++)
         free(objects->infos[i].own_name);
     list_free(&objects->state_list);
     list_free(&objects->info_list);
+    list_free(&objects->joint_list);
     list_free(&objects->broadphase_list);
-}
-
-static bool rebind(world_objects *objects, uint32_t capacity) {
-    objects->sockets.collision = objects->collision;
-    objects->sockets.infos = objects->infos;
-    return dynamics_rebind(objects->dynamics, objects->collision, capacity);
+    free(objects->layered);
 }
 
 // Adds a slot with no object in it, and returns it; or 0 when out of memory.
-static object_slot add_slot(world_objects *objects, bool jointed) {
+static object_slot add_slot(world_objects *objects) {
     collision_world *collision = &objects->collision;
     uint32_t had = collision->object_count;
     bool grown = fit_lists(objects, had + 1);
-    grown = rebind(objects, had + 1) && grown &&
-            (!jointed || joints_add(&objects->joints, collision, had + 1));
+    grown = dynamics_rebind(objects->dynamics, *collision, had + 1) && grown;
     collision->object_count += grown;
-    rebind(objects, had + 1); // It has that space already.
     return grown ? had + 1 : 0;
 }
 
@@ -118,7 +212,24 @@ void objects_emit(world_objects *objects, step_event event) {
 }
 
 void objects_mark_changed(world_objects *objects, object_slot slot) {
-    objects->any_changed = objects->infos[slot - 1].changed = objects->stamp;
+    for (object_slot part = slot; part; part = assembly_next(objects->collision, slot, part))
+        objects->any_changed = objects->infos[part - 1].changed = objects->stamp;
+}
+
+// What rides on a hand is in its user's restatement.
+void objects_publish(world_objects *objects) {
+    if (objects->any_changed != objects->stamp)
+        return;
+    for (object_slot slot = 1; slot <= objects->collision.object_count; slot++) {
+        object_info *info = &objects->infos[slot - 1];
+        if (info->changed != objects->stamp)
+            continue;
+        object_links links = serialize_links_of(object_at(objects->collision, slot));
+        links.carrier = carrier_is_hand(links.carrier) ? 0 : links.carrier;
+        if (!serialize_links_equal(&links, &info->links))
+            info->links_changed = objects->stamp;
+        info->links = links;
+    }
 }
 
 void objects_emit_socket(world_objects *objects, step_event cause, event_kind kind,
@@ -164,70 +275,72 @@ void objects_find_zones(world_objects *objects, object_slot slot, bool travelled
         zones_meeting(&objects->zones, object->centre, object->centre, &info->zones));
 }
 
-void objects_take(world_objects *objects, const step_event *grab) {
-    objects_emit_socket(objects, *grab, EVENT_UNSOCKET,
-                        sockets_vacate(&objects->sockets, grab->slot));
-    dynamics_take(objects->dynamics, grab->slot);
-    objects_mark_changed(objects, grab->slot);
+void objects_find_parts_zones(world_objects *objects, object_slot slot) {
+    zones_follow(&objects->zones, objects->collision);
+    for (object_slot part = slot; part; part = assembly_next(objects->collision, slot, part))
+        objects_find_zones(objects, part, false);
 }
 
-void objects_release(world_objects *objects, const step_event *release, vec3 eyes) {
-    object_slot slot = release->slot;
-    if (release->reason == REASON_OPENED)
-        objects_emit_socket(objects, *release, EVENT_SOCKET,
-                            sockets_offer(&objects->sockets, slot, eyes));
-    dynamics_release(objects->dynamics, slot);
-    objects_mark_changed(objects, slot);
+void objects_note_seated(world_objects *objects, step_event cause, uint32_t socket) {
+    if (!socket)
+        return;
+    objects->infos[cause.slot - 1].stop = REASON_MAX;
+    objects_emit_socket(objects, cause, EVENT_SOCKET, socket);
+    dynamics_reshape(objects->dynamics, object_at(objects->collision, cause.slot)->parent);
 }
 
-static void follow_hand(world_objects *objects, const user_state *user, hand_side side,
-                        float seconds) {
-    const hand *hand = &user->hands[side];
-    vec3 effort = quat_rotate(user->rig.frame.rotation, hand->tracker.velocity);
-    riding_follow_hand(objects->dynamics, carrier_of_hand(user->id, side), effort, seconds);
-    if (hand->moved) {
-        objects_mark_changed(objects, hand->moved);
-        if (side == HAND_LEFT || hand->moved != user->hands[HAND_LEFT].moved)
-            riding_follow(objects->dynamics, hand->moved, effort, seconds);
-        event_reason stop = joints_arrival(&objects->joints, objects->collision, hand->moved);
-        if (stop != REASON_NONE)
-            objects_emit(objects, (step_event){.kind = EVENT_STOP,
-                                               .reason = stop,
-                                               .user = user->id,
-                                               .slot = hand->moved,
-                                               .hand = side});
-    }
-    if (hand->push.object)
-        pushing_add(objects->dynamics, &hand->push, side, seconds);
-}
-
-void objects_follow(world_objects *objects, const user_state *user, float seconds) {
-    follow_hand(objects, user, HAND_LEFT, seconds);
-    follow_hand(objects, user, HAND_RIGHT, seconds);
+uint32_t objects_reseat(world_objects *objects, object_slot slot) {
+    const object_info *info = &objects->infos[slot - 1];
+    object_state *object = object_at(objects->collision, slot);
+    seat home = info->home_seat;
+    // The slot of a spawned parent may have gone to another object.
+    const object_info *parent = home.parent ? &objects->infos[home.parent - 1] : NULL;
+    if (!home.socket || !socket_is_open(objects->collision, home, slot) ||
+        (parent &&
+         (!object_at(objects->collision, home.parent)->id || parent->whole != info->whole)))
+        return 0;
+    socket_put(objects->collision, slot, home);
+    object->mount = info->home_mount;
+    joint_set(objects->collision, slot, object->value);
+    return home.socket;
 }
 
 static void object_moved(object_slot slot, bool lost, void *context) {
-    world_objects *objects = context;
-    objects_mark_changed(objects, slot);
-    if (!lost)
-        return;
-    step_event back = {.kind = EVENT_RESPAWN, .slot = slot};
-    objects_emit(objects, back);
-    objects_emit_socket(objects, back, EVENT_SOCKET, sockets_restore(&objects->sockets, slot));
-    dynamics_return(objects->dynamics, slot, objects->infos[slot - 1].home);
-    objects_find_zones(objects, slot, false);
+    if (lost)
+        objects_return(context, slot);
+    else
+        objects_mark_changed(context, slot);
 }
 
-void objects_step(world_objects *objects, float seconds) {
+void objects_return(world_objects *objects, object_slot slot) {
+    objects_mark_changed(objects, slot);
+    step_event back = {.kind = EVENT_RESPAWN, .slot = slot};
+    objects_emit(objects, back);
+    uint32_t socket = objects_reseat(objects, slot);
+    objects_note_seated(objects, back, socket);
+    dynamics_return(objects->dynamics, slot,
+                    socket ? object_at(objects->collision, slot)->pose
+                           : objects->infos[slot - 1].home);
+    objects_find_parts_zones(objects, slot);
+}
+
+bool objects_step(world_objects *objects, float seconds) {
     dynamics_step(objects->dynamics, seconds);
     if (objects->zones.count == 0 || objects->any_changed != objects->stamp)
-        return;
+        return false;
+    zones_follow(&objects->zones, objects->collision);
+    bool moved = objects->zones.moved;
+    objects->zones.moved = false;
     for (object_slot slot = 1; slot <= objects->collision.object_count; slot++) {
-        const object_state *object = object_at(objects->collision, slot);
-        // What came along in a hand on a teleport did not cross what lies between.
-        if (objects->infos[slot - 1].changed == objects->stamp)
-            objects_find_zones(objects, slot, !object->holder && !carrier_is_hand(object->carrier));
+        const object_state *root =
+            object_at(objects->collision, assembly_root(objects->collision, slot));
+        // What came along in a hand on a teleport did not cross what lies between, and what rides
+        // beside a zone was never where that has come to.
+        if (moved || objects->infos[slot - 1].changed == objects->stamp)
+            objects_find_zones(objects, slot,
+                               !moved && !root->holder && !carrier_is_hand(root->carrier));
     }
+    return moved;
 }
 
 bool objects_has_name(const world_objects *objects, const char *name) {
@@ -238,105 +351,101 @@ bool objects_has_name(const world_objects *objects, const char *name) {
     return false;
 }
 
-// A slot keeps its joint, so only an object of the same kind can have it next.
-static object_slot find_free_slot(const world_objects *objects, const source_object *source) {
-    size_t first = objects->scene->description.object_count + 1;
-    for (object_slot slot = (uint32_t)first; slot <= objects->collision.object_count; slot++) {
-        const object_state *object = object_at(objects->collision, slot);
-        if (!object->id && (object->joint != 0) == (source->joint.type != JOINT_NONE))
+static object_slot next_free_slot(const world_objects *objects, object_slot after) {
+    uint32_t authored = (uint32_t)objects->scene->description.object_count;
+    for (object_slot slot = (after > authored ? after : authored) + 1;
+         slot <= objects->collision.object_count; slot++)
+        if (!object_at(objects->collision, slot)->id)
             return slot;
-    }
     return 0;
 }
 
-bool objects_has_space(const world_objects *objects, const source_object *source) {
-    return objects->last_id < UINT32_MAX &&
-           (objects->collision.object_count < SCENE_MAX_OBJECTS || find_free_slot(objects, source));
+bool objects_has_space(const world_objects *objects, uint32_t count) {
+    uint32_t spare = SCENE_MAX_OBJECTS - objects->collision.object_count;
+    for (object_slot slot = 0; spare < count && (slot = next_free_slot(objects, slot));)
+        spare++;
+    return spare >= count && objects->last_id <= UINT32_MAX - count;
+}
+
+static object_slot find_copy(const world_objects *objects, object_id whole, uint32_t id) {
+    for (object_slot slot = objects->collision.object_count; whole && slot > 0; slot--)
+        if (objects->infos[slot - 1].whole == whole &&
+            object_at(objects->collision, slot)->model == id &&
+            object_at(objects->collision, slot)->id)
+            return slot;
+    return 0;
+}
+
+object_slot objects_find_fellow(const world_objects *objects, object_slot slot, uint32_t id) {
+    object_slot copy = find_copy(objects, objects->infos[slot - 1].whole, id);
+    return copy ? copy : (object_slot)id;
 }
 
 object_slot objects_add(world_objects *objects, const source_object *source, const char *name,
-                        object_id id, pose at) {
-    object_slot slot = find_free_slot(objects, source);
+                        object_id id, object_id whole, pose at) {
+    object_slot slot = next_free_slot(objects, 0);
     char *own_name = strdup(name);
     if (!slot && own_name && objects->collision.object_count < SCENE_MAX_OBJECTS)
-        slot = add_slot(objects, source->joint.type != JOINT_NONE);
+        slot = add_slot(objects);
     if (!slot || !own_name) {
         free(own_name);
         return 0;
     }
-    free(objects->infos[slot - 1].own_name);
-    objects->infos[slot - 1] = (object_info){.source = source, .own_name = own_name, .home = at};
+    object_slot parent = find_copy(objects, whole, source->parent.id);
+    object_info *info = &objects->infos[slot - 1];
+    free(info->own_name);
+    *info = (object_info){.source = source, .whole = whole, .home = at, .home_mount = at};
+    info->own_name = own_name;
+    if (parent)
+        make_home(objects, info, parent);
     objects->last_id = id > objects->last_id ? id : objects->last_id;
     start_object(objects, slot, id);
+    mount_object(objects, slot);
+    if (parent)
+        info->home = object_at(objects->collision, slot)->pose;
+    info->links_changed = parent ? objects->stamp : 0;
+    list_joints(objects);
+    dynamics_rebind(objects->dynamics, objects->collision, objects->collision.object_count);
     dynamics_put(objects->dynamics, slot);
     objects_mark_changed(objects, slot);
     return slot;
 }
 
-void objects_lift(world_objects *objects, object_slot slot) {
-    objects_emit_socket(objects, (step_event){.slot = slot}, EVENT_UNSOCKET,
-                        sockets_vacate(&objects->sockets, slot));
-    dynamics_lift(objects->dynamics, slot);
-}
-
-void objects_move(world_objects *objects, object_slot slot, pose to) {
-    object_state *object = object_at(objects->collision, slot);
-    if (!object->joint) {
-        object_move(objects->collision, slot, to);
-        return;
-    }
+static void restart_object(world_objects *objects, object_slot slot) {
     object_info *info = &objects->infos[slot - 1];
-    object_state before = *object;
-    info->home = pose_compose(to, pose_relative(before.pose, info->home));
-    info->home.rotation = quat_unit(info->home.rotation);
-    object_move(objects->collision, slot, info->home);
-    joints_fit(&objects->joints, objects->collision, slot, &info->source->joint);
-    joints_set(&objects->joints, objects->collision, slot, before.value);
-    object->locked = before.locked;
-}
-
-void objects_put_down(world_objects *objects, object_slot slot, bool falls) {
     const object_state *object = object_at(objects->collision, slot);
-    objects_emit_socket(objects, (step_event){.slot = slot}, EVENT_SOCKET,
-                        sockets_offer(&objects->sockets, slot, object->centre));
-    dynamics_put(objects->dynamics, slot);
-    if (falls)
-        dynamics_release(objects->dynamics, slot);
-    objects_find_zones(objects, slot, false);
+    object_state before = *object;
+    start_object(objects, slot, (object_id)slot);
+    info->commanded = false;
+    if (!before.id)
+        objects_emit(objects, (step_event){.kind = EVENT_ADDED, .slot = slot});
+    else if (before.locked != object->locked)
+        objects_emit(objects, (step_event){.kind = object->locked ? EVENT_LOCKED : EVENT_UNLOCKED,
+                                           .slot = slot});
 }
 
-void objects_take_out(world_objects *objects, object_slot slot) {
-    object_state *object = object_at(objects->collision, slot);
-    object->id = 0;
-    object->solid = false;
-    objects_mark_changed(objects, slot);
+static bool is_to_reset(const world_objects *objects, object_slot slot) {
+    return objects->infos[slot - 1].changed && !objects->infos[slot - 1].source->absent;
 }
 
+// An object's parts change whenever it does, so those that stay as they are lose no parent.
 void objects_reset(world_objects *objects) {
     uint32_t count = (uint32_t)objects->scene->description.object_count;
     dynamics_clear(objects->dynamics);
-    for (object_slot slot = 1; slot <= count; slot++) {
-        object_info *info = &objects->infos[slot - 1];
-        const object_state *object = object_at(objects->collision, slot);
-        if (!info->changed || info->source->absent)
-            continue;
-        object_state before = *object;
-        sockets_vacate(&objects->sockets, slot);
-        start_object(objects, slot, (object_id)slot);
-        info->commanded = false;
-        objects_mark_changed(objects, slot);
-        if (!before.id)
-            objects_emit(objects, (step_event){.kind = EVENT_ADDED, .slot = slot});
-        else if (before.locked != object->locked)
-            objects_emit(
-                objects,
-                (step_event){.kind = object->locked ? EVENT_LOCKED : EVENT_UNLOCKED, .slot = slot});
-    }
-    for (object_slot slot = 1; slot <= count; slot++) {
-        if (!objects->infos[slot - 1].changed || !object_at(objects->collision, slot)->id)
-            continue;
-        sockets_restore(&objects->sockets, slot);
+    for (object_slot slot = 1; slot <= count; slot++)
+        if (is_to_reset(objects, slot))
+            objects_mark_changed(objects, slot);
+    for (object_slot slot = 1; slot <= count; slot++)
+        if (is_to_reset(objects, slot))
+            assembly_attach(objects->collision, slot, 0);
+    for (object_slot slot = 1; slot <= count; slot++)
+        if (is_to_reset(objects, slot))
+            restart_object(objects, slot);
+    for (object_slot slot = 1; slot <= count; slot++)
+        if (is_to_reset(objects, slot))
+            mount_object(objects, slot);
+    zones_follow(&objects->zones, objects->collision);
+    for (object_slot slot = 1; slot <= count; slot++)
         objects_find_zones(objects, slot, false);
-    }
     dynamics_begin(objects->dynamics);
 }

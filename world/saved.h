@@ -13,19 +13,24 @@ typedef enum { LOCK_AS_AUTHORED, LOCK_ON, LOCK_OFF } saved_lock;
 typedef struct {
     const char *like; // The name of the scene's object. NULL if it is that object itself.
     object_id id;
+    object_id whole; // The id of the top object that it was spawned as a part of, or 0.
     double position[3], rotation[4];
 } saved_origin;
 
 typedef struct {
     const char *name;
-    bool removed; // Then the name is all that counts.
-    saved_lock lock;
     saved_origin spawned;
+    saved_lock lock;
     joint_type joint;
-    double value;                    // Of a joint, for which it is all that counts.
-    const char *socket;              // The one that it sits in, or NULL.
+    double value;       // Of a joint, for which the pose counts only with a socket.
+    double target;      // Where a joint that is `running` goes. A loop's is beyond its end.
+    const char *socket; // The one that it sits in, or NULL...
+    const char *parent; // ...and the name of the object that has that socket, or NULL.
     double position[3], rotation[4]; // The rotation is of unit length.
     saved_motion motion;
+    bool removed; // Then the name is all that counts.
+    bool running; // A powered joint is on its way.
+    bool out;     // A screw has come out, and is as any loose object.
 } saved_object;
 
 // Where a user stood.
@@ -33,4 +38,8 @@ typedef struct {
     bool known;
     double feet[3];
     float yaw;
+    // What they stood on may move on before they are back, so they go by its frame if it is there.
+    object_id ground;
+    double feet_on_ground[3];
+    float yaw_on_ground;
 } saved_stance;

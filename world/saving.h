@@ -12,7 +12,7 @@ bool saving_take_object(const world_objects *objects, object_slot slot, saved_ob
 void saving_restore_objects(world_objects *objects, const saved_object *saved, size_t count,
                             bool edited);
 
-saved_stance saving_take_stance(const user_state *user, const baked_scene *baked);
+saved_stance saving_take_stance(const user_state *user, collision_world collision);
 
 // Moves a user who has just started to where they stood, if there is space.
 void saving_restore_stance(user_context user, const saved_stance *stance);

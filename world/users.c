@@ -1,5 +1,6 @@
 #include "world/users.h"
 
+#include "world/handling.h"
 #include <stdlib.h>
 
 // Between repeats of one refusal, so that no second has more than five.
@@ -51,6 +52,21 @@ static bool is_news(world_user *user, const step_event *refused, double now) {
     return spare;
 }
 
+void users_note_hold(world *world, object_slot slot) {
+    object_state *object = object_at(world->objects.collision, slot);
+    bool shared = object_is_shared(object);
+    world->may_share |= shared;
+    for (size_t i = 0; world->may_share && i < world->users.count; i++) {
+        world_user *user = users_at(world, i)->user;
+        uint32_t hands = user_hands_on(&user->state, slot);
+        user->restatement.owed |= hands != 0;
+        if (hands && !object->holder) {
+            object->holder = user->state.id;
+            object->hands = hands;
+        }
+    }
+}
+
 void users_apply_events(world *world, const event_list *events, vec3 eyes) {
     for (const step_event *event = events->items; event < events->items + events->count; event++) {
         const user_entry *entry = users_find(world, event->user);
@@ -60,12 +76,39 @@ void users_apply_events(world *world, const event_list *events, vec3 eyes) {
             objects_emit(&world->objects, *event);
     }
     for (const step_event *event = events->items; event < events->items + events->count; event++) {
+        if (event->kind == EVENT_UNSOCKET)
+            handling_unseat(&world->objects, event);
+        if (event->kind == EVENT_SOCKET)
+            handling_seat(&world->objects, event);
+        if (event->kind == EVENT_GRAB || event->kind == EVENT_RELEASE)
+            users_note_hold(world, event->slot);
+    }
+    for (const step_event *event = events->items; event < events->items + events->count; event++) {
         if (event->kind == EVENT_GRAB) {
-            objects_take(&world->objects, event);
+            handling_take(&world->objects, event);
         } else if (event->kind == EVENT_RELEASE) {
             pass_on(world, event->slot, eyes);
-            objects_release(&world->objects, event, eyes);
+            handling_release(&world->objects, event, eyes);
+        } else if (event->kind == EVENT_UNSOCKET) {
+            dynamics_release(world->objects.dynamics,
+                             event->slot); // A tool may have turned it out.
         }
+        if (event->kind == EVENT_GRAB || event->kind == EVENT_UNSOCKET)
+            users_find_ground(world, event->slot, true);
+    }
+}
+
+// A body that stands still does not look for its ground again.
+void users_find_ground(world *world, object_slot slot, bool if_loose) {
+    collision_world collision = world->objects.collision;
+    for (size_t i = 0; i < world->users.count; i++) {
+        object_slot ground = collision.users[i].ground;
+        if (!assembly_has(collision, slot, ground) ||
+            (if_loose && assembly_is_anchored(collision, ground)))
+            continue;
+        event_list events;
+        user_find_ground(users_context(world, users_at(world, i), &events));
+        users_at(world, i)->user->restatement.owed = true;
     }
 }
 

@@ -5,23 +5,56 @@
 #include <string.h>
 
 #include "collision/geometry/tolerance.h"
+#include "collision/hand/pick.h"
+#include "collision/machine/drive.h"
 #include "collision/object/riders.h"
+#include "collision/scene_change.h"
 #include "collision/serialize.h"
+#include "world/conditions.h"
 #include "world/dynamics/riding.h"
+#include "world/handling.h"
+#include "world/machines.h"
 #include "world/saving.h"
-#include "world/users.h"
+#include "world/shared_holds.h"
 
 #define RESTATE_SECONDS 0.1
+#define LEAD_FADING 0.05F // Of a tick, with each input.
+
+enum { DEFAULT_TICK_RATE = 60 };
+
+// Draws the last consequences of a step or a command.
+static void conclude(world *world) {
+    if (world->has_conditions && (world->objects.any_changed == world->objects.stamp ||
+                                  world->objects.events.count > 0 || world->was_stirring))
+        conditions_update(world);
+    world->was_stirring = !dynamics_at_rest(world->objects.dynamics);
+    objects_publish(&world->objects);
+}
+
+static void start_conditions(world *world) {
+    world_objects *objects = &world->objects;
+    for (uint32_t i = 0; i < objects->collision.object_count; i++)
+        world->has_conditions |= objects->infos[i].source->conditions.count > 0;
+    conditions_update(world);
+    objects_publish(objects);
+}
 
 world *world_create(const scene *scene) {
     world *world = malloc(sizeof *world);
     if (!world)
         return NULL;
     *world = (struct world){.users = LIST_OF(user_entry), .colliders = LIST_OF(user_collider)};
-    if (objects_open(&world->objects, scene))
-        return world;
-    world_free(world);
-    return NULL;
+    if (!objects_open(&world->objects, scene)) {
+        world_free(world);
+        return NULL;
+    }
+    world_set_tick_rate(world, DEFAULT_TICK_RATE);
+    start_conditions(world);
+    return world;
+}
+
+void world_set_tick_rate(world *world, uint32_t rate) {
+    world->tick_seconds = 1.0F / (float)rate;
 }
 
 static void free_user(world_user *user) {
@@ -36,6 +69,7 @@ void world_free(world *world) {
         free_user(users_at(world, i)->user);
     list_free(&world->users);
     list_free(&world->colliders);
+    list_free(&world->machine_users);
     objects_close(&world->objects);
     free(world);
 }
@@ -47,7 +81,11 @@ static void count_users(world *world) {
 
 bool world_rejoin(world *world, user_id user, join_options options, const saved_stance *stance) {
     world_user *added = calloc(1, sizeof *added);
-    bool known = added && dynamics_add_user(world->objects.dynamics, &added->state);
+    size_t most = world->users.count + 1;
+    bool known = added &&
+                 (most <= world->machine_users.count ||
+                  list_lengthen(&world->machine_users, most, sizeof(machine_user))) &&
+                 dynamics_add_user(world->objects.dynamics, &added->state);
     user_entry *entry = known && list_add(&world->colliders, 1) ? list_add(&world->users, 1) : NULL;
     count_users(world);
     if (!entry) {
@@ -104,6 +142,7 @@ void world_resume(world *world, user_id user) {
     input_queue_clear(&back->inputs);
     back->state.seq = 0;
     back->restatement = (restatement_schedule){0};
+    back->timing.given = false;
     // A client may have a scene to fetch before its first input.
     back->silent_seconds = fmin(back->silent_seconds, WORLD_SILENCE_TO_YIELD);
 }
@@ -113,7 +152,8 @@ void world_excuse(world *world, user_id user, double seconds) {
 }
 
 input_result world_submit(world *world, user_id user, const user_input *input) {
-    return input_queue_put(&users_find(world, user)->user->inputs, input);
+    return input_queue_put(&users_find(world, user)->user->inputs, input,
+                           (uint32_t)world->tick + 1);
 }
 
 // The holder of an object, if they have been silent for long enough to lose it to the taker's
@@ -140,13 +180,30 @@ static void drop_moot_refusals(const world *world, const world_user *taker, even
 static void take_over(world *world, const world_user *taker) {
     const hand *hands = taker->state.hands;
     for (const hand *hand = hands; hand < hands + HAND_SIDES; hand++) {
-        const user_entry *holder = yielding_holder(world, taker, hand->waiting);
+        object_slot slot =
+            hand->waiting ? pick_movable(world->objects.collision, hand->waiting) : 0;
+        const user_entry *holder = yielding_holder(world, taker, slot);
         if (!holder)
             continue;
         event_list events;
-        user_drop(users_context(world, holder, &events), hand->waiting, REASON_UNTRACKED);
+        user_drop(users_context(world, holder, &events), slot, REASON_UNTRACKED);
         users_apply_events(world, &events, taker->state.rig.head.position);
     }
+}
+
+static void note_timing(world_user *user, const user_input *input, uint32_t tick) {
+    user->timing.given = input->has_tick;
+    if (!input->has_tick)
+        return;
+    user->timing.margin = (int8_t)clamp_f((float)input->margin, INT8_MIN, INT8_MAX);
+    user->lead = max_f((float)input->lead, min_f(user->lead, INT8_MAX) - LEAD_FADING);
+    memmove(user->applied + 1, user->applied, sizeof user->applied - sizeof *user->applied);
+    user->applied[0] = tick;
+}
+
+static const user_input *take_input(const world *world, world_user *user) {
+    const user_input *next = input_queue_peek(&user->inputs);
+    return next && machines_delay(world, user, next) ? NULL : input_queue_take(&user->inputs);
 }
 
 static void apply_input(world *world, const user_entry *entry, const user_input *input) {
@@ -155,20 +212,21 @@ static void apply_input(world *world, const user_entry *entry, const user_input 
         user->seq = input->seq;
         return;
     }
+    note_timing(entry->user, input, (uint32_t)world->tick);
     if (input->restate)
         entry->user->restatement.predicts = entry->user->restatement.owed = true;
     event_list events;
     user_step(users_context(world, entry, &events), input);
     drop_moot_refusals(world, entry->user, &events);
     users_apply_events(world, &events, user->rig.head.position);
-    objects_follow(&world->objects, user, user_input_dt(input));
+    handling_follow(&world->objects, user, user_input_dt(input));
     take_over(world, entry->user);
     users_find_zones(world, entry);
 }
 
 // Users who share a link stall together, and a holder's inputs may be the last to come through.
-static void end_silence(const world *world, world_user *user, double elapsed) {
-    if (user->silent_seconds >= WORLD_SILENCE_TO_HIDE + elapsed)
+static void end_silence(const world *world, world_user *user) {
+    if (user->silent_seconds >= WORLD_SILENCE_TO_HIDE + world->tick_seconds)
         user->patient_until = world->seconds + WORLD_SILENCE_TO_YIELD;
     user->silent_seconds = 0;
     user->in_transit = false;
@@ -179,8 +237,8 @@ static void step_user(world *world, const user_entry *entry, double elapsed) {
     input_queue_begin_step(&user->inputs, elapsed);
     bool had_let_go = user->silent_seconds >= WORLD_SILENCE_TO_RELEASE;
     user->silent_seconds += elapsed;
-    for (const user_input *input; (input = input_queue_take(&user->inputs));) {
-        end_silence(world, user, elapsed);
+    for (const user_input *input; (input = take_input(world, user));) {
+        end_silence(world, user);
         apply_input(world, entry, input);
     }
     for (proxy_cache *used = user->cache.hands; used < user->cache.hands + HAND_SIDES; used++) {
@@ -219,6 +277,7 @@ static void drop_reported(world *world) {
 
 void world_collect(world *world) {
     drop_reported(world);
+    conclude(world);
     world->reported = world->objects.events.count;
 }
 
@@ -226,9 +285,15 @@ void world_step(world *world, double elapsed) {
     drop_reported(world);
     world->tick++;
     world->seconds += elapsed;
+    machines_step(world);
     for (size_t i = 0; i < world->users.count; i++)
         step_user(world, users_at(world, i), elapsed);
-    objects_step(&world->objects, (float)elapsed);
+    shared_holds_step(world, (float)elapsed);
+    bool zones_moved = objects_step(&world->objects, (float)elapsed);
+    for (size_t i = 0; zones_moved && i < world->users.count; i++)
+        if (users_at(world, i)->user->state.rig.anchored)
+            users_find_zones(world, users_at(world, i));
+    conclude(world);
     restate_changed_hands(world);
     for (size_t i = 0; i < world->users.count; i++)
         pace_restatement(&users_at(world, i)->user->restatement, world->tick, elapsed);
@@ -247,7 +312,7 @@ bool world_at_rest(const world *world) {
         if (hands[HAND_LEFT].holding || hands[HAND_RIGHT].holding)
             return false;
     }
-    return dynamics_at_rest(world->objects.dynamics) &&
+    return dynamics_at_rest(world->objects.dynamics) && !machines_are_busy(world) &&
            world->objects.events.count == world->reported;
 }
 
@@ -272,6 +337,11 @@ void world_view_avatar(const world *world, user_id user, avatar_view *view) {
 void world_view_exact(const world *world, user_id user, exact_view *view) {
     const world_user *shown = users_find(world, user)->user;
     user_show_exact(&shown->state, view);
+    view->timing = shown->timing;
+    for (int i = 0; shown->timing.given && i < TIMED_INPUTS; i++) {
+        uint32_t age = (uint32_t)world->tick - shown->applied[i];
+        view->timing.ages[i] = (uint8_t)(age < UINT8_MAX ? age : UINT8_MAX);
+    }
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++)
         if (is_hidden(shown, side))
             view->hands[side] = (exact_hand){0};
@@ -297,21 +367,39 @@ size_t world_write_restatement(const world *world, user_id user,
 static serial_stream begin_objects(collision_world collision, uint8_t *bytes, size_t size) {
     serial_stream stream = serial_writing(bytes, size);
     serialize_count(&stream, &collision.object_count, QUERY_SET_MAX_OBJECTS);
-    serialize_count(&stream, &collision.joint_count, QUERY_SET_MAX_OBJECTS);
     return stream;
 }
 
 size_t world_write_objects(const world *world, uint8_t *bytes, size_t size) {
     serial_stream stream = begin_objects(world->objects.collision, bytes, size);
     serialize_objects(&stream, world->objects.collision);
+    if (world->objects.layered)
+        scene_change_serialize(&stream, &(layer_set){world_layers_off(world)});
+    return stream.at;
+}
+
+size_t world_write_layers(const world *world, uint8_t bytes[WORLD_EDIT_BYTES]) {
+    serial_stream stream = begin_objects(world->objects.collision, bytes, WORLD_EDIT_BYTES);
+    serialize_count(&stream, &(uint32_t){NO_SLOT}, 0);
+    scene_change_serialize(&stream, &(layer_set){world_layers_off(world)});
     return stream.at;
 }
 
 size_t world_write_edit(const world *world, object_slot slot, uint8_t bytes[WORLD_EDIT_BYTES]) {
     serial_stream stream = begin_objects(world->objects.collision, bytes, WORLD_EDIT_BYTES);
-    serialize_count(&stream, &slot, QUERY_SET_MAX_OBJECTS);
-    serialize_edit(&stream, world->objects.collision, slot);
+    serialize_edit(&stream, world->objects.collision, &slot);
     return stream.at;
+}
+
+size_t world_write_links(const world *world, object_slot slot, uint8_t bytes[WORLD_LINKS_BYTES]) {
+    serial_stream stream = serial_writing(bytes, WORLD_LINKS_BYTES);
+    serialize_count(&stream, &slot, QUERY_SET_MAX_OBJECTS);
+    serialize_links(&stream, world->objects.collision, slot, &world->objects.infos[slot - 1].links);
+    return stream.at;
+}
+
+uint64_t world_links_changed(const world *world, object_slot slot) {
+    return world->objects.infos[slot - 1].links_changed;
 }
 
 object_slot world_object_slot(const world *world, object_id id) {
@@ -323,6 +411,16 @@ object_info_view world_view_info(const world *world, object_slot slot) {
     return (object_info_view){object_info_name(info),
                               (size_t)(info->source - world->objects.scene->description.objects),
                               info->own_name != NULL};
+}
+
+object_id world_object_parent(const world *world, object_slot slot) {
+    const object_info *info = &world->objects.infos[slot - 1];
+    if (!info->own_name)
+        return (object_id)info->source->parent.id;
+    object_slot parent = info->whole ? info->home_seat.parent : 0;
+    return parent && world->objects.infos[parent - 1].whole == info->whole
+               ? object_id_of(world->objects.collision, parent)
+               : 0;
 }
 
 zone_marks world_object_zones(const world *world, object_slot slot) {
@@ -338,7 +436,9 @@ uint32_t world_object_count(const world *world) {
 }
 
 object_view world_view_object(const world *world, object_slot slot) {
-    return object_show(object_at(world->objects.collision, slot));
+    object_view view = object_show(world->objects.collision, slot);
+    shared_holds_show(world, slot, &view);
+    return view;
 }
 
 uint64_t world_object_changed(const world *world, object_slot slot) {
@@ -362,9 +462,12 @@ world *world_restore(const scene *scene, const saved_world *saved) {
     world->tick = saved->tick;
     world->last_id = saved->last_id;
     world->objects.stamp = world->tick + 1;
+    if (saved->layers_off)
+        layers_switch(world->objects.layered, saved->layers_off);
     saving_restore_objects(&world->objects, saved->objects, saved->object_count, saved->edited);
     if (saved->last_object > world->objects.last_id)
         world->objects.last_id = saved->last_object;
+    conclude(world);
     world->objects.events.count = 0; // Nothing has happened: this is how it was.
     return world;
 }
@@ -392,7 +495,6 @@ bool world_save_object(const world *world, object_slot slot, saved_object *out) 
 
 saved_stance world_save_stance(const world *world, user_id user) {
     const world_user *standing = users_find(world, user)->user;
-    return standing->spectator
-               ? (saved_stance){0}
-               : saving_take_stance(&standing->state, world->objects.collision.baked);
+    return standing->spectator ? (saved_stance){0}
+                               : saving_take_stance(&standing->state, world->objects.collision);
 }

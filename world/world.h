@@ -4,6 +4,7 @@
 // and what happened is read as data after each step. A steady step allocates nothing.
 #pragma once
 
+#include "collision/geometry/baked.h"
 #include "collision/view.h"
 #include "world/input_queue.h"
 #include "world/saved.h"
@@ -19,6 +20,10 @@ typedef struct {
 // Returns NULL when out of memory. `scene` must outlive the world.
 world *world_create(const scene *scene);
 void world_free(world *world);
+
+// Machines move by the count of steps, so that clients can predict them. Until this is called,
+// sixty make a second.
+void world_set_tick_rate(world *world, uint32_t rate);
 
 // Adds a user at a spawn point and returns their id (from 1, never reused), or 0 when out of
 // memory. Every function below that takes a user id needs one that has joined and not left.
@@ -60,7 +65,8 @@ void world_collect(world *world);
 // The events of the last step, in order. Valid until the next call that changes the world.
 const step_event *world_events(const world *world, size_t *count);
 
-// True when nothing is held or moving, so that a world with no users needs no more steps.
+// True when nothing is held or moving, but for animations that loop, so that a world with no users
+// needs no more steps.
 bool world_at_rest(const world *world);
 
 // The number of steps so far. It stamps changes: see world_object_changed.
@@ -80,14 +86,25 @@ enum { WORLD_RESTATEMENT_BYTES = 24 << 10 };
 size_t world_write_restatement(const world *world, user_id user,
                                uint8_t bytes[WORLD_RESTATEMENT_BYTES]);
 
-// What a client needs besides the baked scene to predict: the counts of objects and joints, then
+// What a client needs besides the baked scene to predict: the count of objects, then
 // serialize_objects. Returns the size that it takes, and writes no more than `size`.
 size_t world_write_objects(const world *world, uint8_t *bytes, size_t size);
 
 // What brings a client's prediction up to date with a slot, after its object was added, removed,
-// moved, locked or unlocked: the same counts, the slot, then serialize_edit. Returns its size.
+// moved, locked or unlocked: the same count, then serialize_edit. Returns its size.
 enum { WORLD_EDIT_BYTES = 256 };
 size_t world_write_edit(const world *world, object_slot slot, uint8_t bytes[WORLD_EDIT_BYTES]);
+
+// How an object is attached and driven, which a view does not say and a prediction needs: the slot,
+// then serialize_links. Returns its size. The other gives the tick of its last change, or 0.
+enum { WORLD_LINKS_BYTES = 128 };
+size_t world_write_links(const world *world, object_slot slot, uint8_t bytes[WORLD_LINKS_BYTES]);
+uint64_t world_links_changed(const world *world, object_slot slot);
+
+// The layers that are switched off. The other brings a prediction up to date with them, as an edit
+// of the slot 0. world_write_objects ends with them too, if the scene has any.
+layer_set world_layers_off(const world *world);
+size_t world_write_layers(const world *world, uint8_t bytes[WORLD_EDIT_BYTES]);
 
 // Objects are in slots (collision/ids.h), from 1 to the count, and the functions below take those.
 // The view of an empty one has the id 0.
@@ -104,6 +121,10 @@ typedef struct {
     bool spawned;
 } object_info_view;
 object_info_view world_view_info(const world *world, object_slot slot);
+
+// The object that the scene makes it a part of, wherever it is now; or 0. For a copy, that is the
+// one that it was spawned with, if that is still there.
+object_id world_object_parent(const world *world, object_slot slot);
 
 // Zones are numbered from 1. A user is in none before their first input.
 zone_marks world_object_zones(const world *world, object_slot slot);
@@ -129,6 +150,7 @@ typedef struct {
     object_id last_object;
     const saved_object *objects;
     size_t object_count;
+    layer_set layers_off;
     bool edited; // The scene is not quite the one that it was saved on.
 } saved_world;
 

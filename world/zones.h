@@ -2,6 +2,7 @@
 // order.
 #pragma once
 
+#include "collision/geometry/collision_world.h"
 #include "scene/scene.h"
 
 // A bit for each zone. All zero is none.
@@ -12,11 +13,15 @@ typedef struct {
 typedef struct {
     pose frame;
     vec3 half;
+    object_slot parent; // The object that carries it, or 0...
+    pose local;         // ...and where it is on that.
+    bool gone;          // With its parent.
 } zone_box;
 
 typedef struct {
     zone_box *boxes; // Owned.
     uint32_t count;
+    bool moved; // One has, since whoever looks for what is in them last cleared this.
 } zone_set;
 
 static inline bool zone_marked(const zone_marks *marks, uint32_t zone) {
@@ -26,6 +31,9 @@ static inline bool zone_marked(const zone_marks *marks, uint32_t zone) {
 // Returns false when out of memory.
 bool zones_open(zone_set *set, const scene *scene);
 void zones_close(zone_set *set);
+
+// Brings those on objects to where these are.
+void zones_follow(zone_set *set, collision_world collision);
 
 // The zones that the line from `a` to `b` meets. Those of `before` reach a little further, so that
 // what trembles at an edge enters once.

@@ -1,5 +1,6 @@
 #include "clients/solver/ballistic.h"
 
+#include "collision/geometry/motion.h"
 #include "collision/hand/palm_support.h"
 #include "collision/object/riders.h"
 #include "collision/object/slide.h"
@@ -15,7 +16,10 @@ static void launch(ballistics *ballistics, collision_world collision, object_slo
         if (flying->object && (!other->object || other->seconds > flying->seconds))
             flying = other;
     const object_state *object = object_at(collision, slot);
+    object_slot ground = carrier_is_hand(object->carrier) ? 0 : carrier_slot(object->carrier);
     *flying = (ballistic_object){.object = slot,
+                                 .ground = ground,
+                                 .ground_pose = object_frame(collision, ground),
                                  .side = side,
                                  .pose = object->pose,
                                  .velocity = object->velocity,
@@ -49,22 +53,24 @@ static void fly(ballistic_object *flying, collision_world collision, const hand 
     pose to = {vec_sub(centre, quat_rotate(rotation, shape->mass_centre)), rotation};
 
     capsule links[HAND_SIDES * HAND_JOINTS];
-    mover mover = {.obstacles = links,
-                   .obstacle_count = palms_under(flying, collision, hands, links),
-                   .object = flying->object,
-                   .object_pose = POSE_IDENTITY,
-                   .centre = shape->centre,
-                   .radius = shape->radius,
-                   .halts = true};
+    mover mover = mover_of_object(collision, flying->object);
+    mover.obstacles = links;
+    mover.obstacle_count = palms_under(flying, collision, hands, links);
+    mover.halts = true;
     query_set near;
     query_set_gather(&near, collision, object_centre_at(collision, flying->object, flying->pose),
                      slide_range(&mover, flying->pose, to), cache);
-    query_set_remove(&near, flying->object);
+    query_set_remove_parts(&near, flying->object);
     stop_list stops;
     stops.count = 0;
     flying->pose = slide(&mover, &near, flying->pose, to, &stops);
     if (!vec_equal(flying->pose.position, to.position))
         flying->landed = flying->seconds;
+}
+
+pose ballistics_pose(const ballistic_object *flying, collision_world collision) {
+    motion by = motion_between(flying->ground_pose, object_frame(collision, flying->ground));
+    return motion_pose(&by, flying->pose);
 }
 
 void ballistics_end(ballistics *ballistics, object_slot slot) {
@@ -80,7 +86,7 @@ void ballistics_step(ballistics *ballistics, collision_world collision,
             event->kind == EVENT_RELEASE ? object_at(collision, event->slot) : NULL;
         if (object || event->kind == EVENT_GRAB)
             ballistics_end(ballistics, event->slot);
-        if (object && object->id && !object->holder && !object->joint)
+        if (object && object->id && object_is_free(object))
             launch(ballistics, collision, event->slot, event->hand);
     }
     for (ballistic_object *flying = ballistics->items; flying < ballistics->items + BALLISTICS_MOST;
@@ -88,6 +94,8 @@ void ballistics_step(ballistics *ballistics, collision_world collision,
         if (!flying->object)
             continue;
         flying->seconds += dt;
+        flying->pose = ballistics_pose(flying, collision);
+        flying->ground_pose = object_frame(collision, flying->ground);
         if (flying->seconds > LONGEST_FLIGHT ||
             carrier_is_hand(object_at(collision, flying->object)->carrier))
             flying->object = 0;

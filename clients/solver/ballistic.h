@@ -12,6 +12,8 @@ typedef struct {
     object_slot object; // 0 when the place is free.
     hand_side side;     // That let it go.
     pose pose;
+    object_slot ground; // The machine that it flies within, or 0...
+    pose ground_pose;   // ...which was here then.
     vec3 velocity, spin;
     float seconds;
     float landed; // After so many of them, or 0.
@@ -26,5 +28,8 @@ typedef struct {
 // Starts the flights that a step's events call for, and moves all of them on by that step.
 void ballistics_step(ballistics *ballistics, collision_world collision,
                      const hand hands[HAND_SIDES], const event_list *events, float dt);
+
+// Where it is, with its machine where that is in `collision`.
+pose ballistics_pose(const ballistic_object *flying, collision_world collision);
 
 void ballistics_end(ballistics *ballistics, object_slot slot);

@@ -22,15 +22,16 @@ bool crowd_open(crowd *crowd) {
     return add(crowd, 0);
 }
 
-bool crowd_place(crowd *crowd, const baked_scene *baked, const proto_avatar *avatar) {
+bool crowd_place(crowd *crowd, collision_world collision, const proto_avatar *avatar) {
+    const baked_scene *baked = collision.baked;
     size_t index = index_of(crowd, avatar->id);
     if (index == crowd->colliders.count && !add(crowd, avatar->id))
         return false;
     vec3 head = baked_from_world(baked, avatar->head);
     vec3 feet = baked_from_world(baked, avatar->feet);
     float height = max_f(head.y + HEAD_RADIUS - feet.y, body_min_height(&baked->walk));
-    ((user_collider *)crowd->colliders.items)[index] =
-        (user_collider){body_capsule(&baked->walk, feet, height), head, 0};
+    ((user_collider *)crowd->colliders.items)[index] = (user_collider){
+        body_capsule(&baked->walk, feet, height), head, object_find(collision, avatar->ground)};
     return true;
 }
 

@@ -45,7 +45,8 @@ static size_t find_boxes(const baked_scene *baked, region space, const upright_b
             cell here = cell_at(baked, column, row);
             for (uint32_t i = 0; i < here.count; i++) {
                 const obstacle *listed = &obstacles[here.listed[i]];
-                if (listed->layers & LAYER_BODY && grid_is_first_cell(listed, span, column, row) &&
+                if (obstacle_meets(baked, listed, FILTER_BODY) &&
+                    grid_is_first_cell(listed, span, column, row) &&
                     upright_overlaps(&listed->box, space) && count++ < MOST_BOXES)
                     boxes[count - 1] = &listed->box;
             }

@@ -142,6 +142,8 @@ bool solver_frame(bool sent) {
     client_message message;
     frame_read((const frame_numbers *)module.input.bytes, &message);
     message.input.restate |= predicts() && module.predictor->asking;
+    if (predicts() && sent)
+        predictor_stamp(module.predictor, &message.input);
     packed_write_input(new_output(), &message);
     if (!finish())
         return false;

@@ -4,9 +4,13 @@
 #include <string.h>
 
 #include "collision/object/riders.h"
+#include "collision/object/socket.h"
 
 #define RESTING_GAP 0.003F
 #define LEAST_UPWARD 0.5F
+
+// After a longer gap between states, machines go to where they should be in one stride.
+enum { MOST_TICKS = 600 };
 
 bool predicted_state_fit(predicted_state *state, collision_world shared) {
     bool fits = list_lengthen(&state->objects, shared.object_count, sizeof(object_state)) &&
@@ -27,9 +31,42 @@ void predicted_state_close(predicted_state *state) {
 void predicted_state_copy(predicted_state *to, const predicted_state *from) {
     uint32_t count = from->collision.object_count;
     to->user = from->user;
+    to->tick = from->tick;
     memcpy(to->collision.objects, from->collision.objects, count * sizeof(object_state));
     memcpy(to->collision.broadphase, from->collision.broadphase,
            broadphase_groups_for(count) * sizeof(broadphase_group));
+}
+
+bool predicted_state_is_running(const predicted_state *state) {
+    for (uint32_t i = 0; i < state->collision.joint_count; i++)
+        if (drive_is_running(state->collision, state->collision.joints[i]))
+            return true;
+    return false;
+}
+
+static void run_once(predicted_state *state, user_cache *cache, machine_time time) {
+    collision_world collision = state->collision;
+    machine_context context = {.collision = collision,
+                               .users = &(machine_user){&state->user, cache, 0},
+                               .user_count = 1,
+                               .cache = &(grid_cache){.filled = false}};
+    for (uint32_t i = 0; i < collision.joint_count; i++)
+        if (drive_is_running(collision, collision.joints[i]))
+            drive_run(&context, collision.joints[i], time);
+}
+
+void predicted_state_run(predicted_state *state, user_cache *cache, machine_time until) {
+    int32_t ticks = (int32_t)(until.tick - state->tick);
+    if (ticks < 0)
+        return;
+    user_update_collider(
+        (user_context){&state->user, cache, state->collision, NULL, state->collision.users});
+    state->tick = until.tick - (uint32_t)(ticks < MOST_TICKS ? ticks : MOST_TICKS);
+    while (state->tick != until.tick && predicted_state_is_running(state))
+        run_once(state, cache, (machine_time){++state->tick, 0, until.tick_seconds});
+    state->tick = until.tick;
+    if (until.fraction > 0)
+        run_once(state, cache, until);
 }
 
 static void bring_riders(collision_world collision, object_slot carrier, pose before) {
@@ -93,6 +130,9 @@ void predicted_state_step(predicted_state *state, user_cache *cache, const user_
         }
         object_state *object =
             event->kind == EVENT_RELEASE ? object_at(collision, event->slot) : NULL;
+        if (object && event->reason == REASON_OPENED)
+            socket_offer(collision, event->slot, state->user.rig.head.position,
+                         &cache->hands[event->hand].statics);
         if (object && vec_length(object->velocity) > FLYING_SPEED)
             object->solid = false;
     }

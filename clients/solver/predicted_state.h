@@ -2,11 +2,12 @@
 #pragma once
 
 #include "base/list.h"
-#include "collision/user.h"
+#include "collision/machine/drive.h"
 
 typedef struct {
     user_state user;
     collision_world collision;
+    uint32_t tick;            // The low bits of the room's, that its machines have run to.
     list objects, broadphase; // What `collision` points to.
 } predicted_state;
 
@@ -22,6 +23,12 @@ void predicted_state_close(predicted_state *state);
 // Both were fitted to the same objects.
 void predicted_state_copy(predicted_state *to, const predicted_state *from);
 
-// all.users[0] is the user's own.
+// Whether any machine is moving, or about to.
+bool predicted_state_is_running(const predicted_state *state);
+
+// Runs the machines on to a moment, unless they are past it. One with a fraction is only to be
+// shown. Here and below, collision.users[0] is the user's own.
+void predicted_state_run(predicted_state *state, user_cache *cache, machine_time until);
+
 void predicted_state_step(predicted_state *state, user_cache *cache, const user_input *input,
                           event_list *events);

@@ -4,17 +4,16 @@
 #include <string.h>
 
 #include "clients/solver/reconcile.h"
+#include "collision/object/joint.h"
 #include "collision/object/riders.h"
-#include "collision/serialize.h"
+#include "collision/scene_change.h"
 
-// Reads the counts of objects and joints, and makes space for them.
+// Reads the count of objects, and makes space for them.
 static bool fit(predictor *predictor, const baked_scene *baked, serial_stream *stream) {
-    collision_world had = predictor->base.collision;
     collision_world shared = {.baked = baked};
     serialize_count(stream, &shared.object_count, QUERY_SET_MAX_OBJECTS);
-    serialize_count(stream, &shared.joint_count, shared.object_count);
-    if (shared.object_count < had.object_count || shared.joint_count < had.joint_count ||
-        !list_lengthen(&predictor->joints, shared.joint_count, sizeof(joint_def)) ||
+    if (shared.object_count < predictor->base.collision.object_count ||
+        !list_lengthen(&predictor->joints, shared.object_count, sizeof(object_slot)) ||
         !list_lengthen(&predictor->received_list, shared.object_count, sizeof(received_object)))
         return false;
     shared.joints = predictor->joints.items;
@@ -24,19 +23,49 @@ static bool fit(predictor *predictor, const baked_scene *baked, serial_stream *s
            predicted_state_fit(&predictor->preview, shared);
 }
 
+static void list_joints(predictor *predictor) {
+    collision_world *collision = &predictor->base.collision;
+    collision->joint_count = joint_list(*collision, predictor->joints.items);
+    predictor->ahead.collision.joint_count = collision->joint_count;
+    predictor->preview.collision.joint_count = collision->joint_count;
+    for (uint32_t i = 0; i < collision->joint_count; i++) {
+        const joint_def *joint = joint_of(*collision, collision->joints[i]);
+        predictor->timed |= joint->powered || joint->sprung;
+    }
+}
+
 static void note_received(predictor *predictor, object_slot slot) {
     const object_state *object = object_at(predictor->base.collision, slot);
     predictor->received[slot - 1] =
-        (received_object){.view = object_show(object), .solid = object->solid};
+        (received_object){.view = object_show(predictor->base.collision, slot),
+                          .links = serialize_links_of(object),
+                          .solid = object->solid};
+}
+
+// Returns those that it changed.
+static layer_set read_layers(predictor *predictor, serial_stream *stream) {
+    layer_set before = predictor->scene.baked.off;
+    layer_set off = before;
+    scene_change_serialize(stream, &off);
+    layers_switch(&predictor->scene, off);
+    predictor->ballistics.cache.filled = false;
+    return before ^ off;
 }
 
 static bool open_parts(predictor *predictor, const baked_scene *baked, proto_value objects) {
+    if (layers_count(baked) > 0) {
+        layers_open(&predictor->scene, baked);
+        baked = &predictor->scene.baked;
+    }
     serial_stream stream = serial_reading(objects.bytes, objects.size);
     if (!crowd_open(&predictor->others) || !fit(predictor, baked, &stream))
         return false;
     serialize_objects(&stream, predictor->base.collision);
+    list_joints(predictor);
     for (object_slot slot = 1; slot <= predictor->base.collision.object_count; slot++)
         note_received(predictor, slot);
+    if (layers_count(baked) > 0)
+        read_layers(predictor, &stream);
     return stream.at == stream.size;
 }
 
@@ -46,7 +75,8 @@ predictor *predictor_create(const baked_scene *baked, proto_value objects, uint3
         predictor_free(predictor);
         return NULL;
     }
-    predictor->tick_seconds = 1.0F / (float)tick_rate;
+    predictor->pending = LIST_OF(pending_input);
+    predictor->clock.tick_seconds = 1.0F / (float)tick_rate;
     predictor->asking = true; // That tells the server that this client predicts.
     return predictor;
 }
@@ -58,47 +88,99 @@ void predictor_free(predictor *predictor) {
     predicted_state_close(&predictor->ahead);
     predicted_state_close(&predictor->preview);
     crowd_close(&predictor->others);
-    buffer_free(&predictor->pending);
+    list_free(&predictor->pending);
     free(predictor->joints.items);
     free(predictor->received);
     free(predictor);
 }
 
-static void step(predictor *predictor, predicted_state *state, const user_input *input,
-                 event_list *events) {
+static void run_to(predictor *predictor, predicted_state *state, uint32_t tick, float fraction) {
     crowd_apply(&predictor->others, &state->collision);
+    predicted_state_run(state, &predictor->cache,
+                        (machine_time){tick, fraction, predictor->clock.tick_seconds});
+}
+
+static void step(predictor *predictor, predicted_state *state, const user_input *input,
+                 uint32_t tick, event_list *events) {
+    run_to(predictor, state, tick, 0);
     predicted_state_step(state, &predictor->cache, input, events);
 }
 
-// Steps by the pending inputs up to `seq`, and returns their bytes.
-static size_t step_pending(predictor *predictor, predicted_state *state, uint32_t seq) {
-    size_t at = 0;
-    for (; at < predictor->pending.size; at += sizeof(user_input)) {
-        const user_input *input = (const user_input *)(predictor->pending.bytes + at);
-        if (input->seq > seq)
-            break;
-        event_list events;
-        step(predictor, state, input, &events);
-    }
-    return at;
+// An input that is still on its way is in no tick that a state has told of.
+static uint32_t tick_ahead(const predictor *predictor, const user_input *input) {
+    uint32_t first = predictor->base.tick + 1;
+    return input->has_tick && (int32_t)(input->tick - first) > 0 ? input->tick : first;
+}
+
+// Frames fall between ticks, so machines are shown a part of the way through the next.
+static void show(predictor *predictor, predicted_state *state) {
+    machine_time now = input_clock_read(&predictor->clock);
+    predictor->shown = state;
+    if (!predicted_state_is_running(state) || now.tick != state->tick || now.fraction == 0)
+        return;
+    if (state != &predictor->preview)
+        predicted_state_copy(&predictor->preview, state);
+    run_to(predictor, &predictor->preview, now.tick, now.fraction);
+    predictor->shown = &predictor->preview;
 }
 
 static void replay(predictor *predictor) {
     predicted_state_copy(&predictor->ahead, &predictor->base);
-    step_pending(predictor, &predictor->ahead, UINT32_MAX);
-    predictor->shown = &predictor->ahead;
+    const pending_input *pending = predictor->pending.items;
+    for (size_t i = 0; i < predictor->pending.count; i++) {
+        event_list events;
+        step(predictor, &predictor->ahead, &pending[i].input,
+             tick_ahead(predictor, &pending[i].input), &events);
+    }
+    show(predictor, &predictor->ahead);
 }
 
-static void catch_up(predictor *predictor, uint32_t seq) {
-    size_t done = step_pending(predictor, &predictor->base, seq);
-    predictor->pending.size -= done;
-    if (done > 0)
-        memmove(predictor->pending.bytes, predictor->pending.bytes + done, predictor->pending.size);
+// Brings `base` to a state. Returns whether machines ran while an input was in another tick than it
+// was predicted for.
+static bool catch_up(predictor *predictor, const packed_receiver *receiver) {
+    const input_timing *timing = &receiver->exact.timing;
+    pending_input *pending = predictor->pending.items;
+    uint32_t now = (uint32_t)receiver->tick;
+    size_t done = 0;
+    while (done < predictor->pending.count && pending[done].input.seq <= receiver->rig.seq)
+        done++;
+    bool mistimed = false;
+    for (size_t i = 0; i < done; i++) {
+        size_t back = done - 1 - i < TIMED_INPUTS ? done - 1 - i : TIMED_INPUTS - 1;
+        uint32_t tick = now - (timing->given ? timing->ages[back] : 0);
+        event_list events;
+        step(predictor, &predictor->base, &pending[i].input, tick, &events);
+        mistimed |= tick != pending[i].input.tick && predicted_state_is_running(&predictor->base);
+    }
+    run_to(predictor, &predictor->base, now, 0);
+    if (done == 0)
+        return false;
+    if (timing->given) {
+        int32_t ahead = (int32_t)(pending[done - 1].input.tick - now);
+        input_clock_note(&predictor->clock, pending[done - 1].elapsed,
+                         (double)receiver->tick + ahead - timing->margin);
+    }
+    predictor->pending.count -= done;
+    memmove(pending, pending + done, predictor->pending.count * sizeof *pending);
+    return mistimed;
+}
+
+static bool receive_links(predictor *predictor, proto_value links) {
+    serial_stream stream = serial_reading(links.bytes, links.size);
+    while (stream.at < stream.size) {
+        object_slot slot = 0;
+        serialize_count(&stream, &slot, predictor->base.collision.object_count);
+        if (!slot)
+            return false;
+        serialize_links(&stream, predictor->base.collision, slot,
+                        &predictor->received[slot - 1].links);
+    }
+    return stream.at == stream.size;
 }
 
 static bool receive_objects_and_users(predictor *predictor, const packed_receiver *receiver,
                                       const proto_state *state) {
-    float seconds = (float)(state->tick - predictor->tick) * predictor->tick_seconds;
+    float seconds = (float)(state->tick - predictor->tick) * predictor->clock.tick_seconds;
     predictor->tick = state->tick;
     for (uint32_t i = 0; i < predictor->base.collision.object_count; i++)
         predictor->received[i].flying = false;
@@ -109,36 +191,64 @@ static bool receive_objects_and_users(predictor *predictor, const packed_receive
         received_object *received = &predictor->received[slot - 1];
         const object_view *now = &receiver->objects[i];
         float moved = vec_distance(received->view.pose.position, now->pose.position);
-        received->flying = !now->holder && !now->jointed && moved > FLYING_SPEED * seconds;
+        received->flying =
+            !now->holder && !now->jointed && !now->carrier && moved > FLYING_SPEED * seconds;
         received->view = *now;
     }
     for (size_t i = 0; i < state->user_count; i++)
-        if (!crowd_place(&predictor->others, predictor->base.collision.baked, &state->users[i]))
+        if (!crowd_place(&predictor->others, predictor->base.collision, &state->users[i]))
             return false;
+    return receive_links(predictor, receiver->links);
+}
+
+// What the user carries with others is the server's to move.
+static bool is_shared(const predictor *predictor, object_slot slot) {
+    return slot && user_hands_on(&predictor->base.user, slot) &&
+           (predictor->received[slot - 1].view.other_count > 0 ||
+            object_is_shared(object_at(predictor->base.collision, slot)));
+}
+
+// Returns whether anything changed.
+static bool place_object(predictor *predictor, object_slot slot) {
+    collision_world collision = predictor->base.collision;
+    const user_state *user = &predictor->base.user;
+    object_state *object = object_at(collision, slot);
+    const received_object *received = &predictor->received[slot - 1];
+    object_links had = serialize_links_of(object);
+    object_links links = received->links;
+    if (!links.carrier || carrier_is_hand(links.carrier))
+        links.carrier = carrier_is_hand(had.carrier) ? had.carrier : 0;
+    bool solid =
+        received->solid && (!received->flying || carrier_is_hand_of(object->carrier, user->id));
+    bool linked = serialize_links_equal(&had, &links);
+    if (linked && object->solid == solid && reconcile_object_agrees(object, &received->view))
+        return false;
+    bool mistaken = received->view.holder == user->id && !user_hands_on(user, slot);
+    object->holder = mistaken ? 0 : received->view.holder;
+    object->hands = object->holder ? received->view.hands : 0;
+    object->solid = solid;
+    serialize_set_links(collision, slot, &links);
+    if ((object->joint || object->socket) && (!linked || object->value != received->view.value))
+        joint_set(collision, slot, object->joint ? received->view.value : object->value);
+    else if (!object->parent && !pose_equal(object->pose, received->view.pose))
+        object_move(collision, slot, received->view.pose);
     return true;
 }
 
 // What `base` believes the user to hold stays with the hand, right or wrong, until a restatement
 // settles both. Returns whether anything changed.
 static bool place_objects(predictor *predictor) {
-    collision_world collision = predictor->base.collision;
-    user_id user = predictor->base.user.id;
     bool changed = false;
-    for (object_slot slot = 1; slot <= collision.object_count; slot++) {
-        object_state *object = object_at(collision, slot);
-        const received_object *received = &predictor->received[slot - 1];
-        bool solid =
-            received->solid && (!received->flying || carrier_is_hand_of(object->carrier, user));
-        if (object->holder == user ||
-            (reconcile_object_agrees(object, &received->view) && object->solid == solid))
+    for (object_slot slot = 1; slot <= predictor->base.collision.object_count; slot++) {
+        object_state *object = object_at(predictor->base.collision, slot);
+        if (object->holder != predictor->base.user.id || is_shared(predictor, slot)) {
+            changed |= place_object(predictor, slot);
             continue;
-        changed = true;
-        if (!pose_equal(object->pose, received->view.pose))
-            object_move(collision, slot, received->view.pose);
-        object->holder = received->view.holder == user ? 0 : received->view.holder;
-        object->hands = object->holder ? received->view.hands : 0;
-        object->value = received->view.value;
-        object->solid = solid;
+        }
+        const received_object *received = &predictor->received[slot - 1];
+        changed |= object->joint && object->fastened != received->view.fastened;
+        object->fastened = object->joint && received->view.fastened;
+        object->unmet = received->links.flags & LINK_UNMET;
     }
     return changed;
 }
@@ -153,6 +263,10 @@ static void place_body(predictor *predictor, const rig_view *received, const exa
     rig->body.feet = exact->feet;
     rig->body.fall_speed = exact->fall_speed;
     rig->body.grounded = received->grounded;
+    if (!received->climbing)
+        rig->climb = (climb){.stale_stick = rig->climb.stale_stick};
+    else if (!rig->climb.mode)
+        rig_hang_on(rig, &predictor->cache.rig, predictor->base.collision);
     vec3 tracked = pose_unapply(rig->frame, rig->tracked_head);
     rig->frame = (pose){received->origin, quat_about((vec3){0, 1, 0}, received->yaw)};
     rig->tracked_head = pose_apply(rig->frame, tracked);
@@ -178,8 +292,7 @@ static void restate(predictor *predictor, proto_value restatement, reconcile_res
     // What was held by mistake may be too far from the real hands to have been restated.
     for (object_slot slot = 1; slot <= predictor->base.collision.object_count; slot++)
         if (predictor->received[slot - 1].view.holder != user->id)
-            object_at(predictor->base.collision, slot)->holder =
-                predictor->received[slot - 1].view.holder;
+            place_object(predictor, slot);
     predictor->mispredicted = false;
 }
 
@@ -188,11 +301,15 @@ static bool compare(predictor *predictor, const packed_receiver *receiver, const
                     reconcile_result *result) {
     const predicted_state *base = &predictor->base;
     bool rig_agrees = reconcile_rig_agrees(&base->user, receiver);
-    bool agrees = rig_agrees && reconcile_hands_agree(base, receiver, &state->body);
+    bool shares = is_shared(predictor, base->user.hands[HAND_LEFT].holding) ||
+                  is_shared(predictor, base->user.hands[HAND_RIGHT].holding);
+    bool agrees = rig_agrees && (shares || reconcile_hands_agree(base, receiver, &state->body));
     bool lost_rider = false;
     for (object_slot slot = 1; slot <= base->collision.object_count; slot++) {
         const object_state *object = object_at(base->collision, slot);
         const object_view *received = &predictor->received[slot - 1].view;
+        if (is_shared(predictor, slot))
+            continue;
         if (object->holder == base->user.id || received->holder == base->user.id)
             agrees &= reconcile_object_agrees(object, received);
         else if (object->carrier && !carrier_is_hand(object->carrier) &&
@@ -214,37 +331,87 @@ reconcile_result predictor_confirm(predictor *predictor, const packed_receiver *
                                    const proto_state *state) {
     bool restated = receiver->restatement.size > 0;
     reconcile_result result = {0};
-    catch_up(predictor, receiver->rig.seq);
+    if (!predictor->shown) {
+        predictor->base.tick = (uint32_t)state->tick;
+        input_clock_start(&predictor->clock, state->tick);
+    }
+    bool mistimed = predictor->shown && catch_up(predictor, receiver);
     if (!receive_objects_and_users(predictor, receiver, state) || (!predictor->shown && !restated))
         return (reconcile_result){.failed = true};
     if (predictor->shown)
         result.replayed = compare(predictor, receiver, state, &result);
     if (restated)
         restate(predictor, receiver->restatement, &result);
-    result.replayed |= place_objects(predictor) || restated;
+    // With no inputs on their way, machines have only the states to go on by.
+    bool overtaken = (int32_t)(predictor->base.tick - predictor->ahead.tick) > 0 &&
+                     (predicted_state_is_running(&predictor->base) ||
+                      predicted_state_is_running(&predictor->ahead));
+    result.replayed |= place_objects(predictor) || restated || mistimed || overtaken;
     if (result.replayed && !result.failed)
         replay(predictor);
     return result;
 }
 
+static bool edit_layers(predictor *predictor, serial_stream *stream) {
+    predicted_state *base = &predictor->base;
+    if (layers_count(base->collision.baked) == 0)
+        return false;
+    layer_set changed = read_layers(predictor, stream);
+    if (predictor->shown) {
+        scene_change_notice((user_context){.state = &base->user,
+                                           .cache = &predictor->cache,
+                                           .collision = base->collision},
+                            changed);
+        replay(predictor);
+    }
+    return stream->at == stream->size;
+}
+
+// `base` is some ticks behind an edit. A machine that it knows must not leap ahead of its riders,
+// and the next state tells what that has been ordered to do.
 bool predictor_edit(predictor *predictor, proto_value edit) {
     serial_stream stream = serial_reading(edit.bytes, edit.size);
     if (!fit(predictor, predictor->base.collision.baked, &stream))
         return false;
+    serial_stream of_layers = stream;
     object_slot slot = 0;
-    serialize_count(&stream, &slot, predictor->base.collision.object_count);
+    serialize_count(&of_layers, &slot, QUERY_SET_MAX_OBJECTS);
     if (!slot)
+        return edit_layers(predictor, &of_layers);
+    collision_world edited = predictor->preview.collision;
+    predicted_state_copy(&predictor->preview, &predictor->base);
+    serial_stream again = stream;
+    serialize_edit(&stream, edited, &slot);
+    if (stream.at != stream.size)
         return false;
-    serialize_edit(&stream, predictor->base.collision, slot);
-    note_received(predictor, slot);
-    ballistics_end(&predictor->ballistics, slot);
+    object_state *object = object_at(predictor->base.collision, slot);
+    const object_state *after = object_at(edited, slot);
+    if (object->id == after->id && object->joint && joint_of(edited, slot)->powered) {
+        object->locked = after->locked;
+    } else {
+        serialize_edit(&again, predictor->base.collision, &slot);
+        note_received(predictor, slot);
+        ballistics_end(&predictor->ballistics, slot);
+    }
+    list_joints(predictor);
     if (predictor->shown)
         replay(predictor);
-    return stream.at == stream.size;
+    return true;
+}
+
+// The server takes inputs in order, so their ticks never go back.
+void predictor_stamp(predictor *predictor, user_input *input) {
+    input->has_tick = predictor->timed;
+    input_clock_advance(&predictor->clock, user_input_dt(input),
+                        predicted_state_is_running(&predictor->ahead));
+    input->tick = input_clock_read(&predictor->clock).tick;
+    if ((int32_t)(input->tick - predictor->ahead.tick) < 0)
+        input->tick = predictor->ahead.tick;
 }
 
 bool predictor_send(predictor *predictor, const user_input *input) {
-    buffer_append(&predictor->pending, input, sizeof *input);
+    if (!list_push(&predictor->pending, &(pending_input){*input, predictor->clock.elapsed}))
+        return false;
     if (input->restate) {
         predictor->asking = false;
         predictor->asked_at = input->seq;
@@ -252,18 +419,18 @@ bool predictor_send(predictor *predictor, const user_input *input) {
     const proxy_cache *counts = predictor->cache.hands;
     uint64_t kept[HAND_SIDES] = {counts[HAND_LEFT].links_kept, counts[HAND_RIGHT].links_kept};
     event_list events;
-    step(predictor, &predictor->ahead, input, &events);
+    step(predictor, &predictor->ahead, input, tick_ahead(predictor, input), &events);
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++)
         predictor->kept[side] = counts[side].links_kept > kept[side];
     ballistics_step(&predictor->ballistics, predictor->ahead.collision, predictor->ahead.user.hands,
                     &events, user_input_dt(input));
-    predictor->shown = &predictor->ahead;
-    return !predictor->pending.failed;
+    show(predictor, &predictor->ahead);
+    return true;
 }
 
 void predictor_preview(predictor *predictor, const user_input *input) {
     predicted_state_copy(&predictor->preview, &predictor->ahead);
     event_list events;
-    step(predictor, &predictor->preview, input, &events);
-    predictor->shown = &predictor->preview;
+    step(predictor, &predictor->preview, input, predictor->ahead.tick, &events);
+    show(predictor, &predictor->preview);
 }

@@ -3,33 +3,47 @@
 // It has two predicted states. `base` has had the inputs that the server has answered, and `ahead`
 // all that were sent. When a state disagrees with `base`, or brings news of objects, `base` is put
 // right and `ahead` is made from it again by replaying the inputs that are still on their way.
+//
+// Among machines it matters in which tick an input is applied. `ahead` has each in the tick that it
+// was predicted for, which the server waits for; `base` has it in the one that the server reports.
 #pragma once
 
 #include "clients/solver/ballistic.h"
 #include "clients/solver/crowd.h"
+#include "clients/solver/input_clock.h"
 #include "clients/solver/predicted_state.h"
+#include "collision/geometry/layers.h"
+#include "collision/serialize.h"
 #include "proto/packed/packed.h"
 
 // The server's last word on an object.
 typedef struct {
     object_view view;
+    object_links links;
     bool solid;  // As it was authored.
     bool flying; // In the last state.
 } received_object;
 
 typedef struct {
+    user_input input;
+    double elapsed; // On the input clock.
+} pending_input;
+
+typedef struct {
+    layered_scene scene;
     predicted_state base, ahead;
-    predicted_state preview;      // `ahead` and a frame that was not sent.
+    predicted_state preview;      // `ahead`, with a frame that was not sent or a part of a tick.
     const predicted_state *shown; // One of the last two; NULL until the first state.
     user_cache cache;
     list joints, received_list;
     received_object *received; // The items of `received_list`.
     crowd others;
     ballistics ballistics;
-    byte_buffer pending;   // Of user_input, oldest first.
+    list pending;          // Of pending_input, oldest first.
     bool kept[HAND_SIDES]; // The keep-contact rule settled that hand in the last input.
 
-    float tick_seconds;
+    input_clock clock;
+    bool timed; // The scene has machines, so inputs say their tick.
     uint64_t tick;
     bool mispredicted; // `base` is known to be wrong, until a restatement comes.
     bool asking;       // The next input is to ask for one...
@@ -57,6 +71,9 @@ reconcile_result predictor_confirm(predictor *predictor, const packed_receiver *
 bool predictor_edit(predictor *predictor, proto_value edit);
 
 // The rest need a state to have been confirmed.
+
+// Gives an input that is about to be sent its tick.
+void predictor_stamp(predictor *predictor, user_input *input);
 
 // Steps by an input as the server will decode it. Its `restate` is to be what `asking` is now.
 // Returns false when out of memory.

@@ -3,7 +3,9 @@
 #include "collision/serialize.h"
 
 bool reconcile_object_agrees(const object_state *predicted, const object_view *received) {
-    return pose_equal(predicted->pose, received->pose) && predicted->holder == received->holder &&
+    // A part's pose follows from its parent's, which is judged by itself.
+    return (predicted->parent || pose_equal(predicted->pose, received->pose)) &&
+           predicted->holder == received->holder &&
            (!received->holder || predicted->hands == received->hands) &&
            (!received->jointed || predicted->value == received->value);
 }
@@ -14,6 +16,7 @@ bool reconcile_rig_agrees(const user_state *predicted, const packed_receiver *re
     const exact_view *exact = &receiver->exact;
     return vec_equal(rig->frame.position, received->origin) && rig->yaw == received->yaw &&
            rig->epoch == received->epoch && rig->fade == received->fade &&
+           (rig->climb.mode != CLIMB_NONE) == received->climbing &&
            rig->body.grounded == received->grounded && vec_equal(rig->body.feet, exact->feet) &&
            rig->body.height == exact->height && rig->body.fall_speed == exact->fall_speed &&
            pose_equal(rig->head, exact->head);

@@ -1,8 +1,13 @@
 #include "clients/solver/report.h"
 
 #include "collision/hand/palm_support.h"
+#include "collision/hand/pick.h"
+#include "collision/object/climbable.h"
 #include "collision/object/riders.h"
 #include "proto/from_view.h"
+
+// A ray at a ladder may well meet the wall behind it.
+#define BETWEEN_RUNGS 0.25F
 
 // A tray with more on it shows the rest as the server last told of them.
 enum { MOST_IN_HAND = 64 };
@@ -37,7 +42,7 @@ void report_contact(map_writer *map, collision_world collision, const contact *m
 }
 
 static void write_object(byte_buffer *out, collision_world collision, object_slot slot, pose at) {
-    object_view view = object_show(object_at(collision, slot));
+    object_view view = object_show(collision, slot);
     view.pose = at;
     proto_object placed = proto_object_from_view(view.id, &view, NULL, collision.baked->origin);
     plain_state_object(out, &placed);
@@ -48,6 +53,13 @@ static void write_in_hand(byte_buffer *out, const predicted_state *shown) {
     for (const hand *hand = shown->user.hands; hand < shown->user.hands + HAND_SIDES; hand++) {
         include(&set, hand->holding);
         include(&set, hand->moved);
+        include(&set, hand->engagement.joint);
+        // A hook draws both its trolley and its bridge along.
+        for (object_slot above = hand->holding;
+             above && (above = object_at(shown->collision, above)->parent);)
+            if (pick_joint_obeys(shown->collision, above) &&
+                !object_at(shown->collision, above)->holder)
+                include(&set, above);
     }
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {
         const hand *hand = &shown->user.hands[side];
@@ -75,7 +87,8 @@ static void write_flying(map_writer *map, const predictor *predictor) {
             continue;
         map_writer entry = writer_map(map->out);
         writer_key(&entry, "object");
-        write_object(map->out, predictor->shown->collision, items[i].object, items[i].pose);
+        write_object(map->out, predictor->shown->collision, items[i].object,
+                     ballistics_pose(&items[i], predictor->shown->collision));
         if (items[i].landed > 0)
             writer_float(&entry, "landed", items[i].landed);
     }
@@ -91,6 +104,54 @@ static void write_touched(map_writer *map, const char *key, collision_world coll
     writer_list(map, key, set.count);
     for (size_t i = 0; i < set.count; i++)
         writer_put_whole(map->out, object_id_of(collision, set.slots[i]));
+}
+
+static bool is_powered(collision_world collision, object_slot slot) {
+    return object_at(collision, slot)->joint && object_model_of(collision, slot)->joint.powered;
+}
+
+static void write_machines(map_writer *map, collision_world collision) {
+    size_t count = 0;
+    for (uint32_t i = 0; i < collision.joint_count; i++)
+        count += is_powered(collision, collision.joints[i]);
+    writer_list(map, "machines", count);
+    for (uint32_t i = 0; i < collision.joint_count; i++) {
+        const object_state *object = object_at(collision, collision.joints[i]);
+        if (!is_powered(collision, collision.joints[i]))
+            continue;
+        quat q = object->local.rotation;
+        double numbers[PROTO_POSE] = {0, 0, 0, q.x, q.y, q.z, q.w};
+        proto_point_from_view(numbers, object->local.position,
+                              object->parent ? (double[3]){0} : collision.baked->origin);
+        map_writer entry = writer_map(map->out);
+        writer_id(&entry, "id", object->id);
+        writer_float(&entry, "value", object->value);
+        writer_doubles(&entry, "pose", numbers, PROTO_POSE);
+    }
+}
+
+static void write_shared(map_writer *map, const predicted_state *shown) {
+    const hand *hands = shown->user.hands;
+    const hand *leaders[HAND_SIDES];
+    size_t count = 0;
+    for (const hand *hand = hands; hand < hands + HAND_SIDES; hand++)
+        if (hand->carrying && object_is_shared(object_at(shown->collision, hand->holding)))
+            leaders[count++] = hand;
+    writer_list(map, "shared", count);
+    for (size_t i = 0; i < count; i++) {
+        const object_state *object = object_at(shown->collision, leaders[i]->holding);
+        float share = hands[HAND_LEFT].holding == hands[HAND_RIGHT].holding ? 0.5F : 1;
+        vec3 lead = {0, 0, 0};
+        for (const hand *hand = hands; hand < hands + HAND_SIDES; hand++)
+            if (hand->holding == leaders[i]->holding)
+                lead = vec_mad(lead,
+                               vec_sub(pose_apply(hold_goal(hand), hand->grip),
+                                       pose_apply(object->pose, hand->grip)),
+                               share);
+        map_writer entry = writer_map(map->out);
+        writer_id(&entry, "id", object->id);
+        writer_floats(&entry, "lead", (float[]){lead.x, lead.y, lead.z}, 3);
+    }
 }
 
 void report_view(byte_buffer *out, const predictor *predictor) {
@@ -111,6 +172,8 @@ void report_view(byte_buffer *out, const predictor *predictor) {
 
     map_writer more = writer_map(out);
     write_flying(&more, predictor);
+    write_machines(&more, shown->collision);
+    write_shared(&more, shown);
     map_writer touched = writer_inner(&more, "touched");
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++)
         write_touched(&touched, names_of_hands[side], shown->collision, &shown->user.hands[side]);
@@ -120,17 +183,25 @@ void report_ray(byte_buffer *out, const predictor *predictor, const double from[
                 float range) {
     collision_world collision = predictor->shown->collision;
     query_set near;
-    query_set_start(&near, collision, baked_statics(collision.baked, LAYER_FINE));
+    query_set_start(&near, collision, baked_statics(collision.baked, FILTER_FINE));
     for (object_slot slot = 1; slot <= collision.object_count; slot++)
         if (object_at(collision, slot)->solid &&
             object_at(collision, slot)->holder != predictor->shown->user.id)
             query_set_add(&near, slot);
+    for (const hand *hand = predictor->shown->user.hands;
+         hand < predictor->shown->user.hands + HAND_SIDES; hand++)
+        if (hand->holding && !object_at(collision, hand->holding)->joint)
+            query_set_remove_parts(&near, hand->holding);
     contact hits[2];
     map_writer map = writer_map(out);
     if (query_set_line(&near, baked_from_world(collision.baked, from), direction, range, 0, hits) &
         1) {
         report_contact(&map, collision, &hits[0]);
         writer_float(&map, "distance", hits[0].hit.distance);
+        vec3 point = hits[0].hit.point;
+        climbables_gather(&near, collision, point, BETWEEN_RUNGS);
+        if (query_set_overlaps(&near, (capsule){point, point, BETWEEN_RUNGS}))
+            writer_flag(&map, "climb", true);
     }
 }
 

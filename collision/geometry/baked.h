@@ -4,22 +4,46 @@
 #pragma once
 
 #include "collision/geometry/mesh_bvh.h"
+#include "collision/geometry/model.h"
 #include "collision/geometry/settings.h"
 #include "collision/geometry/upright.h"
 
 // What meets an obstacle. The two differ only for a `box` collider.
 typedef enum {
-    LAYER_BODY = 1,
-    LAYER_FINE = 2, // Heads, hands and objects.
-    LAYER_ALL = LAYER_BODY | LAYER_FINE,
-} layer_mask;
+    FILTER_BODY = 1,
+    FILTER_FINE = 2, // Heads, hands and objects.
+    FILTER_ALL = FILTER_BODY | FILTER_FINE,
+} filter_mask;
+
+// The trees over the static scene. The climbable triangles are in the others too, if they are
+// solid.
+typedef enum { TREE_BODY, TREE_FINE, TREE_CLIMB, STATIC_TREES } static_tree;
+
+enum { BAKED_MAX_LAYERS = 64 };
+
+// Bit n - 1 is for layer n. What is in no layer has the number 0, and is always there.
+typedef uint64_t layer_set;
+
+static inline layer_set layer_bit(uint32_t layer) {
+    return layer ? (layer_set)1 << (layer - 1) : 0;
+}
+
+static inline bool layer_is_in(layer_set set, uint32_t layer) {
+    return set & layer_bit(layer);
+}
+
+// The triangles of one layer.
+typedef struct {
+    branch trees[STATIC_TREES];
+    uint32_t filled; // Bit t: trees[t] is set.
+} baked_layer;
 
 // A compact group of static triangles.
 typedef struct {
     upright_box box; // Encloses them all.
     branch tree;
     uint16_t first_column, first_row; // The lowest cell that lists it.
-    uint32_t layers;
+    uint16_t filters, layer;
 } obstacle;
 
 // The mesh of one or more objects, in their own frame.
@@ -44,7 +68,7 @@ typedef struct {
 } ground_grid;
 
 typedef struct {
-    uint64_t offset; // In bytes, from the start of the block.
+    int64_t offset; // In bytes, from the header.
     uint64_t count;
 } baked_array;
 
@@ -52,13 +76,22 @@ typedef struct baked_scene {
     uint64_t size;
     double origin[3];
     walk_settings walk;
-    float min_up; // The cosine of walk.slope.
-    float lowest; // The height of the lowest surface, object or spawn.
+    float min_up;           // The cosine of walk.slope.
+    float lowest;           // The height of the lowest surface, object or spawn.
+    bool carried_sockets;   // Some are on objects.
+    bool climbable_objects; // Some model says `climb`.
     ground_grid grid;
-    uint32_t body_root, fine_root; // Nodes over all of the static triangles of each layer.
+    uint32_t body_root, fine_root; // Nodes over all static triangles of each filter, on or off.
     baked_array packets, nodes, obstacles, shapes, spawns;
+    baked_array models, sockets, names, keyframes;
+    baked_array layers;      // By their numbers, so one more than the scene names.
     baked_array cell_starts; // Where each cell's list begins in cell_lists, and the last one ends.
     baked_array cell_lists;
+
+    // All from `packets` to here are arrays.
+    // In the block, all layers are on. A room switches them in a header of its own (layers.h).
+    layer_set off;
+    baked_array tops[STATIC_TREES]; // Nodes over the layers that are on. No climbable has none.
 } baked_scene;
 
 static inline const void *baked_at(const baked_scene *baked, baked_array array) {
@@ -71,13 +104,31 @@ static inline mesh_bvh baked_bvh(const baked_scene *baked, uint32_t root) {
     return (mesh_bvh){nodes + root, 1, nodes, baked_at(baked, baked->packets)};
 }
 
-// All static triangles that `layer` meets, for a query too long or too rare for the grid's cache.
-INLINE_IF_NATIVE mesh_bvh baked_statics(const baked_scene *baked, layer_mask layer) {
-    return baked_bvh(baked, layer == LAYER_BODY ? baked->body_root : baked->fine_root);
+static inline mesh_bvh baked_tree(const baked_scene *baked, static_tree tree) {
+    return (mesh_bvh){baked_at(baked, baked->tops[tree]), (uint32_t)baked->tops[tree].count,
+                      baked_at(baked, baked->nodes), baked_at(baked, baked->packets)};
+}
+
+static inline bool obstacle_meets(const baked_scene *baked, const obstacle *listed,
+                                  filter_mask filter) {
+    return listed->filters & filter && !layer_is_in(baked->off, listed->layer);
+}
+
+// All static triangles that `filter` meets, for a query too long or too rare for the grid's cache.
+INLINE_IF_NATIVE mesh_bvh baked_statics(const baked_scene *baked, filter_mask filter) {
+    return baked_tree(baked, filter == FILTER_BODY ? TREE_BODY : TREE_FINE);
 }
 
 static inline const object_shape *baked_shape(const baked_scene *baked, uint32_t index) {
     return (const object_shape *)baked_at(baked, baked->shapes) + index;
+}
+
+static inline const object_model *baked_model(const baked_scene *baked, uint32_t number) {
+    return (const object_model *)baked_at(baked, baked->models) + number;
+}
+
+static inline const socket_def *baked_socket(const baked_scene *baked, uint32_t number) {
+    return (const socket_def *)baked_at(baked, baked->sockets) + number - 1;
 }
 
 static inline spawn_point baked_spawn(const baked_scene *baked, uint32_t turn) {

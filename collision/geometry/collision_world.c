@@ -29,6 +29,18 @@ void object_move(collision_world collision, object_slot slot, pose to) {
     object->radius = shape->radius;
     object->moves++;
     object->box = box_of(shape, to.rotation, object->centre);
+    for (object_slot child = object->first_child; child;
+         child = object_at(collision, child)->next_sibling)
+        object_move(collision, child, pose_compose(to, object_at(collision, child)->local));
+}
+
+bool object_is_named(collision_world collision, object_slot slot, baked_run names) {
+    const uint64_t *all = baked_at(collision.baked, collision.baked->names);
+    for (uint32_t i = names.first; i < names.first + names.count; i++)
+        if (all[i] == object_model_of(collision, slot)->name ||
+            all[i] == object_at(collision, slot)->own_name)
+            return true;
+    return false;
 }
 
 object_slot object_find(collision_world collision, object_id id) {
@@ -38,15 +50,6 @@ object_slot object_find(collision_world collision, object_id id) {
         if (object_at(collision, slot)->id == id)
             return slot;
     return 0;
-}
-
-static bool within(const object_state *object, vec3 point, float distance) {
-    float reach = object->radius + distance;
-    return vec_length2(vec_sub(point, object->centre)) <= reach * reach;
-}
-
-static bool capsule_reaches(const object_state *object, capsule probe) {
-    return within(object, capsule_nearest(probe, object->centre), probe.radius);
 }
 
 static contact contact_from(pose frame, mesh_hit local, object_slot slot) {
@@ -77,26 +80,8 @@ void query_set_of_object(query_set *near, collision_world collision, object_slot
     query_set_add(near, slot);
 }
 
-void query_set_add_barriers(query_set *near, capsule probe) {
-    const collision_world *collision = &near->collision;
-    for (uint32_t i = 0; i < collision->joint_count; i++) {
-        const object_state *object = object_at(*collision, collision->joints[i].object);
-        if (object->solid && capsule_reaches(object, probe))
-            query_set_add(near, collision->joints[i].object);
-    }
-}
-
-void query_set_of_barriers(query_set *near, collision_world collision, mesh_bvh statics,
-                           capsule probe) {
-    query_set_start(near, collision, statics);
-    query_set_add_barriers(near, probe);
-}
-
-void query_set_gather(query_set *near, collision_world collision, vec3 centre, float radius,
-                      grid_cache *cache) {
-    query_set_start(
-        near, collision,
-        grid_query(collision.baked, LAYER_FINE, region_around(centre, centre, radius), cache));
+void query_set_add_around(query_set *near, vec3 centre, float radius) {
+    collision_world collision = near->collision;
     broadphase_span span = broadphase_span_of(centre, radius);
     for (uint32_t first = 0; first < collision.object_count; first += BROADPHASE_GROUP) {
         uint64_t left = collision.broadphase
@@ -106,10 +91,18 @@ void query_set_gather(query_set *near, collision_world collision, vec3 centre, f
             uint32_t i = first + (uint32_t)__builtin_ctzll(left);
             if (i >= collision.object_count)
                 break;
-            if (within(&collision.objects[i], centre, radius) && collision.objects[i].solid)
+            if (object_is_near(&collision.objects[i], centre, radius) && collision.objects[i].solid)
                 query_set_add(near, i + 1);
         }
     }
+}
+
+void query_set_gather(query_set *near, collision_world collision, vec3 centre, float radius,
+                      grid_cache *cache) {
+    query_set_start(
+        near, collision,
+        grid_query(collision.baked, FILTER_FINE, region_around(centre, centre, radius), cache));
+    query_set_add_around(near, centre, radius);
 }
 
 bool query_set_remove(query_set *near, object_slot slot) {
@@ -120,14 +113,6 @@ bool query_set_remove(query_set *near, object_slot slot) {
         }
     }
     return false;
-}
-
-bool query_set_remove_riders(query_set *near, carrier_ref carrier) {
-    uint32_t before = near->count;
-    for (uint32_t i = near->count; i-- > 0;)
-        if (object_rides_on(near->collision, near->slots[i], carrier))
-            near->slots[i] = near->slots[--near->count];
-    return near->count < before;
 }
 
 void query_set_add(query_set *near, object_slot slot) {
@@ -223,7 +208,8 @@ bool query_set_overlaps(const query_set *near, capsule probe) {
     for (uint32_t i = 0; i < near->count; i++) {
         const object_state *object = object_at(near->collision, near->slots[i]);
         mesh_bvh mesh = object_bvh(near->collision, near->slots[i]);
-        if (capsule_reaches(object, probe) && bvh_overlaps(&mesh, capsule_in(object->pose, probe)))
+        if (object_is_reached(object, probe) &&
+            bvh_overlaps(&mesh, capsule_in(object->pose, probe)))
             return true;
     }
     return false;

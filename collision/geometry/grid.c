@@ -24,7 +24,7 @@ static bool cache_add(grid_cache *cache, branch tree) {
     return true;
 }
 
-static bool cache_fill(const baked_scene *baked, layer_mask layer, uint32_t most_entries,
+static bool cache_fill(const baked_scene *baked, filter_mask filter, uint32_t most_entries,
                        grid_cache *cache) {
     const obstacle *obstacles = baked_at(baked, baked->obstacles);
     const uint32_t *starts = baked_at(baked, baked->cell_starts);
@@ -40,7 +40,8 @@ static bool cache_fill(const baked_scene *baked, layer_mask layer, uint32_t most
                 return false;
             for (uint32_t i = starts[cell]; i < starts[cell + 1]; i++) {
                 const obstacle *listed = &obstacles[lists[i]];
-                if (grid_is_first_cell(listed, span, column, row) && (listed->layers & layer) &&
+                if (grid_is_first_cell(listed, span, column, row) &&
+                    obstacle_meets(baked, listed, filter) &&
                     upright_overlaps(&listed->box, cache->covered) &&
                     !cache_add(cache, listed->tree))
                     return false;
@@ -50,15 +51,15 @@ static bool cache_fill(const baked_scene *baked, layer_mask layer, uint32_t most
     return true;
 }
 
-void grid_fill(const baked_scene *baked, layer_mask layer, region space, uint32_t most_entries,
+void grid_fill(const baked_scene *baked, filter_mask filter, region space, uint32_t most_entries,
                grid_cache *cache) {
     cache->covered = space;
     cache->filled = true;
-    cache->overflowed = !cache_fill(baked, layer, most_entries, cache);
+    cache->overflowed = !cache_fill(baked, filter, most_entries, cache);
 }
 
-mesh_bvh grid_bvh(const baked_scene *baked, layer_mask layer, const grid_cache *cache) {
-    mesh_bvh near = baked_statics(baked, layer);
+mesh_bvh grid_bvh(const baked_scene *baked, filter_mask filter, const grid_cache *cache) {
+    mesh_bvh near = baked_statics(baked, filter);
     if (!cache->overflowed) {
         near.tops = cache->tops;
         near.top_count = (cache->count + PACKET_SIZE - 1) / PACKET_SIZE;
@@ -66,9 +67,9 @@ mesh_bvh grid_bvh(const baked_scene *baked, layer_mask layer, const grid_cache *
     return near;
 }
 
-mesh_bvh grid_query(const baked_scene *baked, layer_mask layer, region space, grid_cache *cache) {
+mesh_bvh grid_query(const baked_scene *baked, filter_mask filter, region space, grid_cache *cache) {
     if (!cache->filled || !region_contains(cache->covered, space))
-        grid_fill(baked, layer, region_around(space.low, space.high, CACHE_MARGIN), MOST_ENTRIES,
+        grid_fill(baked, filter, region_around(space.low, space.high, CACHE_MARGIN), MOST_ENTRIES,
                   cache);
-    return grid_bvh(baked, layer, cache);
+    return grid_bvh(baked, filter, cache);
 }

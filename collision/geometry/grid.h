@@ -29,12 +29,12 @@ static inline bool grid_is_first_cell(const obstacle *listed, cell_span span, ui
            (row == span.first_row || row == listed->first_row);
 }
 
-// A surface with at least the static triangles of `layer` in `space`. A cache serves one scene and
-// one layer, and the surface is valid until its next query.
-mesh_bvh grid_query(const baked_scene *baked, layer_mask layer, region space, grid_cache *cache);
+// A surface with at least the static triangles of `filter` in `space`. A cache serves one scene and
+// one filter, and the surface is valid until its next query.
+mesh_bvh grid_query(const baked_scene *baked, filter_mask filter, region space, grid_cache *cache);
 
 // The two halves of a query, for a caller that chooses the cached region itself. The tree is used
 // where the cells have over `most_entries` in their lists.
-void grid_fill(const baked_scene *baked, layer_mask layer, region space, uint32_t most_entries,
+void grid_fill(const baked_scene *baked, filter_mask filter, region space, uint32_t most_entries,
                grid_cache *cache);
-mesh_bvh grid_bvh(const baked_scene *baked, layer_mask layer, const grid_cache *cache);
+mesh_bvh grid_bvh(const baked_scene *baked, filter_mask filter, const grid_cache *cache);

@@ -170,6 +170,10 @@ INLINE_IF_NATIVE capsule capsule_from(pose frame, capsule local) {
     return (capsule){pose_apply(frame, local.a), pose_apply(frame, local.b), local.radius};
 }
 
+static inline region branch_extent(branch box) {
+    return (region){vec_sub(box.centre, box.half), vec_add(box.centre, box.half)};
+}
+
 static inline branch node_branch(const box_node *node, unsigned lane) {
     return (branch){{node->centre[0][lane], node->centre[1][lane], node->centre[2][lane]},
                     {node->half[0][lane], node->half[1][lane], node->half[2][lane]},

@@ -8,6 +8,7 @@ typedef struct {
     float speed;    // Stick and physical motion together, in metres a second.
     float teleport; // Range; 0 forbids it.
     float reach;    // The farthest a wrist may be from the head.
+    float strength; // The kilograms that one hand lifts.
     float bump_width, bump_length, bump_height;
 } walk_settings;
 
@@ -18,6 +19,7 @@ static inline walk_settings walk_settings_default(void) {
                            .speed = 5,
                            .teleport = 10,
                            .reach = 1.5F,
+                           .strength = 25,
                            .bump_width = 0.6F,
                            .bump_length = 0.6F,
                            .bump_height = 4};

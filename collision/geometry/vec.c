@@ -58,3 +58,13 @@ quat quat_blend(quat a, quat b, float t) {
     return quat_unit(
         (quat){a.x * s + b.x * t, a.y * s + b.y * t, a.z * s + b.z * t, a.w * s + b.w * t});
 }
+
+pose pose_blend(pose from, pose to, vec3 point, float t) {
+    quat rotation = quat_blend(from.rotation, to.rotation, t);
+    vec3 reached = vec_lerp(pose_apply(from, point), pose_apply(to, point), t);
+    return (pose){vec_sub(reached, quat_rotate(rotation, point)), rotation};
+}
+
+float quat_heading(quat turn) {
+    return 2 * (turn.w < 0 ? angle_of(-turn.y, -turn.w) : angle_of(turn.y, turn.w));
+}

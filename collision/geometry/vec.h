@@ -217,3 +217,9 @@ quat quat_from_axes(vec3 x, vec3 y, vec3 z);
 
 // Part of the way from `a` to `b`, by the shorter arc.
 quat quat_blend(quat a, quat b, float t);
+
+// The same for poses, with one point of their frame going straight.
+pose pose_blend(pose from, pose to, vec3 point, float t);
+
+// The turn about the vertical, which stays well defined when a head looks straight up or down.
+float quat_heading(quat turn);

@@ -2,9 +2,21 @@
 
 #include <stddef.h>
 
+#include "collision/hand/pick.h"
 #include "collision/hand/proxy/proxy.h"
 #include "collision/hand/push.h"
+#include "collision/hand/tool.h"
 #include "collision/object/object_sweep.h"
+#include "collision/object/socket.h"
+#include "collision/object/weight.h"
+
+// A screw that is at its last thread comes out when it is turned or pulled this much further.
+#define OUT_TURN 0.5F
+#define OUT_ALONG 0.015F
+#define OUT_ACROSS 0.03F
+
+#define SLIP_PLAY 0.01F // Radians.
+#define PULL_PLAY 0.01F // No hand follows the arc of a lever better than this.
 
 // Of two bare hands, the one that is opening or moving away has less say: none, once it is looser
 // than the other by half of this.
@@ -112,50 +124,146 @@ static pose aim(const hand_context *context, hand_side side, float dt) {
     return aimed;
 }
 
-// A hand that goes on round after the wheel has stopped is still ahead of it past the half turn,
-// and has to come back the way that it went. After a whole turn it has slipped round to where it
-// began.
-static float unwrap(float lead, float before) {
-    float gap = before - lead;
-    lead += gap > VEC_PI ? 2 * VEC_PI : gap < -VEC_PI ? -2 * VEC_PI : 0;
-    return abs_f(lead) < 2 * VEC_PI ? lead : lead > 0 ? lead - 2 * VEC_PI : lead + 2 * VEC_PI;
-}
-
-// Moves the jointed object that `side` carries after its guiding hands. The palms go with it.
-static void turn_joint(const hand_context *context, hand_side side) {
-    object_slot slot = context->hands[side].holding;
-    bool slides = joint_of(context->collision, slot)->slides;
+// Moves a joint, which is what `side` holds or is above that. The palms go with it.
+static float move_with_hands(const hand_context *context, hand_side side, object_slot slot,
+                             float change, bool slipping) {
+    object_slot held = context->hands[side].holding;
+    pose start = object_at(context->collision, slot)->pose;
     capsule links[HAND_SIDES * HAND_JOINTS];
-    joint_obstacles obstacles = {.attached = links};
-    float leads = 0;
-    float guides = 0;
+    joint_obstacles obstacles = {.attached = links, .slipping = slipping};
     for (hand *hand = context->hands; hand < context->hands + HAND_SIDES; hand++) {
-        if (hand->holding != slot)
+        if (hand->holding != held)
             continue;
         form_links(&hand->proxy.form, links + obstacles.attached_count);
         obstacles.attached_count += HAND_JOINTS;
-        if (!hand->guiding)
+    }
+    float made = push_move_joint(context, side, slot, change, obstacles);
+    for (hand *hand = context->hands; made != 0 && hand < context->hands + HAND_SIDES; hand++) {
+        if (hand->holding != held)
+            continue;
+        pose moved = object_at(context->collision, slot)->pose;
+        pose frame =
+            joint_hand_frame(joint_of(context->collision, slot), start, moved, made, slipping);
+        pose at = object_at(context->collision, held)->pose;
+        hand->proxy.form.palm =
+            slipping ? hold_palm(hand, frame)
+                     : pose_shifted(hold_palm(hand, at), vec_sub(frame.position, moved.position));
+        if (slipping || !vec_equal(frame.position, moved.position))
+            hold_refit(hand, at);
+    }
+    return made;
+}
+
+bool carry_can_slip(collision_world collision, object_slot slot) {
+    const joint_def *joint = joint_of(collision, slot);
+    const object_shape *shape = object_shape_of(collision, slot);
+    if (joint->slides || object_at(collision, slot)->first_child)
+        return false;
+    vec3 axis = {abs_f(joint->axis.x), abs_f(joint->axis.y), abs_f(joint->axis.z)};
+    vec3 across = {shape->half.x * (1 - axis.x), shape->half.y * (1 - axis.y),
+                   shape->half.z * (1 - axis.z)};
+    return vec_length(vec_cross(joint->axis, vec_sub(shape->centre, joint->anchor))) +
+               vec_length(across) <
+           KNOB_RADIUS;
+}
+
+// Moves the jointed object that `side` carries after its guiding hands.
+static void turn_joint(const hand_context *context, hand_side side) {
+    object_slot slot = context->hands[side].holding;
+    float leads = 0;
+    float guides = 0;
+    for (hand *hand = context->hands; hand < context->hands + HAND_SIDES; hand++) {
+        if (hand->holding != slot || !hand->guiding)
             continue;
         float lead = joint_lead(context->collision, slot, hand->grip, hold_goal(hand));
-        hand->lead = slides ? lead : unwrap(lead, hand->lead);
+        hand->lead = joint_unwrap(joint_of(context->collision, slot), lead, hand->lead);
         leads += hand->lead;
         guides++;
     }
-    float made = push_move_joint(context, side, slot, leads / guides, obstacles);
-    for (hand *hand = context->hands; made != 0 && hand < context->hands + HAND_SIDES; hand++) {
-        if (hand->holding == slot) {
-            hand->lead -= made;
-            hand->proxy.form.palm = hold_palm(hand, object_at(context->collision, slot)->pose);
-        }
+    float change = leads / guides;
+    float made = move_with_hands(context, side, slot, change, false);
+    // A whole hand has no space to go round among the bolts of a flange, and needs none.
+    if (abs_f(change - made) > SLIP_PLAY && carry_can_slip(context->collision, slot))
+        made += move_with_hands(context, side, slot, change - made, true);
+    for (hand *hand = context->hands; hand < context->hands + HAND_SIDES; hand++)
+        hand->lead -= hand->holding == slot ? made : 0;
+}
+
+// What the held joint cannot give, those above it do: a lever swings its door, and a hook draws its
+// trolley and its bridge along.
+static void pull_joints_above(const hand_context *context, hand_side side) {
+    hand *hand = &context->hands[side];
+    collision_world collision = context->collision;
+    const object_state *held = held_object(context, hand);
+    for (object_slot slot = held->parent; slot; slot = object_at(collision, slot)->parent) {
+        const object_state *above = object_at(collision, slot);
+        if (!pick_joint_obeys(collision, slot) || above->holder)
+            continue;
+        vec3 grip = pose_apply(held->pose, hand->grip);
+        vec3 pull = vec_sub(pose_apply(hold_goal(hand), hand->grip), grip);
+        pull = vec_sub(pull, vec_limit(pull, PULL_PLAY));
+        float lead = joint_lead(collision, slot, pose_unapply(above->pose, grip),
+                                pose_shifted(above->pose, pull));
+        if (vec_length2(pull) > 0)
+            move_with_hands(context, side, slot, lead, false);
     }
 }
 
 static proxy_load load_of(const hand *hand) {
     uint32_t wrapping = intent_wrapping_fingers(&hand->grasp.intent);
     return (proxy_load){.object = hand->holding,
+                        .part = hand->part,
                         .in_palm = hand->in_palm,
                         .still_fingers = grasp_still_fingers(&hand->grasp),
                         .wrapping_fingers = wrapping | (uint32_t)(wrapping != 0) << FINGER_THUMB};
+}
+
+// Where the object may go, of where the hands want it. One hand has no leverage to turn a thing
+// that it drags.
+static pose constrain(const hand_context *context, hand_side side, pose goal, float dt) {
+    hand *leader = &context->hands[side];
+    if (!weight_is_too_much(context->collision, leader->holding)) {
+        goal = tool_aim(context, side, goal, dt);
+        leader->works_on = leader->engagement.joint;
+        return leader->works_on
+                   ? goal
+                   : socket_guide(context->collision, leader->holding, goal, &leader->works_on);
+    }
+    tool_disengage(context, side);
+    pose now = held_object(context, leader)->pose;
+    return weight_drag(context->collision, leader->holding,
+                       vec_sub(pose_apply(goal, leader->grip), pose_apply(now, leader->grip)),
+                       hold_is_shared(context, side) ? goal.rotation : now.rotation, dt,
+                       &context->caches[side].statics);
+}
+
+// A screw that is held to its hole and turned inward goes onto its thread, with no need to let go.
+static void catch_thread(const hand_context *context, hand_side side, pose before, pose goal) {
+    hand *hand = &context->hands[side];
+    collision_world collision = context->collision;
+    const joint_def *joint = joint_of(collision, hand->holding);
+    if (!joint->comes_out || joint->tools.count > 0 || hand->engagement.joint)
+        return;
+    pose start;
+    seat hole = socket_find_thread(collision, hand->holding, before, goal, context->head,
+                                   &context->caches[side].statics, &start);
+    if (!hole.socket)
+        return;
+    // Or the same hand would draw it out again.
+    joint_strain strain =
+        joint_strain_of(joint, hand->grip, pose_unapply(start, pose_apply(goal, hand->grip)));
+    if (strain.along > OUT_ALONG / 2 || strain.across > OUT_ACROSS / 2)
+        return;
+    socket_put(collision, hand->holding, hole);
+    hold_refit(hand, start);
+    hand->works_on = 0;
+    hand->lead = 0;
+    event_add(context->events, (step_event){.kind = EVENT_SOCKET,
+                                            .user = context->user,
+                                            .hand = side,
+                                            .socket = hole.socket,
+                                            .slot = hand->holding,
+                                            .parent = hole.parent});
 }
 
 // Moves a loose object and the hands on it as one.
@@ -169,7 +277,10 @@ static void carry_loose(const hand_context *context, hand_side side, hand_form *
         !leader->grasp.controller && leader->grasp.snap.snapped && !follower &&
         (grasp_is_placed(&leader->grasp) || smoothing_fingers_are_still(&leader->grasp.smoothing));
     load.follower = follower ? &follower->proxy.form : NULL;
-    target->palm = hold_palm(leader, aim(context, side, dt));
+    pose before = object->pose;
+    pose goal = aim(context, side, dt);
+    target->palm = hold_palm(leader, constrain(context, side, goal, dt));
+    load.passed = leader->engagement.joint;
     target->palm.rotation = quat_unit(target->palm.rotation);
     proxy_step(&leader->proxy, &context->caches[side], context->collision, target, &load);
     leader->moved = leader->holding;
@@ -180,6 +291,45 @@ static void carry_loose(const hand_context *context, hand_side side, hand_form *
                                      &context->caches[side].statics);
         object->overlap = now < object->overlap ? now : object->overlap;
     }
+    tool_follow(context, side, before, goal, dt);
+    if (!follower)
+        catch_thread(context, side, before, goal);
+}
+
+bool carry_draws_out(const hand_context *context, hand_side side) {
+    const hand *hand = &context->hands[side];
+    const object_state *object = held_object(context, hand);
+    if (!hand->carrying || !object->joint || object->fastened ||
+        !joint_is_at_exit(context->collision, hand->holding))
+        return false;
+    joint_strain strain =
+        joint_strain_of(joint_of(context->collision, hand->holding), hand->grip,
+                        pose_unapply(object->pose, pose_apply(hold_goal(hand), hand->grip)));
+    return hand->lead > OUT_TURN || strain.along > OUT_ALONG || strain.across > OUT_ACROSS;
+}
+
+// The world has swept the hands on a shared object already.
+bool carry_keep_up(const hand_context *context, hand_side side) {
+    hand *hand = &context->hands[side];
+    const object_state *object = held_object(context, hand);
+    hand_form moved = hand->proxy.form;
+    moved.palm = hold_palm(hand, object->pose);
+    float way = vec_distance(moved.palm.position, hand->proxy.form.palm.position) +
+                2 * HAND_SPAN * turn_between(moved.palm.rotation, hand->proxy.form.palm.rotation);
+    if (way < FINE_SKIN / 4)
+        return true;
+    query_set near;
+    query_set_gather(&near, context->collision, moved.palm.position, way + 2 * HAND_SPAN,
+                     &context->caches[side].statics);
+    query_set_remove_parts(&near, assembly_root(context->collision, hand->holding));
+    for (int link = 0; object->joint && link < HAND_JOINTS; link++) {
+        capsule end = form_link(&moved, link);
+        if (query_set_stops(&near,
+                            &(capsule_move){form_link(&hand->proxy.form, link), end.a, end.b}))
+            return false;
+    }
+    hand->proxy.form.palm = moved.palm;
+    return true;
 }
 
 void carry_step(const hand_context *context, hand_side side, hand_form *target, float dt) {
@@ -192,12 +342,15 @@ void carry_step(const hand_context *context, hand_side side, hand_form *target, 
         target->shape[joint] = shape[joint];
     if (hand->carrying)
         choose_guides(context, side);
-    if (hand->carrying && !hold_is_of_joint(context, hand)) {
+    if (hand->carrying && !hold_follows_object(context, hand)) {
         carry_loose(context, side, target, dt);
         return;
     }
-    if (hand->carrying)
-        turn_joint(context, side);
+    if (hand->carrying && held_object(context, hand)->joint) {
+        if (!held_object(context, hand)->fastened)
+            turn_joint(context, side);
+        pull_joints_above(context, side);
+    }
     target->palm = hand->proxy.form.palm; // It went with the object, and only fingers are left.
     proxy_load load = load_of(hand);
     proxy_step(&hand->proxy, &context->caches[side], context->collision, target, &load);

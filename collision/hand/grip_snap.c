@@ -111,21 +111,21 @@ static bool depenetrate_hand(hand_form *form, const mesh_bvh *mesh, const vec3 s
 }
 
 static pose object_pose(const snap_context *context) {
-    return object_at(context->collision, context->hand->holding)->pose;
+    return object_at(context->collision, context->hand->part)->pose;
 }
 
-// Only the object that the hand holds lets it through.
+// Only the part that the hand holds lets it through.
 static bool way_is_free(const snap_context *context, const hand_form *to) {
     const proxy *from = &context->hand->proxy;
     capsule way = {from->form.palm.position, to->palm.position, FINE_SKIN};
     // Deep inside a large object, a hand would meet none of its triangles either.
-    if (object_nearest(context->collision, context->hand->holding, way, NULL) &&
-        !proxy_ignores(from, context->hand->holding))
+    if (object_nearest(context->collision, context->hand->part, way, NULL) &&
+        !proxy_ignores(from, context->hand->part))
         return false;
     query_set near;
     query_set_gather(&near, context->collision, way.a, 2 * HAND_SPAN + vec_distance(way.a, way.b),
                      &context->cache->statics);
-    query_set_remove(&near, context->hand->holding);
+    query_set_remove(&near, context->hand->part);
     for (int i = 0; i < PROXY_MAX_IGNORED; i++)
         query_set_remove(&near, from->ignored[i]);
     for (int link = HAND_JOINTS; link-- > 0;) {
@@ -140,7 +140,8 @@ static bool way_is_free(const snap_context *context, const hand_form *to) {
 static void move_toward(const snap_context *context, const hand_form *target, object_slot load) {
     proxy *proxy = &context->hand->proxy;
     proxy->pressing = false;
-    proxy_step(proxy, context->cache, context->collision, target, &(proxy_load){.object = load});
+    proxy_step(proxy, context->cache, context->collision, target,
+               &(proxy_load){.object = load, .part = load});
     proxy->pressing = false;
 }
 
@@ -150,7 +151,7 @@ static void bend_toward(const snap_context *context, const vec3 shape[HAND_JOINT
     hand_form target = *context->tracked;
     target.palm = proxy->form.palm;
     __builtin_memcpy(target.shape, shape, sizeof target.shape);
-    move_toward(context, &target, context->hand->holding);
+    move_toward(context, &target, context->hand->part);
 }
 
 // Puts the hand as near to `palm`, in the object's frame, as the object allows.
@@ -159,7 +160,7 @@ static bool snap_to(const snap_context *context, pose palm, const vec3 shape[HAN
     hand_form snapped = proxy->form;
     snapped.palm = palm;
     __builtin_memcpy(snapped.shape, shape, sizeof snapped.shape);
-    mesh_bvh mesh = object_bvh(context->collision, context->hand->holding);
+    mesh_bvh mesh = object_bvh(context->collision, context->hand->part);
     if (!depenetrate_hand(&snapped, &mesh, proxy->form.shape, context->side))
         return false;
     snapped.palm = pose_compose(object_pose(context), snapped.palm);
@@ -173,8 +174,8 @@ static bool snap_to(const snap_context *context, pose palm, const vec3 shape[HAN
 
 static float merit_of(const snap_context *context) {
     const proxy *snapped = &context->hand->proxy;
-    uint32_t links = proxy_links_on(snapped, context->hand->holding);
-    int digits = __builtin_popcount(opposition_of_proxy(snapped, context->hand->holding));
+    uint32_t links = proxy_links_on(snapped, context->hand->part);
+    int digits = __builtin_popcount(opposition_of_proxy(snapped, context->hand->part));
     for (int finger = 0; finger < HAND_FINGERS; finger++)
         digits += (links & finger_links(finger)) != 0;
     return (float)digits;
@@ -220,8 +221,8 @@ static void move_up_to_object(const snap_context *context) {
     vec3 tips =
         vec_lerp(form_link(&proxy->form, THUMB_TIP).b, form_link(&proxy->form, INDEX_TIP).b, 0.5F);
     contact found;
-    if (!object_nearest(context->collision, context->hand->holding,
-                        (capsule){tips, tips, HAND_SPAN}, &found))
+    if (!object_nearest(context->collision, context->hand->part, (capsule){tips, tips, HAND_SPAN},
+                        &found))
         return;
     hand_form target = proxy->form;
     target.palm.position = vec_add(target.palm.position, vec_sub(found.hit.point, tips));
@@ -254,7 +255,7 @@ static bool try_snap(const snap_context *context) {
     if (grasp->controller && !grasp->press.links)
         return snap_facing(context);
     if (!snap_to(context, grasp->snap.palm, grasp->snap.shape)) {
-        if (!proxy_ignores(&context->hand->proxy, context->hand->holding) ||
+        if (!proxy_ignores(&context->hand->proxy, context->hand->part) ||
             !snap_from_outside(context))
             return false;
         bend_toward(context, grasp->smoothing.shape);
@@ -278,19 +279,15 @@ void grip_snap_step(const hand_context *context, hand_side side, const hand_form
     if (!due && !adrift)
         return;
 
-    pose goal = hold_goal(hand);
     snap_context snapping = {hand, side, &context->caches[side], context->collision, target};
     if (due) {
         snap->snapped = try_snap(&snapping);
         snap->tries = snap->snapped ? 0 : snap->tries - 1;
         snap->tried_at = object->centre;
     }
-    if (sunk && !proxy_links_on(&hand->proxy, hand->holding))
+    if (sunk && !proxy_links_on(&hand->proxy, hand->part))
         move_up_to_object(&snapping);
 
-    // The tracked hand goes on asking for the object where it did.
     hand->proxy.bearing_count = 0;
-    hand->in_palm = pose_relative(hand->proxy.form.palm, object->pose);
-    hand->in_palm.rotation = quat_unit(hand->in_palm.rotation);
-    hold_ask_for(hand, goal);
+    hold_refit(hand, object->pose);
 }

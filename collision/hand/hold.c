@@ -5,9 +5,12 @@
 #include "collision/hand/carry.h"
 #include "collision/hand/grip_snap.h"
 #include "collision/hand/pick.h"
+#include "collision/hand/tool.h"
 #include "collision/hand/two_palm_hold.h"
 #include "collision/object/depenetrate.h"
-#include "collision/object/object_sweep.h"
+#include "collision/object/joint.h"
+#include "collision/object/socket.h"
+#include "collision/object/weight.h"
 
 // An object stays where it lies, under fingers that settle on it, until they have raised it or the
 // hand has moved on.
@@ -15,12 +18,13 @@
 #define UNMOVED_HAND_RISE 0.008F
 #define UNMOVED_HAND_DISTANCE 0.02F
 
+#define SLIPPED_TURN 0.8F
+
 #define GIVING_OPENING 0.005F // A hand that has opened this much further than the other is giving.
 #define OFFERING_OPENING 0.008F // From here, the other hand may be taking the object over.
 
 // What is about to stand on something cannot be dropped, so a small opening lets go of it.
 #define SUPPORT_DISTANCE 0.015F
-#define SUPPORT_SLOPE 0.5F
 #define PUTTING_DOWN_OPENING 0.01F
 #define PUTTING_DOWN_NOISE 3.0F
 #define PUTTING_DOWN_SUNK_OPENING 0.022F
@@ -76,6 +80,27 @@ static vec3 throw_between(const hand hands[HAND_SIDES], quat rig_rotation) {
                : quat_rotate(rig_rotation, vec_limit(velocity, THROW_MAX_SPEED));
 }
 
+static void slow_by_weight(const hand_context *context, object_slot slot, uint32_t hands) {
+    object_state *object = object_at(context->collision, slot);
+    float share = weight_throw(context->collision, slot, hands);
+    object->velocity = vec_scale(object->velocity, share);
+    object->spin = vec_scale(object->spin, share);
+}
+
+// If others carry it too, the world makes one of them its holder.
+static void leave_object(const hand_context *context, hand_side side, event_reason reason) {
+    hand *hand = &context->hands[side];
+    object_state *object = held_object(context, hand);
+    if (object->holder == context->user)
+        object->holder = 0;
+    if (object->hand_count == 0)
+        object->velocity = object->spin = (vec3){0, 0, 0}; // Of when it was shared.
+    if (object->hand_count == 0 && reason == REASON_OPENED && !object->joint) {
+        throw_from(hand, context->rig_frame.rotation, object);
+        slow_by_weight(context, hand->holding, 1 + (context->hands[!side].spared == hand->holding));
+    }
+}
+
 void hold_release(const hand_context *context, hand_side side, event_reason reason) {
     hand *hand = &context->hands[side];
     if (hand->waiting)
@@ -84,26 +109,27 @@ void hold_release(const hand_context *context, hand_side side, event_reason reas
     if (!hand->holding)
         return;
     object_state *object = held_object(context, hand);
+    struct hand *other = hold_is_shared(context, side) ? &context->hands[!side] : NULL;
     emit(context, EVENT_RELEASE, side, hand->holding, reason);
-    object->hands &= ~(1U << side);
+    tool_disengage(context, side);
+    if (object->holder == context->user)
+        object->hands &= ~(1U << side);
+    object->hand_count -= object->hand_count > 0;
     hand->spared = hand->holding;
     hand->spared_at = hand->target_palm.position;
-    if (object->hands) {
-        struct hand *other = &context->hands[!side];
+    if (other) {
         other->carrying = other->guiding = true;
         other->recovery = (recovery){0};
         hold_take_up_slack(other);
         if (reason == REASON_STUCK && !object->joint) // The hands were pulled apart.
             other->slack = POSE_IDENTITY;
     } else {
-        object->holder = 0;
-        if (reason == REASON_OPENED && !object->joint)
-            throw_from(hand, context->rig_frame.rotation, object);
+        leave_object(context, side, reason);
     }
     grasp_end(&hand->grasp, reason == REASON_OPENED);
-    hand->holding = 0;
+    hand->holding = hand->part = 0;
     hand->carrying = hand->guiding = false;
-    if (object->hands && context->hands[!side].grasp.press.links) // One palm keeps nothing.
+    if (other && other->grasp.press.links) // One palm keeps nothing.
         hold_release(context, !side, reason);
 }
 
@@ -125,30 +151,66 @@ static vec3 find_grip(const hand *hand, hand_side side, collision_world collisio
     return pose_unapply(frame, near ? found.hit.point : hollow);
 }
 
-static bool is_free_for(const hand_context *context, object_slot slot) {
-    const object_state *object = object_at(context->collision, slot);
-    return !object->locked && (!object->holder || object->holder == context->user);
+// What a hand on this part can have now, or 0. Users share what is too heavy for one hand.
+static object_slot available_through(const hand_context *context, object_slot part) {
+    object_slot slot = pick_movable(context->collision, part);
+    const object_state *object = slot ? object_at(context->collision, slot) : NULL;
+    if (!object || !object->holder || object->holder == context->user)
+        return slot;
+    bool joins = !object->joint && object->hand_count < OBJECT_MOST_HOLDERS &&
+                 weight_share(context->collision, slot, 1) > 1;
+    return joins ? slot : 0;
+}
+
+// What lies flush on something cannot be swept until it is clear of that.
+static void take_loose(const hand_context *context, hand_side side) {
+    object_slot slot = context->hands[side].holding;
+    hold_unseat(context, side, slot);
+    depenetrate(context->collision, slot, &context->caches[side].statics);
+}
+
+void hold_take_off(const hand_context *context, hand_side side) {
+    take_loose(context, side);
+    for (hand *on = context->hands; on < context->hands + HAND_SIDES; on++) {
+        if (on->holding != context->hands[side].holding)
+            continue;
+        hold_refit(on, held_object(context, on)->pose);
+        // A hand that the screw has turned in comes round to where it is tracked.
+        if (turn_between(on->slack.rotation, QUAT_IDENTITY) > SLIPPED_TURN)
+            on->slack = POSE_IDENTITY;
+        on->grasp.shared = pose_compose(on->slack, on->in_palm);
+    }
 }
 
 static void take_if_free(const hand_context *context, hand_side side) {
     hand *hand = &context->hands[side];
-    object_state *object = object_at(context->collision, hand->waiting);
-    if (!is_free_for(context, hand->waiting))
+    collision_world collision = context->collision;
+    hand->holding = available_through(context, hand->waiting);
+    if (!hand->holding)
         return;
-    hand->holding = hand->waiting;
+    object_state *object = held_object(context, hand);
+    hand->part = hand->waiting;
     hand->waiting = 0;
-    hand->carrying = hand->guiding = !object->holder;
-    if (hand->carrying && !object->joint)
-        depenetrate(context->collision, hand->holding, &context->caches[side].statics);
-    object->holder = context->user;
-    object->hands |= 1U << side;
-    object->velocity = object->spin = (vec3){0, 0, 0};
+    hand->carrying = hand->guiding = !hold_is_shared(context, side);
+    emit(context, EVENT_GRAB, side, hand->holding, REASON_NONE);
+    if (!object->holder && !pick_joint_obeys(collision, hand->holding))
+        take_loose(context, side);
+    if (!object->holder) {
+        object->holder = context->user;
+        object->velocity = object->spin = (vec3){0, 0, 0};
+    }
+    object->hands |= (uint32_t)(object->holder == context->user) << side;
+    object->hand_count++;
     hand->in_palm = pose_relative(hand->proxy.form.palm, object->pose);
     hand->in_palm.rotation = quat_unit(hand->in_palm.rotation);
-    hand->grip = find_grip(hand, side, context->collision, hand->holding);
+    hand->grip = find_grip(hand, side, collision, hand->part);
+    if (hand->part != hand->holding)
+        hand->grip = pose_apply(assembly_pose(collision, hand->holding, POSE_IDENTITY, hand->part),
+                                hand->grip);
     smoothing_start(&hand->grasp.smoothing, &hand->tracker.form);
     hold_take_up_slack(hand);
-    hand->grasp.unmoved = hand->carrying && !object->joint && !grasp_is_lifting(&hand->grasp);
+    hand->grasp.unmoved =
+        hand->carrying && !hold_follows_object(context, hand) && !grasp_is_lifting(&hand->grasp);
     hand->grasp.taken_at = object->centre;
     hand->grasp.taken_in_palm = pose_unapply(hand->target_palm, object->centre);
     if (!hand->carrying)
@@ -158,7 +220,6 @@ static void take_if_free(const hand_context *context, hand_side side) {
             on->grasp.shared = pose_compose(on->slack, on->in_palm);
     hand->proxy.bearing_count = 0;
     hand->proxy.pressing = false; // It pressed on what now moves with it.
-    emit(context, EVENT_GRAB, side, hand->holding, REASON_NONE);
 }
 
 static bool still_near(const hand *hand, collision_world collision) {
@@ -172,7 +233,7 @@ void hold_claim(const hand_context *context, hand_side side) {
     hand *hand = &context->hands[side];
     if (hand->waiting && !still_near(hand, context->collision))
         hold_release(context, side, REASON_NONE);
-    if (hand->waiting && is_free_for(context, hand->waiting) &&
+    if (hand->waiting && available_through(context, hand->waiting) &&
         pick_is_in_sight(context, side, hand->waiting))
         take_if_free(context, side);
 }
@@ -185,9 +246,13 @@ static void seek(const hand_context *context, hand_side side) {
     hand->waiting = pick_object(context, side);
     if (hand->waiting)
         take_if_free(context, side);
-    if (hand->waiting)
-        emit(context, EVENT_REFUSED, side, hand->waiting,
-             object_at(context->collision, hand->waiting)->locked ? REASON_LOCKED : REASON_HELD);
+    if (!hand->waiting)
+        return;
+    object_slot held = pick_movable(context->collision, hand->waiting);
+    event_reason reason = held                                                   ? REASON_HELD
+                          : object_at(context->collision, hand->waiting)->locked ? REASON_LOCKED
+                                                                                 : REASON_FASTENED;
+    emit(context, EVENT_REFUSED, side, held ? held : hand->waiting, reason);
 }
 
 void hold_seek(const hand_context *context, hand_side side, const hand_form *target) {
@@ -197,11 +262,6 @@ void hold_seek(const hand_context *context, hand_side side, const hand_form *tar
         grip_snap_step(context, side, target);
 }
 
-static void note_support(capsule part, const contact *met, void *supported) {
-    (void)part;
-    *(bool *)supported |= met->hit.normal.y > SUPPORT_SLOPE;
-}
-
 static bool is_put_down(const hand_context *context, hand_side side) {
     const hand *hand = &context->hands[side];
     const grasp *grasp = &hand->grasp;
@@ -209,20 +269,13 @@ static bool is_put_down(const hand_context *context, hand_side side) {
         grasp_is_light(grasp)
             ? PUTTING_DOWN_OPENING + PUTTING_DOWN_NOISE * smoothing_noise(&grasp->smoothing)
             : PUTTING_DOWN_SUNK_OPENING;
-    if (grasp_opening(grasp) <= enough || hold_is_of_joint(context, hand))
-        return false;
-    pose at = held_object(context, hand)->pose;
-    pose lowered = {vec_raise(at.position, -SUPPORT_DISTANCE), at.rotation};
-    query_set near;
-    object_gather(&near, context->collision, hand->holding, at, SUPPORT_DISTANCE,
-                  &context->caches[side].statics);
-    bool supported = false;
-    object_sweep(&near, hand->holding, at, lowered, note_support, &supported);
-    return supported;
+    return grasp_opening(grasp) > enough && !hold_follows_object(context, hand) &&
+           weight_is_borne(context->collision, hand->holding, SUPPORT_DISTANCE,
+                           &context->caches[side].statics);
 }
 
 static bool shares_loose(const hand_context *context, hand_side side) {
-    return hold_is_shared(context, side) && !hold_is_of_joint(context, &context->hands[side]);
+    return hold_is_shared(context, side) && !hold_follows_object(context, &context->hands[side]);
 }
 
 // Whether the other hand has drawn the object out of these fingers.
@@ -243,6 +296,19 @@ static bool stays_unmoved(const grasp *grasp, pose palm, const object_state *obj
            vec_distance(carried, grasp->taken_at) < UNMOVED_HAND_DISTANCE;
 }
 
+// As grasp_follow, in the frame of the object that the hand holds.
+static pose follow_on_part(const hand_context *context, hand *hand, pose in_palm, float dt) {
+    const hand_form *tracked = &hand->tracker.form;
+    if (hand->part == hand->holding)
+        return grasp_follow(&hand->grasp, tracked, context->collision, hand->part, in_palm, dt);
+    pose part = assembly_pose(context->collision, hand->holding, POSE_IDENTITY, hand->part);
+    pose motion = grasp_follow(&hand->grasp, tracked, context->collision, hand->part,
+                               pose_compose(in_palm, part), dt);
+    return pose_equal(motion, POSE_IDENTITY)
+               ? motion
+               : pose_compose(pose_compose(part, motion), pose_relative(part, POSE_IDENTITY));
+}
+
 // Follows a bare hand over what it holds. Returns the slack with which it asks for the object where
 // the fingers have that.
 static pose follow_fingers(const hand_context *context, hand_side side, float dt) {
@@ -259,8 +325,7 @@ static pose follow_fingers(const hand_context *context, hand_side side, float dt
         grasp->untested += object_travel(context->collision, hand->holding, in_grip, lying);
         in_grip = lying;
     }
-    pose motion = grasp_follow(grasp, &hand->tracker.form, context->collision, hand->holding,
-                               shared ? grasp->shared : in_grip, dt);
+    pose motion = follow_on_part(context, hand, shared ? grasp->shared : in_grip, dt);
     if (!grasp->unmoved && pose_equal(motion, POSE_IDENTITY))
         return hand->slack;
     pose slack = hold_palm(hand, pose_compose(in_grip, motion));
@@ -272,8 +337,8 @@ static void pass_on(const hand_context *context, hand_side side) {
     const hand *giver = &context->hands[side];
     hand *other = &context->hands[!side];
     if (!other->holding && !other->waiting && other->grasp.intent.parting == 0 &&
-        pick_again(context, !side, giver->holding, grasp_uncertainty(&giver->grasp))) {
-        other->waiting = giver->holding;
+        pick_again(context, !side, giver->part, grasp_uncertainty(&giver->grasp))) {
+        other->waiting = giver->part;
         take_if_free(context, !side);
     }
 }
@@ -302,6 +367,8 @@ static void track_fingers(const hand_context *context, hand_side side, float dt)
 void hold_track(const hand_context *context, hand_side side, const hand_input *input, float dt) {
     hand *hand = &context->hands[side];
     grasp_track(&hand->grasp, &hand->tracker.form, input, dt);
+    if (!assembly_has(context->collision, hand->holding, hand->part)) // It has been taken off.
+        hand->part = hand->holding;
     if (hand->holding && !hand->grasp.controller) {
         track_fingers(context, side, dt);
     } else if ((hand->holding || hand->waiting) && !hand->grasp.press.links) {
@@ -332,9 +399,12 @@ static void part_palms(const hand_context *context, pose aimed) {
     object_state *state = object_at(context->collision, slot);
     bool held_back = vec_distance(aimed.position, state->pose.position) > THROW_MOST_LAG;
     hold_release(context, HAND_LEFT, REASON_OPENED);
+    if (state->hand_count > 0)
+        return;
     state->velocity =
         held_back ? (vec3){0, 0, 0} : throw_between(context->hands, context->rig_frame.rotation);
     state->spin = (vec3){0, 0, 0};
+    slow_by_weight(context, slot, HAND_SIDES);
 }
 
 void hold_seek_between(const hand_context *context) {

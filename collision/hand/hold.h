@@ -16,5 +16,8 @@ void hold_seek_between(const hand_context *context);
 // Takes the object that the hand waits for, if it has come free.
 void hold_claim(const hand_context *context, hand_side side);
 
+// Takes the object that the hand holds out of its socket, or a screw out of its hole.
+void hold_take_off(const hand_context *context, hand_side side);
+
 // Lets go of whatever the hand holds or waits for.
 void hold_release(const hand_context *context, hand_side side, event_reason reason);

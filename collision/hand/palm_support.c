@@ -3,6 +3,7 @@
 #include <stddef.h>
 
 #include "collision/object/riders.h"
+#include "collision/object/weight.h"
 
 #define OUTLINE 0.01F     // The hand is under what is this far beyond its links, seen from above...
 #define MOST_DROP 0.1F    // ...and no higher than this.
@@ -82,7 +83,8 @@ bool palm_lift_out(const hand_form *form, collision_world collision, object_slot
 bool palm_would_receive(const hand *hand, hand_side side, collision_world collision,
                         object_slot slot) {
     const hand_form *form = &hand->proxy.form;
-    if (!palm_is_solid(hand) || vec_length(object_at(collision, slot)->velocity) > GENTLE_SPEED)
+    if (!palm_is_solid(hand) || vec_length(object_at(collision, slot)->velocity) > GENTLE_SPEED ||
+        weight_share(collision, slot, 1) > 1)
         return false;
     return proxy_faces_up(&hand->proxy, side) ||
            (proxy_faces_up(&hand->proxy, !side) &&
@@ -142,8 +144,7 @@ static void lay_on_a_hand(const hand_context *context, const step_event *release
                           const palm_before *before) {
     collision_world collision = context->collision;
     object_slot slot = release->slot;
-    if (release->reason != REASON_OPENED || object_at(collision, slot)->holder ||
-        object_at(collision, slot)->joint)
+    if (release->reason != REASON_OPENED || !object_is_free(object_at(collision, slot)))
         return;
     if (before->holding == slot)
         stay_under(&context->hands[release->hand], release->hand, collision, slot, before);

@@ -1,5 +1,8 @@
 #include "collision/hand/pick.h"
 
+#include "collision/object/climbable.h"
+#include "collision/object/joint.h"
+
 // How near the links must be. A hand that arrived in its shape has not pressed them in.
 #define CLOSING_RANGE 0.004F
 #define LIFTING_RANGE 0.011F
@@ -15,7 +18,8 @@
 #define HANDLE_RADIUS 0.01F // The hollow of a controller's hand goes this far under the surface...
 #define GRIP_SNAP_OPENING 0.8F // ...with the fingers opened by this share.
 
-enum { LAST_RANK = 3 };
+#define PART_ADVANTAGE 0.015F // For a controller. With fingers it is worth these many of them.
+enum { PART_FINGERS = 2, LAST_RANK = 3 };
 
 // One object, and the hand that might take it.
 typedef struct {
@@ -24,9 +28,34 @@ typedef struct {
     object_slot object;
 } candidate;
 
+bool pick_joint_obeys(collision_world collision, object_slot slot) {
+    const object_state *object = object_at(collision, slot);
+    const joint_def *joint = joint_of(collision, slot);
+    return object->joint && !object->locked && !object->fastened && !joint->powered &&
+           joint->tools.count == 0;
+}
+
+static bool is_movable(collision_world collision, object_slot slot) {
+    const object_state *object = object_at(collision, slot);
+    return !object->locked && !object->fastened &&
+           (!object->joint || pick_joint_obeys(collision, slot) ||
+            joint_is_at_exit(collision, slot));
+}
+
+object_slot pick_movable(collision_world collision, object_slot part) {
+    while (part && !is_movable(collision, part))
+        part = object_at(collision, part)->parent;
+    return part;
+}
+
 // The lower, the more likely it is what the user meant.
-static int rank_of(const object_state *object) {
-    return 2 * object->locked + (object->joint != 0);
+static int rank_of(collision_world collision, object_slot slot) {
+    bool jointed = object_at(collision, assembly_root(collision, slot))->joint;
+    return 2 * !pick_movable(collision, slot) + jointed;
+}
+
+static bool is_free_part(collision_world collision, object_slot slot) {
+    return object_at(collision, slot)->parent && is_movable(collision, slot);
 }
 
 // Whether nothing else lies between. Stops short of `point`, which may be on the table under its
@@ -123,8 +152,8 @@ static bool is_outranked_soon(candidate candidate) {
     if (intent_opening(&candidate.hand->grasp.intent, FINGER_INDEX) > -STILL_CLOSING)
         return false;
     for (uint32_t i = 0; i < candidate.near->count; i++)
-        if (rank_of(object_at(candidate.near->collision, candidate.near->slots[i])) <
-                rank_of(object_at(candidate.near->collision, candidate.object)) &&
+        if (rank_of(candidate.near->collision, candidate.near->slots[i]) <
+                rank_of(candidate.near->collision, candidate.object) &&
             object_nearest(candidate.near->collision, candidate.near->slots[i], pinch, NULL))
             return true;
     return false;
@@ -137,15 +166,16 @@ static object_slot pick_with_fingers(candidate candidate, uint32_t closing, uint
     int most = 0;
     for (uint32_t i = 0; i < candidate.near->count; i++) {
         candidate.object = candidate.near->slots[i];
-        if (!is_at_hand(candidate, hollow))
+        if (!is_at_hand(candidate, hollow) ||
+            object_is_climbable(candidate.near->collision, candidate.object))
             continue;
-        opposition found = find_opposition(
-            candidate, closing, lifting,
-            candidate.object == other->holding ? grasp_uncertainty(&other->grasp) : 0);
-        int merit =
-            HAND_FINGERS *
-                (LAST_RANK - rank_of(object_at(candidate.near->collision, candidate.object))) +
-            __builtin_popcount(found.fingers);
+        opposition found =
+            find_opposition(candidate, closing, lifting,
+                            candidate.object == other->part ? grasp_uncertainty(&other->grasp) : 0);
+        int merit = PART_FINGERS * is_free_part(candidate.near->collision, candidate.object) +
+                    (HAND_FINGERS + PART_FINGERS) *
+                        (LAST_RANK - rank_of(candidate.near->collision, candidate.object)) +
+                    __builtin_popcount(found.fingers);
         if (found.fingers && merit > most && is_in_reach(candidate, found.fingers)) {
             best = candidate.object;
             gripping = found;
@@ -184,6 +214,8 @@ static object_slot pick_with_controller(candidate candidate, hand_side side, vec
     float least = 0;
     for (uint32_t i = 0; i < candidate.near->count; i++) {
         candidate.object = candidate.near->slots[i];
+        if (object_is_climbable(candidate.near->collision, candidate.object))
+            continue;
         contact found;
         if (!object_nearest(candidate.near->collision, candidate.object,
                             (capsule){grip, grip, CONTROLLER_REACH}, &found) &&
@@ -192,8 +224,9 @@ static object_slot pick_with_controller(candidate candidate, hand_side side, vec
             continue;
         vec3 point = found.hit.point;
         float cost =
-            vec_distance(point, grip) +
-            2 * GRASP_LAG * (float)rank_of(object_at(candidate.near->collision, candidate.object));
+            vec_distance(point, grip) -
+            (is_free_part(candidate.near->collision, candidate.object) ? PART_ADVANTAGE : 0) +
+            2 * GRASP_LAG * (float)rank_of(candidate.near->collision, candidate.object);
         if ((!best || cost < least) && in_sight(candidate, knuckle, point)) {
             best = candidate.object;
             least = cost;

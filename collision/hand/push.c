@@ -1,5 +1,6 @@
 #include "collision/hand/push.h"
 
+#include "collision/hand/pick.h"
 #include "collision/hand/tracking/dead_zone.h"
 #include "collision/object/riders.h"
 
@@ -17,9 +18,8 @@ static vec3 velocity_at(const hand_context *context, hand_side side, object_slot
         vec3 spin = quat_rotate(context->rig_frame.rotation, hand->tracker.spin);
         return vec_add(velocity, vec_cross(spin, vec_sub(point, palm)));
     }
-    const joint_def *joint = joint_of(context->collision, tool);
-    vec3 at_hand = joint_rate(joint, palm);
-    return vec_scale(joint_rate(joint, point),
+    vec3 at_hand = joint_rate(context->collision, tool, palm);
+    return vec_scale(joint_rate(context->collision, tool, point),
                      vec_dot(velocity, at_hand) /
                          max_f(vec_length2(at_hand), HAND_SPAN * HAND_SPAN));
 }
@@ -28,7 +28,7 @@ static vec3 velocity_at(const hand_context *context, hand_side side, object_slot
 static push push_at(const hand_context *context, hand_side side, const contact *met,
                     object_slot tool, vec3 rest) {
     vec3 normal = met->hit.normal;
-    return (push){met->object,
+    return (push){assembly_body(context->collision, met->object),
                   tool,
                   met->hit.point,
                   normal,
@@ -37,7 +37,7 @@ static push push_at(const hand_context *context, hand_side side, const contact *
 }
 
 static bool can_yield(collision_world collision, object_slot slot) {
-    const object_state *object = object_at(collision, slot);
+    const object_state *object = object_at(collision, assembly_body(collision, slot));
     return !object->joint && !object->socket && !object->holder;
 }
 
@@ -47,9 +47,12 @@ static push push_of_tool(const hand_context *context, hand_side side, const hand
     const proxy *proxy = &hand->proxy;
     const object_state *tool = held_object(context, hand);
     query_set near;
-    query_set_gather(&near, context->collision, tool->centre, tool->radius + TOUCH_ON,
+    query_set_gather(&near, context->collision, tool->centre,
+                     assembly_radius(context->collision, hand->holding) + TOUCH_ON,
                      &context->caches[side].statics);
     query_set_remove_riders(&near, carrier_of_object(hand->holding));
+    if (hand->works_on)
+        query_set_remove_parts(&near, assembly_root(context->collision, hand->works_on));
     push deepest = {.depth = 0};
     pose palm = proxy->form.palm;
     for (int i = 0; i < proxy->bearing_count; i++) {
@@ -79,7 +82,7 @@ static push push_of_fingers(const hand_context *context, hand_side side, const h
     push deepest = {.depth = 0};
     for (uint32_t links = proxy->touching; links; links &= links - 1) {
         int link = __builtin_ctz(links);
-        object_slot slot = proxy->contacts[link].object;
+        object_slot slot = assembly_body(context->collision, proxy->contacts[link].object);
         if (!slot || !object_at(context->collision, slot)->pushable ||
             !can_yield(context->collision, slot) || proxy_carries(proxy, context->collision, slot))
             continue;
@@ -136,11 +139,23 @@ float push_move_joint(const hand_context *context, hand_side side, object_slot s
     if (made != 0)
         hand->moved = slot;
     if (met.object) {
-        vec3 rest =
-            vec_scale(joint_rate(joint_of(context->collision, slot), met.hit.point), change - made);
+        vec3 rest = vec_scale(joint_rate(context->collision, slot, met.hit.point), change - made);
         hand->push = push_at(context, side, &met, slot, rest);
     }
     return made;
+}
+
+// How a joint gives way to a press on it, or on one of its parts; 0 if it does not.
+static float yield_of(const hand_context *context, const hand *hand, object_slot slot,
+                      const mesh_hit *at) {
+    const object_state *object = object_at(context->collision, slot);
+    // The world learns of one object that a hand has moved, so a second waits for the next step.
+    if (!object->pushable || object->holder || !pick_joint_obeys(context->collision, slot) ||
+        slot == hand->spared || (hand->moved && slot != hand->moved))
+        return 0;
+    vec3 rate = joint_rate(context->collision, slot, at->point);
+    float yield = -vec_dot(rate, at->normal);
+    return abs_f(yield) > max_f(PUSH_MIN_SLANT * vec_length(rate), PUSH_MIN_LEVER) ? yield : 0;
 }
 
 bool push_joint(const hand_context *context, hand_side side, const hand_form *target) {
@@ -154,18 +169,14 @@ bool push_joint(const hand_context *context, hand_side side, const hand_form *ta
     for (uint32_t links = proxy->touching; links; links &= links - 1) {
         int link = __builtin_ctz(links);
         object_slot slot = proxy->contacts[link].object;
-        const object_state *touched = slot ? object_at(context->collision, slot) : NULL;
-        // The world learns of one object that a hand has moved, so a second waits for the next
-        // step.
-        if (!touched || !touched->joint || !touched->pushable || touched->locked ||
-            touched->holder || slot == hand->spared || (hand->moved && slot != hand->moved))
+        if (!slot || slot == hand->spared)
             continue;
         contact at = proxy_contact(proxy, context->collision, link);
         float depth = -vec_dot(link_shortfall(proxy, target, link), at.hit.normal);
-        vec3 rate = joint_rate(joint_of(context->collision, slot), at.hit.point);
-        float yield = -vec_dot(rate, at.hit.normal);
-        if (depth > deepest &&
-            abs_f(yield) > max_f(PUSH_MIN_SLANT * vec_length(rate), PUSH_MIN_LEVER)) {
+        for (; slot && depth > deepest; slot = object_at(context->collision, slot)->parent) {
+            float yield = yield_of(context, hand, slot, &at.hit);
+            if (yield == 0)
+                continue;
             deepest = depth;
             object = slot;
             change = clamp_f(depth / yield, -PUSH_MAX_CHANGE, PUSH_MAX_CHANGE);

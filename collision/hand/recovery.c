@@ -2,10 +2,13 @@
 
 #include <stddef.h>
 
+#include "collision/hand/carry.h"
 #include "collision/hand/hold.h"
 #include "collision/hand/proxy/proxy.h"
+#include "collision/hand/tool.h"
 #include "collision/object/object_sweep.h"
 #include "collision/object/pathfind.h"
+#include "collision/object/weight.h"
 
 #define OUTLIER_SECONDS 0.4F // Longer than ten wrong frames at 30 Hz, which must end no hold.
 
@@ -91,7 +94,7 @@ static bool can_hold_at(const hand_context *context, const held_links *hands, pa
         capsule arm = {context->shoulder, pose_apply(at, hands->palms[i]), JOINT_MAX_RADIUS};
         query_set walls;
         query_set_of_barriers(&walls, context->collision,
-                              baked_statics(context->collision.baked, LAYER_FINE), arm);
+                              baked_statics(context->collision.baked, FILTER_FINE), arm);
         contact met;
         if (query_set_sweep(&walls, (capsule){arm.a, arm.a, arm.radius}, arm.b, arm.b, &met))
             return false;
@@ -165,7 +168,7 @@ static void put(const hand_context *context, hand_side side, pose at) {
         if (hand->holding != leader->holding)
             continue;
         hand->proxy.form.palm = hold_palm(hand, at);
-        hand->proxy.touching = proxy_links_on(&hand->proxy, hand->holding);
+        hand->proxy.touching = proxy_links_on(&hand->proxy, hand->part);
         hand->proxy.bearing_count = 0;
         hand->proxy.pressing = false;
     }
@@ -204,7 +207,7 @@ static path_result bring_back(const hand_context *context, hand_side side, pose 
 static void restart(const hand_context *context, hand_side side, const hand_form *target) {
     hand *hand = &context->hands[side];
     proxy_restart(&hand->proxy, &context->caches[side], context->collision, target, context->head,
-                  context->shoulder, 0);
+                  context->shoulder);
     hand->placed = true;
     hand->recovery.seconds = 0;
 }
@@ -231,12 +234,21 @@ static vec3 grip_goal(const hand *hand) {
     return pose_apply(hold_goal(hand), hand->grip);
 }
 
-// On a wheel the palm swings round, so it is the grip that counts.
-static void resolve_joint(const hand_context *context, hand_side side, const hand_form *target,
-                          rig_change change, float dt) {
+// Whether the object cannot simply be brought to the hand.
+static bool is_tied_down(const hand_context *context, const hand *hand) {
+    return hold_follows_object(context, hand) ||
+           (hand->holding && weight_is_too_much(context->collision, hand->holding));
+}
+
+// On a wheel the palm swings round, so it is the grip that counts. A heavy thing lags by its
+// nature, and is kept for as long as the arm is long enough.
+static void resolve_tied(const hand_context *context, hand_side side, const hand_form *target,
+                         rig_change change, float dt) {
     hand *hand = &context->hands[side];
     vec3 grip = pose_apply(held_object(context, hand)->pose, hand->grip);
-    bool behind = hand->guiding && vec_distance(grip, grip_goal(hand)) > HAND_STUCK_DISTANCE;
+    bool behind = hand->guiding && vec_distance(grip, grip_goal(hand)) > HAND_STUCK_DISTANCE &&
+                  (held_object(context, hand)->joint ||
+                   vec_level_distance(grip, context->head) > context->collision.baked->walk.reach);
     if (!has_lasted(hand, behind, OUTLIER_SECONDS, dt) && change != RIG_JUMPED)
         return;
     // Of two hands that are pulled apart, the second gives way.
@@ -324,7 +336,7 @@ static void resolve_leader(const hand_context *context, hand_side side, const ha
 }
 
 static bool carries_loose(const hand_context *context, const hand *hand) {
-    return hand->carrying && !hold_is_of_joint(context, hand);
+    return hand->carrying && !is_tied_down(context, hand);
 }
 
 bool recovery_lets_follow(const hand_context *context, hand_side side, rig_change change) {
@@ -342,17 +354,22 @@ void recovery_note_aim(const hand_context *context, hand_side side, pose aim) {
 void recovery_resolve(const hand_context *context, hand_side side, const hand_form *target,
                       pose before, rig_change change, float dt) {
     hand *hand = &context->hands[side];
-    // Slack that was taken up while the object was snagged would leave it there for good.
+    // Slack that was taken up while the object was snagged would leave it there for good. On a
+    // joint it is how far a knob has turned in the hand.
     if (hand->holding &&
+        !(held_object(context, hand)->joint && hand->carrying &&
+          carry_can_slip(context->collision, hand->holding)) &&
         vec_length2(hand->slack.position) > HAND_STUCK_DISTANCE * HAND_STUCK_DISTANCE)
         hand->slack = POSE_IDENTITY;
+    if (change == RIG_JUMPED)
+        tool_disengage(context, side);
     if (!hand->holding)
         resolve_empty(context, side, target, change, dt);
-    else if (hold_is_of_joint(context, hand))
-        resolve_joint(context, side, target, change, dt);
+    else if (is_tied_down(context, hand))
+        resolve_tied(context, side, target, change, dt);
     else if (!hand->carrying)
         resolve_follower(context, side, target, dt);
-    else
+    else if (!hand->engagement.joint)
         resolve_leader(context, side, target, before, change, dt);
 }
 

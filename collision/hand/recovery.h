@@ -5,8 +5,9 @@
 // where the head went. The hands then slide out with it to where they are tracked. All of that is
 // one step, in which nothing that it passes is pushed.
 //
-// A hold ends, as `stuck`, only where it cannot go on: a joint is left behind, two hands are pulled
-// apart, or the user has left an object that has no way to come after them.
+// A hold ends, as `stuck`, only where it cannot go on: a joint or a thing too heavy to lift is
+// left behind, two hands are pulled apart, or the user has left an object that has no way to come
+// after them.
 #pragma once
 
 #include "collision/hand/state.h"

@@ -4,6 +4,7 @@
 #include "collision/hand/grasp/grasp.h"
 #include "collision/hand/tracking/tracker.h"
 #include "collision/object/path_history.h"
+#include "collision/object/socket.h"
 #include "collision/view.h"
 
 // A hand, or what it moves, being stopped by a loose object.
@@ -27,6 +28,25 @@ typedef struct {
     path_history object_path, head_path; // Since the object was taken.
 } recovery;
 
+// A held tool on the joint that it turns (tool.h). It is made of 32-bit numbers alone.
+typedef struct {
+    object_slot joint; // Or 0, and then the rest is zero.
+    pose seat;         // The tool in that object's frame...
+    pose aligned;      // ...and where it is being drawn to.
+    float first_value; // The joint's, when they met.
+    float outward;     // 1 if the tool comes off the way that a screw comes out, or else -1.
+    float way, play; // Of a ratchet: 1, -1 or not yet known; and how far it turns before it bites.
+} engagement;
+
+// A hand's hold on something climbable (handhold.h). It is made of 32-bit numbers alone.
+typedef struct {
+    uint32_t held;      // Otherwise the rest is zero.
+    object_slot object; // Or 0 for the scene. In its frame are...
+    pose palm;          // ...the resolved hand...
+    vec3 point;         // ...and what that is on.
+    float tightest;     // The most that the fingers have bent, in radians.
+} handhold;
+
 typedef struct hand {
     bool tracked; // In the last input.
     bool placed;  // The proxy is somewhere: the hand is tracked, or stays closed through a gap.
@@ -34,8 +54,9 @@ typedef struct hand {
     pose target_palm; // Where the tracked palm last was, in scene space.
     proxy proxy;
     grasp grasp;
-    object_slot holding; // An object, or 0.
-    object_slot waiting; // An object that it is closed on while that is locked or another's, or 0.
+    object_slot holding; // An object, or 0...
+    object_slot part;    // ...and which of its parts the fingers are on.
+    object_slot waiting; // An object that it is closed on while it cannot have that, or 0.
     bool carrying;       // It leads the hold; the other hand, if on the object too, follows.
     bool guiding;        // Its tracked pose has a say in where the object goes.
     pose in_palm;        // The held object, in the palm's frame.
@@ -46,13 +67,18 @@ typedef struct hand {
     vec3 spared_at;     // ...with its tracked palm about here.
     float lost_seconds;
     recovery recovery;
+    engagement engagement;
+    handhold handhold;
 
     // Of the last step.
-    object_slot moved; // An object that it carried, turned or pushed, or 0.
+    object_slot moved;  // An object that it carried, turned or pushed, the uppermost; or 0.
+    object_slot turned; // A joint that it turned with that, or 0.
+    object_slot
+        works_on; // What it was seating that on, or turning with it, and so does not push; or 0.
     push push;
 } hand;
 
-enum { STEP_MAX_EVENTS = 12 };
+enum { STEP_MAX_EVENTS = 16 };
 
 typedef struct {
     step_event items[STEP_MAX_EVENTS];
@@ -87,8 +113,22 @@ static inline object_state *held_object(const hand_context *context, const hand 
     return object_at(context->collision, hand->holding);
 }
 
-static inline bool hold_is_of_joint(const hand_context *context, const hand *hand) {
-    return hand->holding && held_object(context, hand)->joint;
+// Takes an object out of its socket, if it is in one, as this hand's doing.
+static inline void hold_unseat(const hand_context *context, hand_side side, object_slot slot) {
+    seat left = socket_vacate(context->collision, slot);
+    if (left.socket)
+        event_add(context->events, (step_event){.kind = EVENT_UNSOCKET,
+                                                .user = context->user,
+                                                .hand = side,
+                                                .socket = left.socket,
+                                                .slot = slot,
+                                                .parent = left.parent});
+}
+
+// Whether the hand goes where its object does: that is on a joint, or others carry it too.
+static inline bool hold_follows_object(const hand_context *context, const hand *hand) {
+    return hand->holding &&
+           (held_object(context, hand)->joint || object_is_shared(held_object(context, hand)));
 }
 
 // Whether the other hand is on what this one holds.
@@ -116,6 +156,15 @@ INLINE_IF_NATIVE pose hold_palm(const hand *hand, pose at) {
 INLINE_IF_NATIVE void hold_ask_for(hand *hand, pose goal) {
     hand->slack = pose_relative(hold_target(hand), hold_palm(hand, goal));
     hand->slack.rotation = quat_unit(hand->slack.rotation);
+}
+
+// The object is at `at`, and so elsewhere in the palm. The tracked hand goes on asking for it where
+// it did.
+INLINE_IF_NATIVE void hold_refit(hand *hand, pose at) {
+    pose goal = hold_goal(hand);
+    hand->in_palm = pose_relative(hand->proxy.form.palm, at);
+    hand->in_palm.rotation = quat_unit(hand->in_palm.rotation);
+    hold_ask_for(hand, goal);
 }
 
 // From now on, the tracked hand as it is asks for the object where it is.

@@ -140,6 +140,54 @@ bool depenetrate_find_shift(const query_set *near, object_slot slot, pose at, ve
     return false;
 }
 
+static void note_contact(capsule part, const contact *met, void *last) {
+    (void)part;
+    *(contact *)last = *met;
+}
+
+// Any more than the least shift would be space to sink by, and the next sweep would find more.
+static vec3 tightened(const query_set *one, object_slot slot, pose at, vec3 clear) {
+    vec3 cutting = {0, 0, 0};
+    while (vec_distance(cutting, clear) > OBJECT_MESH_ERROR / 4) {
+        vec3 middle = vec_lerp(cutting, clear, 0.5F);
+        *(object_cuts(one, slot, pose_shifted(at, middle)) ? &cutting : &clear) = middle;
+    }
+    return clear;
+}
+
+static bool sweep_from_clear(const query_set *one, object_slot slot, pose from, pose to,
+                             contact *met) {
+    vec3 shift;
+    if (depenetrate_find_shift(one, slot, from, &shift)) {
+        shift = tightened(one, slot, from, shift);
+        return object_sweep(one, slot, pose_shifted(from, shift), pose_shifted(to, shift),
+                            note_contact, met);
+    }
+    if (one->count == 0)
+        *met = (contact){.object = 0};
+    return one->count == 0;
+}
+
+bool depenetrate_sweep(const query_set *near, object_slot slot, pose from, pose to, contact *met) {
+    object_state *object = object_at(near->collision, slot);
+    overlap known = object->overlap;
+    object->overlap = OVERLAP_NONE; // Or only its middle might be swept.
+    bool stopped;
+    if (object_cuts(near, slot, from)) {
+        query_set one;
+        query_set_start(&one, near->collision, near->statics);
+        stopped = sweep_from_clear(&one, slot, from, to, met);
+        for (uint32_t i = 0; !stopped && i < near->count; i++) {
+            query_set_of_object(&one, near->collision, near->slots[i]);
+            stopped = sweep_from_clear(&one, slot, from, to, met);
+        }
+    } else {
+        stopped = object_sweep(near, slot, from, to, note_contact, met);
+    }
+    object->overlap = known;
+    return stopped;
+}
+
 // A mesh need not enclose a volume, so a point is inside one that hides it along all three axes.
 static bool shuts_in(collision_world collision, object_slot slot, pose at, vec3 point) {
     static const vec3 AXES[] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
@@ -172,7 +220,7 @@ static bool has_space(collision_world collision, object_slot slot, pose at, grid
 bool depenetrate_step_aside(collision_world collision, object_slot slot, float most,
                             grid_cache *cache) {
     const object_state *object = object_at(collision, slot);
-    mesh_bvh walls = baked_statics(collision.baked, LAYER_FINE);
+    mesh_bvh walls = baked_statics(collision.baked, FILTER_FINE);
     for (int way = 0; way < WAYS_ASIDE; way++) {
         float distance = FIRST_SHIFT;
         while (distance < most) {

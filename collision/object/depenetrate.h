@@ -28,6 +28,11 @@ void depenetrate(collision_world collision, object_slot slot, grid_cache *cache)
 // Finds the least shift, perhaps none, that would clear the object at `at` of what is `near`.
 bool depenetrate_find_shift(const query_set *near, object_slot slot, pose at, vec3 *shift);
 
+// As object_sweep, for an object that may start flush with its neighbours or a little in them: each
+// of those is tried from just clear of it. It passes through an object that it is deeper in, and
+// meets a scene that it is deeper in at once. Sets `met` if it returns true.
+bool depenetrate_sweep(const query_set *near, object_slot slot, pose from, pose to, contact *met);
+
 // Whether the object, at `at`, would cut another, or one would be shut inside the other.
 bool depenetrate_is_crowded(collision_world collision, object_slot slot, pose at,
                             object_slot other);

@@ -6,7 +6,10 @@
 enum { MOST_REPORTS = 24 };
 
 typedef struct {
-    pose from, to; // Of the object, in scene space.
+    object_slot top;
+    bool is_child; // The part under test is not `top` itself...
+    pose in_top;   // ...and lies here in its frame.
+    pose from, to; // Of that part, in scene space.
     sweep_listener *listen;
     void *context;
     int reports, most_reports;
@@ -19,7 +22,8 @@ typedef struct {
 static bool report(object_query *query, capsule part, mesh_hit hit) {
     hit.point = pose_apply(query->other_pose, hit.point);
     if (query->listen)
-        query->listen(part, &(contact){hit, query->other}, query->context);
+        query->listen(query->is_child ? capsule_from(query->in_top, part) : part,
+                      &(contact){hit, query->other}, query->context);
     return ++query->reports < query->most_reports;
 }
 
@@ -52,31 +56,68 @@ static bool test_against(object_query *query, mesh_sweep *sweep, mesh_bvh other)
     return mesh_sweep_corners(sweep, report_corner, query);
 }
 
+static bool is_tangled(collision_world collision, object_slot slot) {
+    return object_at(collision, assembly_root(collision, slot))->overlap != OVERLAP_NONE;
+}
+
+static bool test_part(const query_set *near, object_slot part, mesh_sweep *sweep,
+                      object_query *query);
+
+static bool part_cuts(collision_world collision, object_slot part, pose at, object_slot other) {
+    query_set one;
+    query_set_of_object(&one, collision, other);
+    return !test_part(&one, part, &(mesh_sweep){.margin = -OBJECT_MESH_ERROR / 2, .until = 1},
+                      &(object_query){.top = part, .from = at, .to = at, .most_reports = 1});
+}
+
+// Returns whether to go on.
+static bool test_part(const query_set *near, object_slot part, mesh_sweep *sweep,
+                      object_query *query) {
+    collision_world collision = near->collision;
+    const object_shape *shape = object_shape_of(collision, part);
+    sweep->mover = object_bvh(collision, part);
+    sweep->centre = shape->centre;
+    sweep->radius = shape->radius;
+    query->other = 0;
+    query->other_pose = POSE_IDENTITY;
+    bool going = test_against(query, sweep, near->statics);
+    bool tangled = object_at(collision, query->top)->overlap != OVERLAP_NONE;
+    for (uint32_t i = 0; going && i < near->count; i++) {
+        query->other = near->slots[i];
+        if (sweep->moving && (tangled || is_tangled(collision, query->other)) &&
+            part_cuts(collision, part, query->from, query->other))
+            continue;
+        query->other_pose = object_at(collision, query->other)->pose;
+        going = test_against(query, sweep, object_bvh(collision, query->other));
+    }
+    return going;
+}
+
 // Returns whether anything was met. `sweep` says whether this is a sweep, and its margin.
 static bool run(const query_set *near, object_slot slot, mesh_sweep sweep, object_query query) {
-    const object_shape *shape = object_shape_of(near->collision, slot);
-    sweep.mover = object_bvh(near->collision, slot);
-    sweep.centre = shape->centre;
-    sweep.radius = shape->radius;
+    collision_world collision = near->collision;
+    pose from = query.from;
+    pose to = query.to;
     sweep.until = 1;
-    query.other_pose = POSE_IDENTITY;
-    bool going = test_against(&query, &sweep, near->statics);
-    for (uint32_t i = 0; going && i < near->count; i++) {
-        query.other = near->slots[i];
-        bool tangled = object_at(near->collision, slot)->overlap != OVERLAP_NONE ||
-                       object_at(near->collision, query.other)->overlap != OVERLAP_NONE;
-        if (sweep.moving && tangled &&
-            object_cuts_object(near->collision, slot, query.from, query.other))
+    query.top = slot;
+    // A pivot may have only a mesh that is drawn.
+    const object_state *top = object_at(collision, slot);
+    bool going = (!top->solid && top->first_child) || test_part(near, slot, &sweep, &query);
+    query.is_child = true;
+    for (object_slot part = slot; going && (part = assembly_next(collision, slot, part));) {
+        if (!object_at(collision, part)->solid)
             continue;
-        query.other_pose = object_at(near->collision, query.other)->pose;
-        going = test_against(&query, &sweep, object_bvh(near->collision, query.other));
+        query.in_top = assembly_pose(collision, slot, POSE_IDENTITY, part);
+        query.from = pose_compose(from, query.in_top);
+        query.to = pose_compose(to, query.in_top);
+        going = test_part(near, part, &sweep, &query);
     }
     return query.reports > 0;
 }
 
 float object_travel(collision_world collision, object_slot slot, pose from, pose to) {
     const object_shape *shape = object_shape_of(collision, slot);
-    return shape->radius * turn_between(from.rotation, to.rotation) +
+    return assembly_radius(collision, slot) * turn_between(from.rotation, to.rotation) +
            vec_distance(pose_apply(from, shape->centre), pose_apply(to, shape->centre));
 }
 
@@ -97,30 +138,48 @@ bool object_sweep(const query_set *near, object_slot slot, pose from, pose to,
     if (!bvh_sweep(&near->statics, (capsule){start, start, OBJECT_MESH_ERROR}, end, end, FINE_SKIN,
                    &met.hit))
         return false;
-    listen((capsule){middle, middle, OBJECT_MESH_ERROR}, &met, context);
+    if (listen)
+        listen((capsule){middle, middle, OBJECT_MESH_ERROR}, &met, context);
+    return true;
+}
+
+// The capsule stands still, and one mesh moves.
+static bool sweep_capsule(const mesh_bvh *mesh, pose from, pose to, capsule fixed, mesh_hit *hit,
+                          vec3 *touching) {
+    capsule start = capsule_in(from, fixed);
+    start.radius += OBJECT_MESH_ERROR;
+    if (!bvh_sweep(mesh, start, pose_unapply(to, fixed.a), pose_unapply(to, fixed.b), FINE_SKIN,
+                   hit))
+        return false;
+    // Seen from the object it was the capsule that moved, so the roles are swapped back.
+    *touching = hit->point;
+    vec3 reached = vec_lerp(pose_apply(from, hit->point), pose_apply(to, hit->point), hit->t);
+    hit->normal =
+        vec_scale(quat_rotate(quat_blend(from.rotation, to.rotation, hit->t), hit->normal), -1);
+    hit->point = vec_mad(capsule_nearest(fixed, reached), hit->normal, fixed.radius);
     return true;
 }
 
 bool object_sweep_capsules(collision_world collision, object_slot slot, pose from, pose to,
                            const capsule *capsules, int count, sweep_listener *listen,
                            void *context) {
-    mesh_bvh mesh = object_bvh(collision, slot);
     bool stopped = false;
-    for (const capsule *fixed = capsules; fixed < capsules + count; fixed++) {
-        capsule start = capsule_in(from, *fixed);
-        start.radius += OBJECT_MESH_ERROR;
-        mesh_hit hit;
-        if (!bvh_sweep(&mesh, start, pose_unapply(to, fixed->a), pose_unapply(to, fixed->b),
-                       FINE_SKIN, &hit))
+    for (object_slot part = slot; part && count > 0; part = assembly_next(collision, slot, part)) {
+        if (part != slot && !object_at(collision, part)->solid)
             continue;
-        // Seen from the object it was the capsule that moved, so the roles are swapped back.
-        capsule part = {hit.point, hit.point, OBJECT_MESH_ERROR};
-        vec3 reached = vec_lerp(pose_apply(from, hit.point), pose_apply(to, hit.point), hit.t);
-        hit.normal =
-            vec_scale(quat_rotate(quat_blend(from.rotation, to.rotation, hit.t), hit.normal), -1);
-        hit.point = vec_mad(capsule_nearest(*fixed, reached), hit.normal, fixed->radius);
-        listen(part, &(contact){hit, 0}, context);
-        stopped = true;
+        mesh_bvh mesh = object_bvh(collision, part);
+        pose start = assembly_pose(collision, slot, from, part);
+        pose end = assembly_pose(collision, slot, to, part);
+        for (const capsule *fixed = capsules; fixed < capsules + count; fixed++) {
+            contact met = {.object = 0};
+            vec3 point;
+            if (!sweep_capsule(&mesh, start, end, *fixed, &met.hit, &point))
+                continue;
+            if (part != slot)
+                point = pose_unapply(from, pose_apply(start, point));
+            listen((capsule){point, point, OBJECT_MESH_ERROR}, &met, context);
+            stopped = true;
+        }
     }
     return stopped;
 }
@@ -148,8 +207,8 @@ bool object_cuts_object(collision_world collision, object_slot slot, pose at, ob
 void object_gather(query_set *near, collision_world collision, object_slot slot, pose at,
                    float margin, grid_cache *cache) {
     query_set_gather(near, collision, object_centre_at(collision, slot, at),
-                     object_at(collision, slot)->radius + margin, cache);
-    query_set_remove(near, slot);
+                     assembly_radius(collision, slot) + margin, cache);
+    query_set_remove_parts(near, slot);
 }
 
 overlap object_overlap(collision_world collision, object_slot slot, pose at, grid_cache *cache) {

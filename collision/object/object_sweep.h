@@ -1,9 +1,9 @@
-// An object as the thing that moves, in a hand or loose.
+// An object as the thing that moves, in a hand or loose, with all of its parts.
 #pragma once
 
-#include "collision/geometry/collision_world.h"
+#include "collision/geometry/assembly.h"
 
-// A part of the moving object, in its own frame, and what that part met.
+// A piece of the moving object, in that object's frame, and what that piece met.
 typedef void sweep_listener(capsule part, const contact *met, void *context);
 
 // The centre of the object's bounding sphere, were it at `at`.
@@ -19,8 +19,8 @@ void object_gather(query_set *near, collision_world collision, object_slot slot,
 float object_travel(collision_world collision, object_slot slot, pose from, pose to);
 
 // Moves the object's mesh from one pose to another through `near`, which must not include the
-// object itself. Tells `listen` at least of the parts that are stopped first; returns whether any
-// was.
+// object's own parts. Tells `listen` at least of the parts that are stopped first; returns whether
+// any was.
 bool object_sweep(const query_set *near, object_slot slot, pose from, pose to,
                   sweep_listener *listen, void *context);
 

@@ -84,13 +84,19 @@ static int count_packets(const mesh_bvh *mesh, const box_node *node) {
     return count;
 }
 
-int pathfind_weight(collision_world collision, object_slot object) {
-    mesh_bvh mesh = object_bvh(collision, object);
-    int packets = count_packets(&mesh, mesh.tops);
-    for (object_slot slot = 0; (slot = riders_next(collision, carrier_of_object(object), slot));) {
-        mesh = object_bvh(collision, slot);
+static int count_all_packets(collision_world collision, object_slot top) {
+    int packets = 0;
+    for (object_slot part = top; part; part = assembly_next(collision, top, part)) {
+        mesh_bvh mesh = object_bvh(collision, part);
         packets += count_packets(&mesh, mesh.tops);
     }
+    return packets;
+}
+
+int pathfind_weight(collision_world collision, object_slot object) {
+    int packets = count_all_packets(collision, object);
+    for (object_slot slot = 0; (slot = riders_next(collision, carrier_of_object(object), slot));)
+        packets += count_all_packets(collision, slot);
     int weight = 1 + packets / PACKETS_PER_WEIGHT;
     return weight < MOST_WEIGHT ? weight : MOST_WEIGHT;
 }
@@ -99,7 +105,7 @@ void pathfind_start(pathfinder *search, collision_world collision, object_slot s
                     int effort) {
     const object_shape *shape = object_shape_of(collision, slot);
     search->collision = collision;
-    search->mover = (mover){.object = slot, .object_pose = POSE_IDENTITY, .centre = shape->centre};
+    search->mover = mover_of_object(collision, slot);
     search->at = object_at(collision, slot)->pose;
     search->effort = effort;
     search->weight = pathfind_weight(collision, slot);
@@ -107,7 +113,7 @@ void pathfind_start(pathfinder *search, collision_world collision, object_slot s
     pathfind_attach(search, NULL, 0);
     measure(search, shape);
     // A way is too long for a list of obstacles, so this leaves every query to the tree.
-    grid_fill(collision.baked, LAYER_FINE, region_around(shape->centre, shape->centre, EVERYWHERE),
+    grid_fill(collision.baked, FILTER_FINE, region_around(shape->centre, shape->centre, EVERYWHERE),
               0, &search->statics);
 }
 
@@ -115,7 +121,7 @@ void pathfind_attach(pathfinder *search, const capsule *links, int count) {
     mover *mover = &search->mover;
     mover->links = links;
     mover->link_count = count;
-    mover->radius = object_at(search->collision, mover->object)->radius;
+    mover->radius = assembly_radius(search->collision, mover->object);
     for (int i = 0; i < count; i++) {
         float farther =
             max_f(vec_distance(links[i].a, mover->centre), vec_distance(links[i].b, mover->centre));
@@ -130,7 +136,7 @@ static vec3 centre_of(const pathfinder *search) {
 
 static void gather(pathfinder *search, query_set *near, vec3 centre, float radius) {
     query_set_gather(near, search->collision, centre, radius, &search->statics);
-    query_set_remove(near, search->mover.object);
+    query_set_remove_parts(near, search->mover.object);
     query_set_remove_riders(near, carrier_of_object(search->mover.object));
 }
 

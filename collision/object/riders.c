@@ -9,10 +9,17 @@ void rider_set_carrier(collision_world collision, object_slot slot, carrier_ref 
     state->carrier = carrier;
 }
 
+bool riders_any(collision_world collision, object_slot slot) {
+    object_slot part = slot;
+    while (part && !object_at(collision, part)->rider_count)
+        part = assembly_next(collision, slot, part);
+    return part;
+}
+
 object_slot riders_next(collision_world collision, carrier_ref carrier, object_slot after) {
-    bool any = carrier_is_hand(carrier) || object_at(collision, carrier_slot(carrier))->rider_count;
+    bool any = carrier_is_hand(carrier) || riders_any(collision, carrier_slot(carrier));
     for (object_slot slot = after + 1; any && slot <= collision.object_count; slot++)
-        if (object_rides_on(collision, slot, carrier))
+        if (object_at(collision, slot)->carrier && object_rides_on(collision, slot, carrier))
             return slot;
     return 0;
 }
@@ -24,10 +31,18 @@ void rider_gather(query_set *near, collision_world collision, object_slot rider,
     cache.filled = false;
     object_gather(near, collision, rider, at, margin, &cache);
     near->statics =
-        baked_statics(collision.baked, LAYER_FINE); // The cache does not outlive this call.
-    query_set_remove(near, carrier_slot(state->carrier));
-    if (state->carrier)
-        query_set_remove_riders(near, state->carrier);
+        baked_statics(collision.baked, FILTER_FINE); // The cache does not outlive this call.
+    carrier_ref carrier = state->carrier;
+    if (carrier && !carrier_is_hand(carrier)) {
+        // What is fastened to the carrier moves with it, but the next joint up may not.
+        object_slot top = carrier_slot(carrier);
+        while (!object_at(collision, top)->joint && object_at(collision, top)->parent)
+            top = object_at(collision, top)->parent;
+        query_set_remove_parts(near, top);
+        carrier = carrier_of_object(top);
+    }
+    if (carrier)
+        query_set_remove_riders(near, carrier);
 }
 
 typedef struct {
@@ -53,6 +68,10 @@ bool riders_sweep(collision_world collision, carrier_ref carrier, pose carrier_s
         query_set near;
         rider_gather(&near, collision, slot, start,
                      object_travel(collision, slot, start, end) + 2 * FINE_SKIN);
+        if (!carrier_is_hand(carrier)) {
+            query_set_remove_parts(&near, carrier_slot(carrier));
+            query_set_remove_riders(&near, carrier);
+        }
         stopped |= object_sweep(&near, slot, start, end, relay_part, &onward);
     }
     return stopped;

@@ -9,15 +9,8 @@
 #include "collision/input.h"
 #include "collision/object/object_sweep.h"
 
-// A carrier is an object's slot, or a hand's number, which has this bit.
-#define CARRIER_HAND 0x80000000U
-
 static inline carrier_ref carrier_of_hand(user_id user, hand_side side) {
     return CARRIER_HAND | user << 1 | side;
-}
-
-static inline bool carrier_is_hand(carrier_ref carrier) {
-    return carrier & CARRIER_HAND;
 }
 
 static inline bool carrier_is_hand_of(carrier_ref carrier, user_id user) {
@@ -38,7 +31,10 @@ INLINE_IF_NATIVE pose rider_carried(pose from, pose to, pose rider) {
 // Makes the object a rider of `carrier`, or (0) of nothing.
 void rider_set_carrier(collision_world collision, object_slot slot, carrier_ref carrier);
 
-// The carrier's next rider after the slot `after`, or 0.
+// Whether the object, or any of its parts, has one.
+bool riders_any(collision_world collision, object_slot slot);
+
+// The next rider of the carrier, or of one of its parts, after the slot `after`; or 0.
 object_slot riders_next(collision_world collision, carrier_ref carrier, object_slot after);
 
 // What is within `margin` of a rider at `at`, but for its carrier and its fellows.

@@ -80,7 +80,7 @@ static void add_rider_stop(capsule part, const contact *met, void *context) {
 static const query_set *with_passed(const mover *mover, const query_set *near, query_set *wider) {
     for (int i = 0; i < mover->passed_count; i++) {
         object_slot slot = mover->passed[i];
-        if (!slot || slot == mover->object ||
+        if (!slot || assembly_has(near->collision, mover->object, slot) ||
             object_rides_on(near->collision, slot, carrier_of_object(mover->object)))
             continue;
         if (near != wider)
@@ -207,13 +207,6 @@ static bool any_stop_binds(const stop_list *stops, pose at) {
     return false;
 }
 
-// Part of the way, with the centre on a straight line.
-static pose between(const mover *mover, pose from, pose to, float share) {
-    quat rotation = quat_blend(from.rotation, to.rotation, share);
-    vec3 centre = vec_lerp(pose_apply(from, mover->centre), pose_apply(to, mover->centre), share);
-    return (pose){vec_sub(centre, quat_rotate(rotation, mover->centre)), rotation};
-}
-
 static pose slide_once(attempt *attempt, const query_set *near, pose from, pose to) {
     const mover *mover = attempt->mover;
     attempt->candidate = to;
@@ -240,7 +233,7 @@ static pose slide_once(attempt *attempt, const query_set *near, pose from, pose 
                 IMPACT_DISTANCE / 2) {
             attempt->halted = true;
             return slide_once(attempt, near, from,
-                              between(mover, from, attempt->candidate, attempt->impact));
+                              pose_blend(from, attempt->candidate, mover->centre, attempt->impact));
         }
         reached =
             attempt->earliest * vec_distance(pose_apply(attempt->candidate, mover->centre), centre);
@@ -252,7 +245,7 @@ static pose slide_in_parts(attempt *attempt, const query_set *near, pose from, p
     int parts = parts_of(attempt->mover, from, to);
     pose at = from;
     for (int part = 1; part < parts; part++) {
-        pose goal = between(attempt->mover, from, to, (float)part / (float)parts);
+        pose goal = pose_blend(from, to, attempt->mover->centre, (float)part / (float)parts);
         at = slide_once(attempt, near, at, goal);
         if (attempt->halted || turn_between(at.rotation, goal.rotation) > TRUSTED_OBJECT_TURN)
             return at; // It cannot go, or turn, any further here.
@@ -281,6 +274,6 @@ static pose slide_with_riders(attempt *attempt, const query_set *near, pose from
 
 pose slide(const mover *mover, const query_set *near, pose from, pose to, stop_list *stops) {
     attempt attempt = {.mover = mover, .stops = stops, .start = from};
-    bool has_riders = mover->object && object_at(near->collision, mover->object)->rider_count;
+    bool has_riders = mover->object && riders_any(near->collision, mover->object);
     return (has_riders ? slide_with_riders : slide_in_parts)(&attempt, near, from, to);
 }

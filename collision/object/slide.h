@@ -6,7 +6,7 @@
 // worst, never a crossing.
 #pragma once
 
-#include "collision/geometry/collision_world.h"
+#include "collision/geometry/assembly.h"
 
 enum { SLIDE_MAX_STOPS = 64 };
 
@@ -39,6 +39,14 @@ typedef struct {
     stop items[SLIDE_MAX_STOPS];
     int count;
 } stop_list;
+
+// An object by itself.
+INLINE_IF_NATIVE mover mover_of_object(collision_world collision, object_slot slot) {
+    return (mover){.object = slot,
+                   .object_pose = POSE_IDENTITY,
+                   .centre = object_shape_of(collision, slot)->centre,
+                   .radius = assembly_radius(collision, slot)};
+}
 
 // How far the stop's part is behind where it would rest, with the mover at `at`.
 float stop_shortfall(const stop *limit, pose at);

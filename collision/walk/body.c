@@ -7,6 +7,9 @@ enum { MAX_WALLS = 12, MAX_TRIES = 6 };
 // The share of a slide that may go to restoring the skin.
 #define EASING 0.02F
 
+// A glide goes round an edge by planes, which are true to it for about this far.
+#define GLIDE_STRIDE 0.05F
+
 // What a stride has met so far, as limits on its level motion.
 typedef struct {
     plane planes[MAX_WALLS];
@@ -18,13 +21,14 @@ typedef struct {
     vec3 feet;
     float fall_speed;
     bool grounded;
+    object_slot ground;
     uint32_t touching;
     contact up, down;
 } footing;
 
 static footing footing_of(const body *body) {
     const bump_result *bump = &body->bump;
-    return (footing){body->feet,     body->fall_speed,    body->grounded,
+    return (footing){body->feet,     body->fall_speed,    body->grounded,       body->ground,
                      bump->touching, bump->hits[BUMP_UP], bump->hits[BUMP_DOWN]};
 }
 
@@ -32,6 +36,7 @@ static void return_to(body *body, const footing *before) {
     body->feet = before->feet;
     body->fall_speed = before->fall_speed;
     body->grounded = before->grounded;
+    body->ground = before->ground;
     body->bump.touching = before->touching;
     body->bump.hits[BUMP_UP] = before->up;
     body->bump.hits[BUMP_DOWN] = before->down;
@@ -52,7 +57,7 @@ static inline void near_body(body_query *query, const body *body, const body_spa
     const walk_settings *walk = &space->baked->walk;
     query->cache = space->cache;
     query->body = body_capsule(walk, body->feet, body->height);
-    query_set_start(&query->solid, space->doors, baked_statics(space->baked, LAYER_BODY));
+    query_set_start(&query->solid, space->doors, baked_statics(space->baked, FILTER_BODY));
     query->solid.collision.baked = space->baked;
     query->solid.skin = BODY_SKIN;
     if (space->doors.joint_count == 0)
@@ -168,12 +173,42 @@ static bool slide_along(const plane *planes, int count, vec3 wanted, vec3 *motio
     return true;
 }
 
+// What a body can stand on, and its height.
+typedef struct {
+    float height;
+    object_slot object;
+} support;
+
+// As bvh_ground, for the objects around.
+static bool feel_objects(body_query *query, footprint foot, support *found) {
+    vec3 top = {foot.x, foot.high + foot.radius, foot.z};
+    vec3 bottom = {foot.x, foot.low + foot.radius - LEVEL_GROUND, foot.z};
+    contact met;
+    query->solid.statics.top_count = 0;
+    if (!query_set_sweep(&query->solid, (capsule){top, top, foot.radius}, bottom, bottom, &met) ||
+        met.hit.normal.y < foot.min_up)
+        return false;
+    *found = (support){met.hit.point.y - foot.radius * (1 - met.hit.normal.y), met.object};
+    return true;
+}
+
+// A turntable may be modelled flush with a floor that has no hole for it.
+static object_slot object_flush_with(body_query *query, vec3 point) {
+    contact hits[2];
+    query->solid.statics.top_count = 0;
+    return query_set_line(&query->solid, vec_raise(point, LEVEL_GROUND), (vec3){0, -1, 0},
+                          2 * LEVEL_GROUND, 0, hits) &
+                   1
+               ? hits[0].object
+               : 0;
+}
+
 // Finds the ground for a body that has moved to `moved->feet`, up to `below` lower or a step
 // higher.
 static inline __attribute__((always_inline)) bool find_support(body *moved,
                                                                const baked_scene *baked,
                                                                body_query *query, float below,
-                                                               bool careful, float *ground) {
+                                                               bool careful, support *ground) {
     const walk_settings *walk = &baked->walk;
     float feet = moved->feet.y;
     float above = walk->step + STEP_MARGIN;
@@ -185,20 +220,30 @@ static inline __attribute__((always_inline)) bool find_support(body *moved,
     const mesh_hit *down = &moved->bump.hits[BUMP_DOWN].hit;
     bool seen = bump_touches(&moved->bump, BUMP_DOWN) && down->normal.y >= baked->min_up &&
                 down->point.y >= feet - below && down->point.y <= feet + above;
-    *ground = down->point.y;
+    *ground = (support){down->point.y, moved->bump.hits[BUMP_DOWN].object};
+    if (seen && !ground->object && query->solid.count > 0)
+        ground->object = object_flush_with(query, down->point);
     if (seen && !careful && down->point.y >= feet - LEVEL_GROUND)
         return true;
 
     // The segment may have fallen past an edge, between treads or through a grating.
-    float felt;
+    support felt = {.object = 0};
     footprint foot = footprint_at(baked, moved->feet, below, above);
     const query_set *under =
         in_line(query, vec_raise(moved->feet, -below), vec_raise(moved->feet, above), foot.radius);
-    if (!bvh_ground(&under->statics, foot, &felt))
-        return seen;
-    if (!seen || felt > *ground + LEVEL_GROUND)
+    if (bvh_ground(&under->statics, foot, &felt.height) &&
+        (!seen || felt.height > ground->height + LEVEL_GROUND)) {
         *ground = felt;
-    return true;
+        seen = true;
+    }
+    // A ball lies higher on a slope than the point under its middle, which is no second ground.
+    if (query->solid.count > 0 && feel_objects(query, foot, &felt) &&
+        (!seen || felt.height > ground->height +
+                                    (felt.object == ground->object ? foot.radius : LEVEL_GROUND))) {
+        *ground = felt;
+        seen = true;
+    }
+    return seen;
 }
 
 // A body that steps up may find itself under a sloping ceiling that it passed beneath. It has to be
@@ -220,14 +265,15 @@ static bool follow_ground(body *moved, const baked_scene *baked, body_query *que
                           bool careful, vec3 *refusal) {
     const walk_settings *walk = &baked->walk;
     float below = moved->grounded ? walk->step + STEP_MARGIN : 0;
-    float ground;
-    if (!find_support(moved, baked, query, below, careful, &ground)) {
+    support found;
+    if (!find_support(moved, baked, query, below, careful, &found)) {
         const mesh_hit *down = &moved->bump.hits[BUMP_DOWN].hit;
         moved->grounded = false;
         *refusal = down->normal;
         return !bump_touches(&moved->bump, BUMP_DOWN) ||
                down->point.y <= moved->feet.y + LEVEL_GROUND;
     }
+    float ground = found.height;
     capsule shape = body_capsule(walk, moved->feet, moved->height);
     vec3 rise = {0, ground - moved->feet.y, 0};
     mesh_hit hit;
@@ -244,6 +290,7 @@ static bool follow_ground(body *moved, const baked_scene *baked, body_query *que
     }
     moved->feet.y = ground;
     moved->grounded = true;
+    moved->ground = found.object;
     moved->fall_speed = 0;
     return true;
 }
@@ -292,6 +339,7 @@ static bool step_down(body *body, const baked_scene *baked, body_query *query) {
         sweep_by(query, body_capsule(&baked->walk, body->feet, body->height), drop, &hit))
         return false;
     body->feet.y = down->point.y;
+    body->ground = body->bump.hits[BUMP_DOWN].object;
     return true;
 }
 
@@ -378,20 +426,82 @@ static vec3 slide_down(const body *body, const baked_scene *baked, body_query *q
     return (vec3){0, 0, 0};
 }
 
+// The part of `wanted` that the capsule can make.
+static vec3 glide_once(body *body, const body_space *space, vec3 wanted) {
+    body_query query;
+    near_body(&query, body, space, vec_length(wanted));
+    capsule shape = body_capsule(&space->baked->walk, body->feet, body->height);
+    // Nothing here stops the feet, so an overhang must not turn the motion down into a floor.
+    plane planes[1 + MAX_TRIES] = {{{0, 1, 0}, min_f(wanted.y, 0)}};
+    vec3 motion;
+    for (int count = 1; count <= MAX_TRIES && slide_along(planes, count, wanted, &motion);
+         count++) {
+        mesh_hit hit;
+        if (!sweep_by(&query, shape, motion, &hit))
+            return motion;
+        planes[count] = plane_of(shape, &hit);
+    }
+    return (vec3){0, 0, 0};
+}
+
+static void shift(body *body, const body_space *space, vec3 motion) {
+    body->feet = vec_add(body->feet, motion);
+    body->bump.touching = 0;
+    report(space, body->feet, body->height, true);
+}
+
+void body_glide(body *body, const body_space *space, vec3 motion) {
+    int strides = 1 + (int)(vec_length(motion) / GLIDE_STRIDE);
+    vec3 each = vec_scale(motion, 1 / (float)strides);
+    for (int i = 0; i < strides && vec_length2(each) > 0; i++) {
+        vec3 made = glide_once(body, space, each);
+        if (vec_length2(made) == 0)
+            break;
+        shift(body, space, made);
+    }
+}
+
+void body_nudge(body *body, const body_space *space, vec3 motion) {
+    if (body_can_shift(body, space, motion, 0))
+        shift(body, space, motion);
+}
+
+bool body_feel_ground(body *body, const body_space *space, float below, float *height,
+                      object_slot *object) {
+    body_query query;
+    near_body(&query, body, space, max_f(below, 0));
+    support ground;
+    if (!find_support(body, space->baked, &query, below, true, &ground))
+        return false;
+    *height = ground.height;
+    *object = ground.object;
+    return true;
+}
+
+// Whoever drops from a step on a wagon is still on the wagon.
+static bool is_over(const object_state *object, vec3 feet) {
+    region above = object->box;
+    above.high.y = feet.y;
+    return region_contains(above, (region){feet, feet});
+}
+
 void body_fall(body *body, const body_space *space, float dt) {
     if (body->grounded)
         return;
+    while (body->ground && !is_over(object_at(space->doors, body->ground), body->feet))
+        body->ground = object_at(space->doors, body->ground)->parent;
     const baked_scene *baked = space->baked;
     float speed = min_f(body->fall_speed + GRAVITY * dt, FALL_MAX_SPEED);
     float depth = (body->fall_speed + speed) / 2 * dt;
     body_query query;
     near_body(&query, body, space, depth);
-    float ground;
+    support ground;
     if (find_support(body, baked, &query, depth, true, &ground)) {
         capsule shape = body_capsule(&baked->walk, body->feet, body->height);
         mesh_hit hit;
-        if (!sweep_by(&query, shape, (vec3){0, ground - body->feet.y, 0}, &hit)) {
-            body->feet.y = ground;
+        if (!sweep_by(&query, shape, (vec3){0, ground.height - body->feet.y, 0}, &hit)) {
+            body->feet.y = ground.height;
+            body->ground = ground.object;
             body->fall_speed = 0;
             body->grounded = true;
             report(space, body->feet, body->height, true);
@@ -431,11 +541,51 @@ void body_resize(body *body, const body_space *space, float height) {
     report(space, body->feet, height, true);
 }
 
-object_slot body_standing_on(const body *body) {
-    const contact *down = &body->bump.hits[BUMP_DOWN];
-    return bump_touches(&body->bump, BUMP_DOWN) && down->hit.point.y > body->feet.y - LEAST_STEP
-               ? down->object
-               : 0;
+bool body_can_shift(const body *body, const body_space *space, vec3 motion, object_slot except) {
+    body_query query;
+    near_body(&query, body, space, vec_length(motion));
+    query_set_remove_parts(&query.solid, except);
+    mesh_hit hit;
+    return !sweep_by(&query, body_capsule(&space->baked->walk, body->feet, body->height), motion,
+                     &hit);
+}
+
+void body_ride(body *body, const body_space *space, const motion *by) {
+    body->feet = motion_point(by, body->feet);
+    for (bump_segment segment = 0; segment < BUMP_SEGMENTS; segment++) {
+        contact *met = &body->bump.hits[segment];
+        if (bump_touches(&body->bump, segment) && met->object)
+            met->hit.point = motion_point(by, met->hit.point);
+        else
+            body->bump.touching &= ~(1U << segment);
+    }
+    report(space, body->feet, body->height, true);
+}
+
+bool body_is_alone_on(const body *body, const body_space *space, object_slot machine) {
+    const walk_settings *walk = &space->baked->walk;
+    body_query query;
+    near_body(&query, body, space, 0);
+    query_set_remove_parts(&query.solid, machine);
+    vec3 middle = body_middle(walk, body->feet, body->height);
+    capsule column = {vec_min(vec_raise(middle, -walk->bump_height / 2),
+                              vec_raise(body->feet, -walk->step - STEP_MARGIN)),
+                      vec_raise(middle, walk->bump_height / 2), walk->radius * FOOTPRINT_SHARE};
+    const query_set *solid = in_line(&query, column.a, column.b, column.radius);
+    return query_set_is_empty(solid) || !query_set_overlaps(solid, column);
+}
+
+void body_settle(body *body, const body_space *space) {
+    if (!body->grounded)
+        return;
+    body_query query;
+    near_body(&query, body, space, 0);
+    footing before = footing_of(body);
+    vec3 refusal;
+    if (!follow_ground(body, space->baked, &query, (vec3){0, 0, 0}, false, &refusal))
+        return_to(body, &before);
+    if (body->feet.y != before.feet.y)
+        report(space, body->feet, body->height, true);
 }
 
 void body_feel(body *body, const body_space *space, quat head) {
@@ -452,7 +602,7 @@ void body_feel(body *body, const body_space *space, quat head) {
 }
 
 bool body_find_ground(const baked_scene *baked, vec3 *point, float range) {
-    mesh_bvh statics = baked_statics(baked, LAYER_BODY);
+    mesh_bvh statics = baked_statics(baked, FILTER_BODY);
     float ground;
     if (!bvh_ground(&statics, footprint_at(baked, *point, range, range), &ground))
         return false;
@@ -473,7 +623,7 @@ bool body_find_ground(const baked_scene *baked, vec3 *point, float range) {
 }
 
 bool body_fits(const baked_scene *baked, vec3 feet, float height) {
-    mesh_bvh statics = baked_statics(baked, LAYER_BODY);
+    mesh_bvh statics = baked_statics(baked, FILTER_BODY);
     return !bvh_overlaps(&statics, body_capsule(&baked->walk, feet, height));
 }
 
@@ -481,7 +631,8 @@ void body_place(body *body, const body_space *space, vec3 feet) {
     *body = (struct body){.feet = feet, .height = body_min_height(&space->baked->walk)};
     body_query query;
     near_body(&query, body, space, 0);
-    float ground;
+    support ground;
     body->grounded = find_support(body, space->baked, &query, LEVEL_GROUND, true, &ground);
+    body->ground = body->grounded ? ground.object : 0;
     report(space, feet, body->height, false);
 }

@@ -1,9 +1,10 @@
 // The walking body: an upright capsule from step height to the crown of the head, over a footprint.
 //
 // Every move keeps one invariant, and is refused otherwise: the capsule's axis stays a radius away
-// from both faces of every triangle of the static scene and of jointed objects.
+// from both faces of every triangle of the static scene and of anchored joints.
 #pragma once
 
+#include "collision/geometry/motion.h"
 #include "collision/walk/body_query.h"
 #include "collision/walk/bump.h"
 
@@ -12,7 +13,8 @@ typedef struct body {
     float height; // From the feet to the top of the capsule.
     float fall_speed;
     bool grounded;
-    bump_result bump; // As cast from where it stands.
+    object_slot ground; // What it stands on or falls within, and so moves with; 0 for the scene.
+    bump_result bump;   // As cast from where it stands.
 } body;
 
 // Is told where a body is after each of the straight moves that make up a step, so that an audit
@@ -67,8 +69,26 @@ float body_walk(body *body, const body_space *space, vec3 motion);
 // Lets gravity act on a body that has no ground under it.
 void body_fall(body *body, const body_space *space, float dt);
 
-// The jointed object that the feet are on, or 0.
-object_slot body_standing_on(const body *body);
+// For a body that something holds up. Both move it in any direction, and only its capsule is
+// stopped. The first slides along what that meets; the second goes all the way or not at all.
+void body_glide(body *body, const body_space *space, vec3 motion);
+void body_nudge(body *body, const body_space *space, vec3 motion);
+
+// Casts the upright segments, and finds the ground from `below` under the feet to a step over them.
+bool body_feel_ground(body *body, const body_space *space, float below, float *height,
+                      object_slot *object);
+
+// Whether nothing but the parts of the object `except` is in the way of any motion.
+bool body_can_shift(const body *body, const body_space *space, vec3 motion, object_slot except);
+
+// Moves a body with its ground, with no sweep. It stays upright.
+void body_ride(body *body, const body_space *space, const motion *by);
+
+// Whether nothing but the parts of `machine` is under the body or over it.
+bool body_is_alone_on(const body *body, const body_space *space, object_slot machine);
+
+// Steps onto what has risen under the feet, or off what has sunk into the floor.
+void body_settle(body *body, const body_space *space);
 
 // Casts the level BUMP segments, which turn with the head, once the body has finished moving.
 void body_feel(body *body, const body_space *space, quat head);

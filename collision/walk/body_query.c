@@ -45,8 +45,8 @@ void body_query_refill(body_query *query, const patch *wanted, region reach) {
     cache->filled_at = query->body.a;
     trunk = grown(trunk, lead);
     column = grown(column, lead);
-    grid_fill(baked, LAYER_BODY, region_union(trunk, column), MOST_ENTRIES, &cache->obstacles);
-    mesh_bvh obstacles = grid_bvh(baked, LAYER_BODY, &cache->obstacles);
+    grid_fill(baked, FILTER_BODY, region_union(trunk, column), MOST_ENTRIES, &cache->obstacles);
+    mesh_bvh obstacles = grid_bvh(baked, FILTER_BODY, &cache->obstacles);
     patch_fill(&cache->trunk, &obstacles, trunk);
     patch_fill(&cache->column, &obstacles, column);
     cache->clearance.radius = 0;

@@ -2,7 +2,7 @@
 // triangles serve until it has walked on.
 #pragma once
 
-#include "collision/geometry/collision_world.h"
+#include "collision/geometry/assembly.h"
 #include "collision/geometry/patch.h"
 
 // Never changes a result. All zero is empty.
@@ -40,7 +40,7 @@ static inline bool body_query_is_clear(const body_cache *cache, region core, flo
 static inline const query_set *body_query_through(body_query *query, const patch *part) {
     if (!patch_fits(part))
         query->solid.statics =
-            grid_bvh(query->solid.collision.baked, LAYER_BODY, &query->cache->obstacles);
+            grid_bvh(query->solid.collision.baked, FILTER_BODY, &query->cache->obstacles);
     patch_apply(part, &query->solid.statics);
     return &query->solid;
 }

@@ -1,5 +1,8 @@
 #include "collision/walk/rig.h"
 
+#include <stddef.h>
+
+#include "collision/object/joint.h"
 #include "collision/object/slide.h"
 
 // Where the eyes are until the first input tells.
@@ -14,14 +17,14 @@
 // Radians. Less than this is rounding.
 #define LEAST_RECENTER_TURN 0.001F
 
+enum { MOST_TIERS = 6 };
+
+#define ASIDE_SPACING 0.25F
+enum { ASIDE_RINGS = 16, ASIDE_WAYS = 8 };
+
 static void set_yaw(rig *rig, float yaw) {
     rig->yaw = yaw;
     rig->frame.rotation = quat_about((vec3){0, 1, 0}, yaw);
-}
-
-// The turn about the vertical, which stays well defined when a head looks straight up or down.
-static float heading_of(quat turn) {
-    return 2 * (turn.w < 0 ? angle_of(-turn.y, -turn.w) : angle_of(turn.y, turn.w));
 }
 
 // The head's rotation in tracking space, as of the last input.
@@ -30,7 +33,7 @@ static quat tracked_rotation(const rig *rig) {
 }
 
 float rig_yaw_to_face(const rig *rig, float heading) {
-    return heading - heading_of(tracked_rotation(rig));
+    return heading - quat_heading(tracked_rotation(rig));
 }
 
 static void rest_on_feet(rig *rig) {
@@ -50,12 +53,13 @@ static void anchor(rig *rig, vec3 tracked, vec3 spot) {
 static void place_body(rig *rig, const body_space *space, vec3 feet) {
     body_place(&rig->body, space, feet);
     unstuck_land(&rig->unstuck, feet);
+    rig->climb = (climb){0};
 }
 
 static void place_at_spawn(rig *rig, const body_space *space, quat tracked) {
-    spawn_point spawn = baked_spawn(space->baked, rig->spawn);
+    spawn_point spawn = rig_spawn(space->doors, rig->spawn);
     place_body(rig, space, spawn.feet);
-    set_yaw(rig, spawn.yaw - heading_of(tracked));
+    set_yaw(rig, spawn.yaw - quat_heading(tracked));
 }
 
 // `eyes` is the tracked head, with its height above the feet.
@@ -75,7 +79,7 @@ static void stand(rig *rig, const body_space *space, spawn_point spawn, float he
 void rig_start(rig *rig, rig_cache *cache, collision_world collision, uint32_t spawn) {
     *rig = (struct rig){.spawn = spawn};
     stand(rig, &(body_space){collision.baked, &cache->body, cache->observer, collision},
-          baked_spawn(collision.baked, spawn), ASSUMED_EYE_HEIGHT + HEAD_RADIUS,
+          rig_spawn(collision, spawn), ASSUMED_EYE_HEIGHT + HEAD_RADIUS,
           (pose){{0, ASSUMED_EYE_HEIGHT, 0}, QUAT_IDENTITY});
 }
 
@@ -88,8 +92,54 @@ void rig_place(rig *rig, rig_cache *cache, collision_world collision, spawn_poin
 bool rig_fits(collision_world collision, vec3 feet, float height) {
     capsule shape = body_capsule(&collision.baked->walk, feet, height);
     query_set near;
-    query_set_of_barriers(&near, collision, baked_statics(collision.baked, LAYER_BODY), shape);
+    query_set_of_barriers(&near, collision, baked_statics(collision.baked, FILTER_BODY), shape);
     return !query_set_overlaps(&near, shape);
+}
+
+// The search may have begun inside a deck, or just under the floor that one has sunk through.
+static bool rise_to_top(collision_world collision, vec3 *feet) {
+    float step = collision.baked->walk.step + STEP_MARGIN;
+    for (int tier = 0; tier < MOST_TIERS; tier++) {
+        capsule plumb = {vec_raise(*feet, step), *feet, 0};
+        query_set near;
+        query_set_of_barriers(&near, collision, baked_statics(collision.baked, FILTER_BODY), plumb);
+        contact hits[2];
+        if (!(query_set_line(&near, plumb.a, (vec3){0, -1, 0}, step - LEVEL_GROUND, 0, hits) & 1))
+            return true;
+        if (hits[0].hit.normal.y < collision.baked->min_up)
+            break;
+        feet->y = hits[0].hit.point.y;
+    }
+    return false;
+}
+
+// To the nearest ground that has space for a body, and is behind no wall of the scene.
+static void step_aside(collision_world collision, vec3 *feet, float height) {
+    mesh_bvh walls = baked_statics(collision.baked, FILTER_BODY);
+    for (int ring = 1; ring <= ASIDE_RINGS; ring++) {
+        for (int way = 0; way < ASIDE_WAYS; way++) {
+            quat turn = quat_about((vec3){0, 1, 0}, (float)way * 2 * VEC_PI / ASIDE_WAYS);
+            vec3 spot =
+                vec_add(*feet, quat_rotate(turn, (vec3){0, 0, (float)ring * ASIDE_SPACING}));
+            if (rig_find_landing(collision, &spot) && rig_fits(collision, spot, height) &&
+                !bvh_overlaps(&walls, (capsule){vec_raise(*feet, height / 2),
+                                                vec_raise(spot, height / 2), 0})) {
+                *feet = spot;
+                return;
+            }
+        }
+    }
+}
+
+spawn_point rig_spawn(collision_world collision, uint32_t index) {
+    spawn_point spawn = baked_spawn(collision.baked, index);
+    vec3 top = spawn.feet;
+    if (rise_to_top(collision, &top))
+        spawn.feet = top;
+    float height = ASSUMED_EYE_HEIGHT + HEAD_RADIUS;
+    if (!rig_fits(collision, spawn.feet, height) && body_fits(collision.baked, spawn.feet, height))
+        step_aside(collision, &spawn.feet, height);
+    return spawn;
 }
 
 bool rig_find_landing(collision_world collision, vec3 *feet) {
@@ -102,9 +152,9 @@ bool rig_find_landing(collision_world collision, vec3 *feet) {
     float depth = plumb.a.y - (found ? feet->y : plumb.b.y);
     if (depth <= 0 || !(query_set_line(&hatches, plumb.a, (vec3){0, -1, 0}, depth, 0, hits) & 1) ||
         hits[0].hit.normal.y < collision.baked->min_up)
-        return found;
+        return found && rise_to_top(collision, feet);
     feet->y = hits[0].hit.point.y;
-    return true;
+    return rise_to_top(collision, feet);
 }
 
 static event_reason check_teleport(const rig *rig, collision_world collision, vec3 *feet) {
@@ -120,10 +170,10 @@ static event_reason check_teleport(const rig *rig, collision_world collision, ve
     if (!rig_fits(collision, *feet, rig->body.height))
         return REASON_NO_ROOM;
     vec3 line = vec_sub(sight.b, eyes);
-    // The body's layer too: a `box` collider is hollow, and would have space inside.
-    for (layer_mask layer = LAYER_BODY; layer <= LAYER_FINE; layer++) {
+    // The body's filter too: a `box` collider is hollow, and would have space inside.
+    for (filter_mask filter = FILTER_BODY; filter <= FILTER_FINE; filter++) {
         query_set near;
-        query_set_of_barriers(&near, collision, baked_statics(baked, layer), sight);
+        query_set_of_barriers(&near, collision, baked_statics(baked, filter), sight);
         contact hits[2];
         if (query_set_line(&near, eyes, vec_unit(line, (vec3){0, 1, 0}), vec_length(line), 0, hits))
             return REASON_BLOCKED;
@@ -163,25 +213,57 @@ static float follow_on_foot(body *body, const body_space *space, vec3 head, floa
 }
 
 // Returns true when the user is to be lifted out of a pit.
-static bool move_body(rig *rig, const body_space *space, vec3 tracked, vec3 stick, float dt) {
+static bool walk(rig *rig, const body_space *space, vec3 tracked, vec3 stick, float dt) {
     body *body = &rig->body;
-    fit_body(rig, space, tracked);
-
     float budget = space->baked->walk.speed * dt;
     budget -= follow_on_foot(body, space, pose_apply(rig->frame, tracked), budget);
 
     vec3 before = body->feet;
     vec3 asked = vec_limit(vec_scale(stick, dt), max_f(budget, 0));
+    bool was_grounded = body->grounded;
     body_walk(body, space, asked);
-    body_fall(body, space, dt);
+    climb_watch((climber){&rig->climb, body, space}, before, was_grounded, asked);
+    if (!rig->climb.mode)
+        body_fall(body, space, dt);
     vec3 made = vec_sub(body->feet, before);
     rig->frame.position = vec_add(rig->frame.position, made);
     rest_on_feet(rig);
     return unstuck_watch(&rig->unstuck, body, asked, made, dt);
 }
 
+// The body follows the head here too, and the rig moves by all else that the body does.
+static void hang(rig *rig, const body_space *space, vec3 tracked, climb_input input) {
+    body *body = &rig->body;
+    vec3 before = body->feet;
+    body_glide(
+        body, space,
+        vec_limit(vec_level(vec_sub(pose_apply(rig->frame, tracked), before)), input.budget));
+    rest_on_feet(rig);
+    input.rig_frame = rig->frame;
+    input.budget = max_f(input.budget - vec_distance(before, body->feet), 0);
+    before = body->feet;
+    climb_step((climber){&rig->climb, body, space}, &input);
+    if (!rig->climb.mode)
+        body_fall(body, space, input.dt);
+    rig->frame.position = vec_add(rig->frame.position, vec_sub(body->feet, before));
+    rest_on_feet(rig);
+    unstuck_land(&rig->unstuck, body->feet);
+}
+
+void rig_take_hold(rig *rig, rig_cache *cache, collision_world collision, hand_side side,
+                   object_slot object, const hand_input *input) {
+    body_space space = {collision.baked, &cache->body, cache->observer, collision};
+    climb_take((climber){&rig->climb, &rig->body, &space}, side, object, rig->frame, input);
+}
+
+void rig_hang_on(rig *rig, rig_cache *cache, collision_world collision) {
+    body_space space = {collision.baked, &cache->body, cache->observer, collision};
+    climb_resume((climber){&rig->climb, &rig->body, &space});
+}
+
 static void respawn(rig *rig, const body_space *space, pose tracked, bool from_pit) {
-    if (from_pit && rig->unstuck.has_last_free)
+    if (from_pit && rig->unstuck.has_last_free &&
+        rig_fits(space->doors, rig->unstuck.last_free, body_min_height(&space->baked->walk)))
         place_body(rig, space, rig->unstuck.last_free);
     else
         place_at_spawn(rig, space, tracked.rotation);
@@ -201,7 +283,7 @@ static bool way_is_clear(const collision_world *collision, const body_cache *cac
     if (collision->joint_count == 0 && body_query_is_clear(cache, way, margin))
         return true;
     query_set near;
-    query_set_start(&near, *collision, baked_statics(collision->baked, LAYER_FINE));
+    query_set_start(&near, *collision, baked_statics(collision->baked, FILTER_FINE));
     patch_apply(&cache->trunk, &near.statics);
     query_set_add_barriers(&near, (capsule){from, to, margin});
     contact met;
@@ -227,7 +309,7 @@ static vec3 resolve_head(const rig *rig, collision_world collision, rig_cache *c
     query_set near;
     float range = slide_range(&head, from, to);
     query_set_of_barriers(&near, collision,
-                          grid_query(collision.baked, LAYER_FINE,
+                          grid_query(collision.baked, FILTER_FINE,
                                      region_around(from.position, from.position, range),
                                      &cache->head),
                           (capsule){from.position, from.position, range});
@@ -265,11 +347,11 @@ static void find_floor(rig *rig, float tracked_height, bool anchoring) {
 // Turns the rig so that the head faces as it did before the tracking space jumped. An input that
 // `steers` has its way if it changes the yaw, or has no epoch by which to learn of the turn.
 static void keep_heading(rig *rig, const user_input *input, bool *steers) {
-    float heading = heading_of(input->head.rotation);
-    if (abs_f(heading - heading_of(tracked_rotation(rig))) < LEAST_RECENTER_TURN ||
+    float heading = quat_heading(input->head.rotation);
+    if (abs_f(heading - quat_heading(tracked_rotation(rig))) < LEAST_RECENTER_TURN ||
         (*steers && (!input->has_epoch || input->yaw != rig->yaw)))
         return;
-    set_yaw(rig, heading_of(rig->head.rotation) - heading);
+    set_yaw(rig, quat_heading(rig->head.rotation) - heading);
     rig->epoch++;
     *steers = false;
 }
@@ -283,6 +365,78 @@ static bool absorb_jump(rig *rig, vec3 tracked, float stride) {
     anchor(rig, tracked, vec_add(rig->tracked_head, vec_limit(way, stride)));
     rig->epoch++;
     return true;
+}
+
+// What the ground's motion does to a user, who stays upright: it takes their feet along, and turns
+// them about the vertical.
+static motion upright_motion(const rig *rig, const motion *ground, float *turn) {
+    *turn = ground->turns ? quat_heading(motion_turn(ground)) : 0;
+    if (!ground->turns)
+        return *ground;
+    return motion_between(
+        (pose){rig->body.feet, QUAT_IDENTITY},
+        (pose){motion_point(ground, rig->body.feet), quat_about((vec3){0, 1, 0}, *turn)});
+}
+
+bool rig_can_ride(const rig *rig, rig_cache *cache, collision_world collision, object_slot machine,
+                  const motion *ground) {
+    float turn;
+    motion by = upright_motion(rig, ground, &turn);
+    const body *body = &rig->body;
+    vec3 way = vec_sub(motion_point(&by, body->feet), body->feet);
+    vec3 from = rig->head.position;
+    vec3 to = motion_point(&by, from);
+    capsule head = {from, from, HEAD_RADIUS};
+    capsule trunk = body_capsule(&collision.baked->walk, body->feet, body->height);
+    if (!body_can_shift(body, &(body_space){collision.baked, &cache->body, NULL, collision}, way,
+                        machine))
+        return false;
+    // Ground that tilts may close on them itself.
+    if (motion_tilts(ground) &&
+        (joint_runs_into(collision, machine, ground->to, trunk, way, BODY_SKIN) ||
+         joint_runs_into(collision, machine, ground->to, head, vec_sub(to, from), FINE_SKIN)))
+        return false;
+    if (collision.baked->body_root == collision.baked->fine_root &&
+        vec_distance(capsule_nearest(trunk, from), from) + HEAD_RADIUS <=
+            trunk.radius + FINE_SKIN / 16)
+        return true;
+    query_set near;
+    query_set_of_barriers(&near, collision,
+                          grid_query(collision.baked, FILTER_FINE,
+                                     region_around(from, to, 2 * HEAD_RADIUS), &cache->head),
+                          (capsule){from, to, 2 * HEAD_RADIUS});
+    query_set_remove_parts(&near, machine);
+    return !query_set_stops(&near, &(capsule_move){head, to, to});
+}
+
+void rig_ride(rig *rig, rig_cache *cache, collision_world collision, const motion *ground) {
+    float turn;
+    motion by = upright_motion(rig, ground, &turn);
+    body_ride(&rig->body, &(body_space){collision.baked, &cache->body, cache->observer, collision},
+              &by);
+    rig->frame.position = motion_point(&by, rig->frame.position);
+    rest_on_feet(rig);
+    float yaw = rig->yaw + turn;
+    if (turn != 0)
+        set_yaw(rig, yaw - (abs_f(yaw) > 2 * VEC_PI ? (yaw > 0 ? 2.0F : -2.0F) * VEC_PI : 0));
+    rig->tracked_head = motion_point(&by, rig->tracked_head);
+    rig->head = motion_pose(&by, rig->head);
+    // A cage is no pit while it moves.
+    unstuck_land(&rig->unstuck, rig->body.feet);
+    rig->unstuck.cut_off = false;
+}
+
+void rig_settle(rig *rig, rig_cache *cache, collision_world collision) {
+    float before = rig->body.feet.y;
+    body_settle(&rig->body,
+                &(body_space){collision.baked, &cache->body, cache->observer, collision});
+    if (rig->climb.mode)
+        rig->body.ground = rig->climb.object;
+    if (rig->body.feet.y == before)
+        return;
+    rest_on_feet(rig);
+    rig->tracked_head.y += rig->body.feet.y - before;
+    rig->head.position = resolve_head(rig, collision, cache);
 }
 
 rig_outcome rig_step(rig *rig, rig_cache *cache, collision_world collision, const user_input *input,
@@ -325,7 +479,17 @@ rig_outcome rig_step(rig *rig, rig_cache *cache, collision_world collision, cons
 
     vec3 stick = {clamp_f(input->move_x, -INPUT_MAX_COORDINATE, INPUT_MAX_COORDINATE), 0,
                   clamp_f(input->move_z, -INPUT_MAX_COORDINATE, INPUT_MAX_COORDINATE)};
-    outcome.lifted = move_body(rig, space, tracked, current ? stick : (vec3){0, 0, 0}, dt);
+    stick = climb_read_stick(&rig->climb, current ? stick : (vec3){0, 0, 0}, dt);
+    fit_body(rig, space, tracked);
+    if (rig->climb.mode)
+        hang(rig, space, tracked,
+             (climb_input){.hands = input->hands,
+                           .jumped = outcome.recentered || outcome.turned,
+                           .stick = stick,
+                           .budget = collision.baked->walk.speed * dt,
+                           .dt = dt});
+    else
+        outcome.lifted = walk(rig, space, tracked, stick, dt);
     if (outcome.lifted || rig->body.feet.y < collision.baked->lowest - RESPAWN_DEPTH) {
         respawn(rig, space, input->head, outcome.lifted);
         outcome.jumped = outcome.respawned = true;

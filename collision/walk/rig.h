@@ -6,6 +6,7 @@
 #pragma once
 
 #include "collision/input.h"
+#include "collision/walk/climb.h"
 #include "collision/walk/unstuck.h"
 
 typedef struct rig {
@@ -21,6 +22,7 @@ typedef struct rig {
     float teleport_wait;
     float raised; // More than 0 only for a tracking space whose origin is not on the floor.
     unstuck unstuck;
+    climb climb;
 } rig;
 
 typedef struct {
@@ -52,6 +54,24 @@ float rig_yaw_to_face(const rig *rig, float heading);
 bool rig_find_landing(collision_world collision, vec3 *feet);
 
 bool rig_fits(collision_world collision, vec3 feet, float height);
+
+// A spawn is baked on the static floor. This is on top of any deck that is there now, or beside a
+// machine that has taken its place.
+spawn_point rig_spawn(collision_world collision, uint32_t index);
+
+// Whether a user on a part of `machine` could go with it, from where it is, with nothing meeting
+// their body or head. The motion is given by that object's poses.
+bool rig_can_ride(const rig *rig, rig_cache *cache, collision_world collision, object_slot machine,
+                  const motion *ground);
+void rig_ride(rig *rig, rig_cache *cache, collision_world collision, const motion *ground);
+
+// As climb_take, and as climb_resume.
+void rig_take_hold(rig *rig, rig_cache *cache, collision_world collision, hand_side side,
+                   object_slot object, const hand_input *input);
+void rig_hang_on(rig *rig, rig_cache *cache, collision_world collision);
+
+// As body_settle.
+void rig_settle(rig *rig, rig_cache *cache, collision_world collision);
 
 // One input, whose `dt` has been clamped.
 rig_outcome rig_step(rig *rig, rig_cache *cache, collision_world collision, const user_input *input,

@@ -2,7 +2,7 @@
 # Puts the programs, the service and the manual under $DESTDIR$PREFIX, or takes them away.
 # Usage: install.sh add BUILD | install.sh remove
 #
-# The web client and the workshop are inside the server, so it needs no file of its own to run.
+# The web client and the built-in scenes are inside the server, so it needs no file of its own to run.
 set -euo pipefail
 umask 022
 

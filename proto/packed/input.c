@@ -15,7 +15,8 @@ enum {
     RECENTER = 8,
     HAS_EPOCH = 16,
     HAS_ACK = 32,
-    RESTATE = 64
+    RESTATE = 64,
+    HAS_TICK = 128,
 };
 typedef enum { FORM_UNTRACKED, FORM_JOINTS, FORM_JOINTS_AND_RADII, FORM_CONTROLLER } hand_code;
 
@@ -61,7 +62,7 @@ void packed_write_input(byte_buffer *out, const client_message *message) {
     bits_put(&to,
              input->has_yaw * HAS_YAW | moves * HAS_MOVE | input->has_teleport * HAS_TELEPORT |
                  input->recenter * RECENTER | input->has_epoch * HAS_EPOCH |
-                 message->has_ack * HAS_ACK | input->restate * RESTATE,
+                 message->has_ack * HAS_ACK | input->restate * RESTATE | input->has_tick * HAS_TICK,
              8);
     bits_put(&to, code_of(&input->hands[HAND_LEFT]) | code_of(&input->hands[HAND_RIGHT]) << 2, 8);
     bits_put_count(&to, input->seq);
@@ -79,6 +80,8 @@ void packed_write_input(byte_buffer *out, const client_message *message) {
         bits_put_count(&to, message->ack);
     put_hand(&to, &input->hands[HAND_LEFT]);
     put_hand(&to, &input->hands[HAND_RIGHT]);
+    if (input->has_tick)
+        bits_put_count(&to, input->tick);
     bits_end(&to);
 }
 
@@ -150,6 +153,7 @@ static void get_input(input_reader *from, client_message *message) {
                           .has_yaw = flags & HAS_YAW,
                           .has_teleport = flags & HAS_TELEPORT,
                           .has_epoch = flags & HAS_EPOCH,
+                          .has_tick = flags & HAS_TICK,
                           .recenter = flags & RECENTER,
                           .restate = flags & RESTATE};
     input->dt = clamp_f(get_float(from, "dt"), INPUT_MIN_DT, INPUT_MAX_DT);
@@ -166,6 +170,9 @@ static void get_input(input_reader *from, client_message *message) {
     message->ack = message->has_ack ? bits_get_count(&from->bits, PROTO_MAX_TICK) : 0;
     for (int side = 0; side < HAND_SIDES; side++)
         get_hand(from, names_of_hands[side], hands >> 2 * side & 3, &input->hands[side]);
+    input->tick = input->has_tick ? (uint32_t)bits_get_count(&from->bits, UINT32_MAX) : 0;
+    input->lead =
+        input->has_tick && message->has_ack ? (int32_t)(input->tick - (uint32_t)message->ack) : 0;
 }
 
 void packed_read_input(const void *bytes, size_t size, client_message *message,

@@ -29,7 +29,8 @@ void packed_read_input(const void *bytes, size_t size, client_message *message, 
 //     a count, then for each avatar in order of id: packed_state_entry, and a delta or a keyframe
 //     (avatar_delta.h) or the low detail (avatar_low.h),
 //     a count, then each packed_state_object,
-//     packed_state_closing.
+//     packed_state_closing,
+//     and the tail: for each section that has anything, packed_state_section and then its entries.
 
 typedef enum { ENTRY_DELTA, ENTRY_KEYFRAME, ENTRY_LOW } packed_entry;
 
@@ -40,7 +41,8 @@ void packed_state_opening(byte_buffer *out, uint64_t ticks);
 void packed_state_you(byte_buffer *out, const rig_view *rig, const exact_view *exact,
                       proto_value restatement);
 
-// The same `rig` and `exact`. It is last so that a reader that does not know of it loses no more.
+// The same `rig` and `exact`. A reader that does not know of it loses no more than this and the
+// tail.
 void packed_state_closing(byte_buffer *out, const rig_view *rig, const exact_view *exact);
 
 void packed_state_count(byte_buffer *out, uint64_t count);
@@ -58,6 +60,20 @@ static inline void packed_state_entry(byte_buffer *out, uint32_t gap, packed_ent
 void packed_state_object(byte_buffer *out, object_id id, const object_view *view,
                          const char *socket);
 
+typedef enum {
+    SECTION_TIMING = 1, // packed_state_closing writes this one whole.
+    SECTION_GROUNDS,    // packed_state_ground, for avatars that the state lists, in their order.
+    SECTION_OBJECTS,    // packed_state_extras, likewise for its objects.
+    SECTION_LINKS,      // world_write_links
+} packed_section;
+
+// `size` is that of the entries, in bytes. For 0 it writes nothing.
+void packed_state_section(byte_buffer *out, packed_section section, size_t size);
+
+// Each writes nothing if there is nothing to say.
+void packed_state_ground(byte_buffer *out, user_id user, object_id ground);
+void packed_state_extras(byte_buffer *out, object_id id, const object_view *view);
+
 // What a client remembers of its connection. Zero is a new one.
 typedef struct {
     user_id id;       // These two are
@@ -65,10 +81,11 @@ typedef struct {
     uint64_t tick;
     list baselines, next_baselines;
 
-    // Of the last state, in scene space. The last two end with that message's memory.
+    // Of the last state, in scene space. The last three end with that message's memory.
     rig_view rig;
     exact_view exact;
     proto_value restatement;
+    proto_value links;          // Of world_write_links, one after another.
     const object_view *objects; // Beside the state's own list.
 } packed_receiver;
 

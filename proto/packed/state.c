@@ -14,12 +14,18 @@ enum {
     YOU_RAISED = 128,
 };
 
+// The flags have no bit left, and the segments leave this one.
+enum { BUMP_BYTE_CLIMBING = 1 << BUMP_SEGMENTS };
+
 // The two lowest bits are the holder's hands.
 enum { OBJECT_HANDS = 3, OBJECT_VALUE = 4, OBJECT_SOCKET = 8 };
+
+enum { EXTRA_CARRIER = 1, EXTRA_FASTENED = 2, EXTRA_TARGET = 4, EXTRA_HOLDERS = 8 };
 
 // ---- Encoding
 
 enum { MOST_COUNT_BYTES = 10, MOST_YOU_BYTES = 784, MOST_OBJECT_BYTES = 64 };
+enum { MOST_EXTRAS_BYTES = (OBJECT_MOST_HOLDERS + 3) * MOST_COUNT_BYTES };
 
 void packed_state_count(byte_buffer *out, uint64_t count) {
     bit_writer to = bits_begin(out, MOST_COUNT_BYTES);
@@ -33,7 +39,7 @@ void packed_state_opening(byte_buffer *out, uint64_t ticks) {
 }
 
 static void put_body(bit_writer *to, const rig_view *rig, const exact_view *exact) {
-    bits_put(to, rig->bump, 8);
+    bits_put(to, rig->bump | rig->climbing * BUMP_BYTE_CLIMBING, 8);
     bits_put_words(to, (float[]){rig->origin.x, rig->origin.z, rig->yaw}, sizeof(float[3]));
     bits_put_words(to, &exact->feet, sizeof exact->feet);
     bits_put_words(to, &exact->height, sizeof exact->height);
@@ -75,11 +81,14 @@ void packed_state_you(byte_buffer *out, const rig_view *rig, const exact_view *e
 }
 
 void packed_state_closing(byte_buffer *out, const rig_view *rig, const exact_view *exact) {
-    if (!is_raised(rig, exact))
+    if (is_raised(rig, exact))
+        buffer_append(out, &rig->origin.y, sizeof rig->origin.y);
+    if (!exact || !exact->timing.given)
         return;
-    bit_writer to = bits_begin(out, sizeof rig->origin.y);
-    bits_put_words(&to, &rig->origin.y, sizeof rig->origin.y);
-    bits_end(&to);
+    const input_timing *timing = &exact->timing;
+    packed_state_section(out, SECTION_TIMING, sizeof timing->margin + sizeof timing->ages);
+    buffer_append(out, &timing->margin, sizeof timing->margin);
+    buffer_append(out, timing->ages, sizeof timing->ages);
 }
 
 void packed_state_object(byte_buffer *out, object_id id, const object_view *view,
@@ -100,6 +109,39 @@ void packed_state_object(byte_buffer *out, object_id id, const object_view *view
         buffer_append(out, socket, strlen(socket));
 }
 
+void packed_state_section(byte_buffer *out, packed_section section, size_t size) {
+    if (!size)
+        return;
+    packed_state_count(out, section);
+    packed_state_count(out, size);
+}
+
+void packed_state_ground(byte_buffer *out, user_id user, object_id ground) {
+    if (!ground)
+        return;
+    packed_state_count(out, user);
+    packed_state_count(out, ground);
+}
+
+void packed_state_extras(byte_buffer *out, object_id id, const object_view *view) {
+    uint32_t flags = (view->carrier != 0) * EXTRA_CARRIER | view->fastened * EXTRA_FASTENED |
+                     view->running * EXTRA_TARGET | (view->other_count > 0) * EXTRA_HOLDERS;
+    if (!flags)
+        return;
+    bit_writer to = bits_begin(out, MOST_EXTRAS_BYTES);
+    bits_put_count(&to, id);
+    bits_put(&to, flags, 8);
+    if (view->carrier)
+        bits_put_count(&to, view->carrier);
+    if (view->running)
+        bits_put_words(&to, &view->target, sizeof view->target);
+    if (view->other_count)
+        bits_put_count(&to, view->other_count);
+    for (uint32_t i = 0; i < view->other_count; i++)
+        bits_put_count(&to, (uint64_t)view->others[i].user << 2 | view->others[i].hands);
+    bits_end(&to);
+}
+
 // ---- Decoding
 
 typedef struct {
@@ -112,6 +154,10 @@ typedef struct {
     bit_reader bits;
     packed_memory memory;
     plain_fault *fault;
+    // The state's lists, which its tail adds to.
+    proto_avatar *users;
+    proto_object *objects;
+    object_view *views;
 } state_reader;
 
 void packed_receiver_free(packed_receiver *receiver) {
@@ -162,7 +208,9 @@ static bool get_you(state_reader *from, proto_state *state) {
     state->has_body = flags & YOU_HAVE_BODY;
     if (state->has_body) {
         rig.grounded = flags & YOU_GROUNDED;
-        rig.bump = bits_get(&from->bits, 8) & ((1U << BUMP_SEGMENTS) - 1);
+        uint32_t bump = bits_get(&from->bits, 8);
+        rig.bump = bump & ((1U << BUMP_SEGMENTS) - 1);
+        rig.climbing = bump & BUMP_BYTE_CLIMBING;
         get_floats(from, "origin", &rig.origin.x, sizeof(float));
         get_floats(from, "origin", &rig.origin.z, sizeof(float));
         get_floats(from, "yaw", &rig.yaw, sizeof rig.yaw);
@@ -254,7 +302,7 @@ static void get_users(state_reader *from, proto_state *state) {
     packed_receiver *receiver = from->receiver;
     size_t count;
     proto_avatar *users = get_list(from, 2, sizeof *users, &count);
-    state->users = users;
+    state->users = from->users = users;
     receiver->next_baselines.size = sizeof(known_avatar);
     receiver->next_baselines.count = 0;
     size_t passed = 0;
@@ -265,6 +313,7 @@ static void get_users(state_reader *from, proto_state *state) {
         packed_entry kind = entry & 3;
         id += (uint32_t)(entry >> 2);
         avatar_view view;
+        view.ground = 0;
         bool own = id == receiver->id && state->has_body;
         if (entry < 4 || kind > ENTRY_LOW || (own && kind == ENTRY_LOW)) {
             bits_refuse(&from->bits);
@@ -308,8 +357,8 @@ static void get_objects(state_reader *from, proto_state *state) {
     size_t count;
     proto_object *objects = get_list(from, sizeof(pose), sizeof *objects, &count);
     object_view *views = objects ? allocate(from, count * sizeof *views) : NULL;
-    state->objects = objects;
-    from->receiver->objects = views;
+    state->objects = from->objects = objects;
+    from->receiver->objects = from->views = views;
     while (views && state->object_count < count && !bits_overran(&from->bits)) {
         object_id id = (object_id)bits_get_count(&from->bits, UINT32_MAX);
         uint32_t flags = bits_get(&from->bits, 8);
@@ -323,15 +372,103 @@ static void get_objects(state_reader *from, proto_state *state) {
     }
 }
 
+// ---- Decoding the tail. While a section is read, the bits end where it does.
+
+static bool has_more(const state_reader *from) {
+    return from->bits.at < 8 * from->bits.size;
+}
+
+static uint32_t get_id(state_reader *from) {
+    return (uint32_t)bits_get_count(&from->bits, UINT32_MAX);
+}
+
+static void get_timing(state_reader *from) {
+    input_timing *timing = &from->receiver->exact.timing;
+    timing->given = true;
+    timing->margin = (int8_t)bits_get_fixed(&from->bits, 8);
+    for (int i = 0; i < TIMED_INPUTS; i++)
+        timing->ages[i] = (uint8_t)bits_get(&from->bits, 8);
+}
+
+static void get_grounds(state_reader *from, proto_state *state) {
+    for (size_t i = 0; has_more(from);) {
+        user_id user = get_id(from);
+        object_id ground = get_id(from);
+        if (state->has_body && user == from->receiver->id) {
+            state->body.ground = ground;
+            continue;
+        }
+        while (i < state->user_count && from->users[i].id != user)
+            i++;
+        if (i < state->user_count)
+            from->users[i++].ground = ground;
+        else
+            bits_refuse(&from->bits);
+    }
+}
+
+static void get_extra(state_reader *from, object_view *view) {
+    uint32_t flags = bits_get(&from->bits, 8);
+    view->fastened = flags & EXTRA_FASTENED;
+    view->running = flags & EXTRA_TARGET;
+    view->carrier = flags & EXTRA_CARRIER ? get_id(from) : 0;
+    get_floats(from, "target", &view->target, view->running ? sizeof view->target : 0);
+    view->other_count =
+        flags & EXTRA_HOLDERS ? (uint32_t)bits_get_count(&from->bits, OBJECT_MOST_HOLDERS - 1) : 0;
+    for (uint32_t i = 0; i < view->other_count; i++) {
+        uint64_t both = bits_get_count(&from->bits, (uint64_t)UINT32_MAX << 2 | OBJECT_HANDS);
+        view->others[i] = (object_holder){(user_id)(both >> 2), both & OBJECT_HANDS};
+        if (!view->holder || !view->others[i].user || !view->others[i].hands)
+            bits_refuse(&from->bits);
+    }
+}
+
+static void get_extras(state_reader *from, const proto_state *state) {
+    for (size_t i = 0; has_more(from); i++) {
+        object_id id = get_id(from);
+        while (i < state->object_count && from->objects[i].id != id)
+            i++;
+        if (i == state->object_count) {
+            bits_refuse(&from->bits);
+            return;
+        }
+        get_extra(from, &from->views[i]);
+        from->objects[i] = proto_object_from_view(id, &from->views[i], from->objects[i].socket,
+                                                  from->receiver->origin);
+    }
+}
+
+static void get_tail(state_reader *from, proto_state *state) {
+    from->receiver->exact.timing = (input_timing){0};
+    from->receiver->links = (proto_value){0};
+    while (has_more(from) && !from->fault->code) {
+        uint32_t section = get_id(from);
+        proto_value content = get_bytes(from, from->bits.size);
+        state_reader inner = *from;
+        inner.bits = (bit_reader){content.bytes, content.size, 0};
+        if (section == SECTION_TIMING)
+            get_timing(&inner);
+        else if (section == SECTION_GROUNDS)
+            get_grounds(&inner, state);
+        else if (section == SECTION_OBJECTS)
+            get_extras(&inner, state);
+        else if (section == SECTION_LINKS)
+            from->receiver->links = content;
+        if (bits_overran(&inner.bits))
+            bits_refuse(&from->bits);
+    }
+}
+
 void packed_read_state(packed_receiver *receiver, const void *bytes, size_t size,
                        packed_memory memory, proto_state *state, plain_fault *fault) {
-    state_reader from = {receiver, {bytes, size, 8}, memory, fault};
+    state_reader from = {receiver, {bytes, size, 8}, memory, .fault = fault};
     state->tick = receiver->tick += bits_get_count(&from.bits, PROTO_MAX_TICK - receiver->tick);
     state->user_count = state->object_count = 0;
     bool raised = get_you(&from, state);
     get_users(&from, state);
     get_objects(&from, state);
     get_floats(&from, "origin", &receiver->rig.origin.y, raised ? sizeof(float) : 0);
+    get_tail(&from, state);
     state->rig = proto_rig_from_view(&receiver->rig, receiver->origin);
     if (bits_overran(&from.bits))
         fault_note(fault, ERROR_MALFORMED, "state",

@@ -65,6 +65,10 @@ void command_read(const map_reader *from, proto_command *command) {
     case ACTION_RECORD:
         command->on = read_required_flag(from, "on");
         break;
+    case ACTION_LAYER:
+        read_name(from, "name", REQUIRED, command->name);
+        command->on = read_required_flag(from, "on");
+        break;
     case ACTION_SPAWN:
         read_name(from, "like", REQUIRED, command->like);
         read_name(from, "name", OPTIONAL, command->name);

@@ -28,6 +28,7 @@ void plain_encode_client(byte_buffer *out, const client_message *message);
 void plain_encode_server(byte_buffer *out, const server_message *message);
 
 // One entry of a welcome's `users`, and of its `objects`.
+void plain_put_layers(byte_buffer *out, const proto_layers *layers);
 void plain_put_user(byte_buffer *out, const proto_user *user);
 void plain_put_item(byte_buffer *out, const proto_item *item);
 
@@ -38,12 +39,9 @@ void plain_put_item(byte_buffer *out, const proto_item *item);
 //     plain_state_objects, then each plain_state_object.
 //
 // A body is the same bytes in both places. What precedes it needs its count of keys.
-static inline uint32_t plain_state_keys(bool left_tracked, bool right_tracked) {
-    return 2U + left_tracked + right_tracked;
-}
 static inline uint32_t plain_state_body_keys(const proto_avatar *avatar) {
-    return plain_state_keys(avatar->hands[HAND_LEFT].detail != DETAIL_UNTRACKED,
-                            avatar->hands[HAND_RIGHT].detail != DETAIL_UNTRACKED);
+    return 2U + (avatar->hands[HAND_LEFT].detail != DETAIL_UNTRACKED) +
+           (avatar->hands[HAND_RIGHT].detail != DETAIL_UNTRACKED) + (avatar->ground != 0);
 }
 void plain_state_body(byte_buffer *out, const proto_avatar *avatar);
 void plain_state_opening(byte_buffer *out, uint64_t tick, const proto_rig *rig, uint32_t body_keys);

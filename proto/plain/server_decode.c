@@ -17,6 +17,10 @@ static double read_number(const map_reader *from, const char *key) {
     return number;
 }
 
+static bool read_optional(const map_reader *from, const char *key, double *out) {
+    return reader_number(from, key, OPTIONAL, FLT_MAX, out);
+}
+
 static const char *read_text(const map_reader *from, const char *key, key_need need) {
     return reader_text(from, key, need, SIZE_MAX);
 }
@@ -37,6 +41,14 @@ static const void *read_each(const map_reader *from, const char *key, size_t siz
         read(&element, elements + *count * size);
     }
     return elements;
+}
+
+static const char *const *read_names(const map_reader *from, const char *key, size_t *count) {
+    msgpack_object_array list = reader_list(from, key);
+    const char **names = reader_allocate(from, list.size * sizeof *names);
+    for (*count = 0; names && *count < list.size && !reader_fault(from); ++*count)
+        names[*count] = reader_text_of(from, key, &list.ptr[*count], SIZE_MAX);
+    return names;
 }
 
 static void read_hand(const map_reader *body, const char *key, proto_hand *hand) {
@@ -68,23 +80,44 @@ static void read_avatar(const map_reader *from, void *out) {
     read_numbers(from, "feet", REQUIRED, avatar->feet, 3);
     for (int side = 0; side < HAND_SIDES; side++)
         read_hand(from, names_of_hands[side], &avatar->hands[side]);
+    avatar->ground = reader_id(from, "ground", OPTIONAL);
+}
+
+// Where a user's hands on the object are noted, or NULL if it has too many holders.
+static uint32_t *hands_of(proto_object *object, user_id user) {
+    if (!object->holder || object->holder == user) {
+        object->holder = user;
+        return &object->hands;
+    }
+    for (uint32_t i = 0; i < object->other_count; i++)
+        if (object->others[i].user == user)
+            return &object->others[i].hands;
+    if (object->other_count == OBJECT_MOST_HOLDERS - 1)
+        return NULL;
+    object->others[object->other_count].user = user;
+    return &object->others[object->other_count++].hands;
 }
 
 static void read_object(const map_reader *from, void *out) {
     proto_object *object = out;
     *object = (proto_object){.id = reader_id(from, "id", REQUIRED)};
     read_numbers(from, "pose", REQUIRED, object->pose, PROTO_POSE);
-    object->has_value = reader_number(from, "value", OPTIONAL, FLT_MAX, &object->value);
+    object->has_value = read_optional(from, "value", &object->value);
+    object->has_target = read_optional(from, "target", &object->target);
+    object->carrier = reader_id(from, "carrier", OPTIONAL);
+    object->fastened = reader_flag(from, "fastened");
     object->socket = read_text(from, "socket", OPTIONAL);
     msgpack_object_array holders = reader_list(from, "holders");
     for (uint32_t i = 0; i < holders.size; i++) {
         map_reader holder = reader_element(from, "holders", &holders.ptr[i]);
         uint32_t user = reader_id(&holder, "user", REQUIRED);
         int side = reader_choice(&holder, "hand", REQUIRED, names_of_hands, ERROR_INVALID);
-        if (i > 0 && user != object->holder)
-            reader_fail(from, ERROR_INVALID, "holders", "names two users");
-        object->holder = user;
-        object->hands |= side < 0 ? 0 : 1U << side;
+        uint32_t *hands = user ? hands_of(object, user) : NULL;
+        if (hands)
+            *hands |= side < 0 ? 0 : 1U << side;
+        else
+            reader_fail(from, ERROR_INVALID, "holders", "must name at most %d users, by ids from 1",
+                        OBJECT_MOST_HOLDERS);
     }
 }
 
@@ -98,6 +131,7 @@ static void read_you(const map_reader *from, proto_state *state) {
     rig->yaw = (float)read_number(from, "yaw");
     rig->fade = (float)read_number(from, "fade");
     rig->grounded = reader_flag(from, "grounded");
+    rig->climbing = reader_flag(from, "climbing");
     msgpack_object_array bump = reader_list(from, "bump");
     for (uint32_t i = 0; i < bump.size; i++) {
         int segment = reader_name_index(&bump.ptr[i], names_of_bump_segments);
@@ -124,6 +158,25 @@ static void read_user(const map_reader *from, void *out) {
     user->role = role < 0 ? ROLE_PARTICIPANT : (proto_role)role;
 }
 
+static void read_joint(const map_reader *from, proto_joint *joint) {
+    joint->type = read_text(from, "type", REQUIRED);
+    read_numbers(from, "anchor", REQUIRED, joint->anchor, 3);
+    read_numbers(from, "axis", REQUIRED, joint->axis, 3);
+    joint->min = read_number(from, "min");
+    joint->max = read_number(from, "max");
+    joint->locked = reader_flag(from, "locked");
+    read_optional(from, "pitch", &joint->pitch);
+    joint->comes_out = reader_flag(from, "comes_out");
+    joint->has_spring = read_optional(from, "spring", &joint->spring);
+    read_optional(from, "speed", &joint->speed);
+    joint->tools = read_names(from, "tool", &joint->tool_count);
+    map_reader labels;
+    if (!reader_map(from, "labels", OPTIONAL, &labels))
+        return;
+    joint->labels[0] = read_text(&labels, "min", OPTIONAL);
+    joint->labels[1] = read_text(&labels, "max", OPTIONAL);
+}
+
 static void read_item(const map_reader *from, void *out) {
     proto_item *item = out;
     *item = (proto_item){.name = read_text(from, "name", REQUIRED)};
@@ -139,15 +192,25 @@ static void read_item(const map_reader *from, void *out) {
     read_numbers(from, "min", REQUIRED, item->min, 3);
     read_numbers(from, "max", REQUIRED, item->max, 3);
     item->locked = reader_flag(from, "locked");
-    map_reader joint;
-    if (!reader_map(from, "joint", OPTIONAL, &joint))
-        return;
-    item->joint.type = read_text(&joint, "type", REQUIRED);
-    read_numbers(&joint, "anchor", REQUIRED, item->joint.anchor, 3);
-    read_numbers(&joint, "axis", REQUIRED, item->joint.axis, 3);
-    item->joint.min = read_number(&joint, "min");
-    item->joint.max = read_number(&joint, "max");
-    item->joint.locked = reader_flag(&joint, "locked");
+    item->parent = reader_id(from, "parent", OPTIONAL);
+    read_optional(from, "mass", &item->mass);
+    item->tool = reader_flag(from, "tool");
+    item->ratchet = reader_flag(from, "ratchet");
+    item->climb = reader_flag(from, "climb");
+    item->has_mate = read_numbers(from, "mate", OPTIONAL, item->mate, PROTO_POSE);
+    map_reader inner;
+    if (reader_map(from, "joint", OPTIONAL, &inner))
+        read_joint(&inner, &item->joint);
+    if (reader_map(from, "animation", OPTIONAL, &inner))
+        item->animation =
+            (proto_animation){true, reader_flag(&inner, "loops"), read_number(&inner, "duration")};
+}
+
+static void read_parent(const map_reader *from, proto_parent *parent) {
+    parent->id = reader_id(from, "parent", OPTIONAL);
+    parent->name = read_text(from, "parent_name", OPTIONAL);
+    if (parent->id)
+        read_numbers(from, "in_parent", REQUIRED, parent->pose, PROTO_POSE);
 }
 
 static void read_socket(const map_reader *from, void *out) {
@@ -155,11 +218,11 @@ static void read_socket(const map_reader *from, void *out) {
     *socket = (proto_socket){.name = read_text(from, "name", REQUIRED),
                              .radius = read_number(from, "radius")};
     read_numbers(from, "position", REQUIRED, socket->position, 3);
-    msgpack_object_array names = reader_list(from, "accepts");
-    const char **accepts = reader_allocate(from, names.size * sizeof *accepts);
-    socket->accepts = accepts;
-    for (uint32_t i = 0; accepts && i < names.size && !reader_fault(from); i++)
-        accepts[socket->accept_count++] = reader_text_of(from, "accepts", &names.ptr[i], SIZE_MAX);
+    socket->has_rotation = read_numbers(from, "rotation", OPTIONAL, socket->rotation, 4);
+    socket->accepts = read_names(from, "accepts", &socket->accept_count);
+    read_parent(from, &socket->parent);
+    socket->part = reader_flag(from, "part");
+    socket->thread = reader_flag(from, "thread");
 }
 
 static void read_zone(const map_reader *from, void *out) {
@@ -168,6 +231,7 @@ static void read_zone(const map_reader *from, void *out) {
     read_numbers(from, "position", REQUIRED, zone->position, 3);
     read_numbers(from, "rotation", REQUIRED, zone->rotation, 4);
     read_numbers(from, "size", REQUIRED, zone->size, 3);
+    read_parent(from, &zone->parent);
 }
 
 static void read_welcome(const map_reader *from, proto_welcome *welcome) {
@@ -175,6 +239,7 @@ static void read_welcome(const map_reader *from, proto_welcome *welcome) {
     welcome->resume = read_text(from, "resume", REQUIRED);
     welcome->tick_rate = reader_id(from, "tick_rate", REQUIRED);
     welcome->send_rate = reader_id(from, "send_rate", REQUIRED);
+    read_optional(from, "strength", &welcome->strength);
     welcome->recording = read_text(from, "recording", OPTIONAL);
     map_reader scene;
     if (reader_map(from, "scene", REQUIRED, &scene)) {
@@ -193,6 +258,7 @@ static void read_welcome(const map_reader *from, proto_welcome *welcome) {
 static void read_event(const map_reader *from, proto_event *event) {
     event->kind = read_text(from, "kind", REQUIRED);
     event->reason = read_text(from, "reason", OPTIONAL);
+    event->label = read_text(from, "label", OPTIONAL);
     event->name = read_text(from, "name", OPTIONAL);
     event->tick = read_tick(from);
     event->user = reader_id(from, "user", OPTIONAL);
@@ -215,6 +281,8 @@ static void read_event(const map_reader *from, proto_event *event) {
 static void read_result(const map_reader *from, proto_result *result) {
     reader_signed(from, "id", REQUIRED, &result->id);
     result->object = reader_id(from, "object", OPTIONAL);
+    result->has_value = read_optional(from, "value", &result->value);
+    result->has_target = read_optional(from, "target", &result->target);
     map_reader error;
     if (!reader_map(from, "error", OPTIONAL, &error))
         return;

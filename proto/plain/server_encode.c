@@ -32,6 +32,7 @@ void plain_state_body(byte_buffer *out, const proto_avatar *avatar) {
     writer_coordinates(&body, "feet", avatar->feet, 3);
     for (int side = 0; side < HAND_SIDES; side++)
         write_hand(&body, names_of_hands[side], &avatar->hands[side]);
+    writer_id(&body, "ground", avatar->ground);
 }
 
 void plain_state_opening(byte_buffer *out, uint64_t tick, const proto_rig *rig,
@@ -49,6 +50,8 @@ void plain_state_opening(byte_buffer *out, uint64_t tick, const proto_rig *rig,
     writer_coordinates(&you, "origin", rig->origin, 3);
     writer_float(&you, "yaw", rig->yaw);
     writer_flag(&you, "grounded", rig->grounded);
+    if (rig->climbing)
+        writer_flag(&you, "climbing", true);
     writer_float(&you, "fade", rig->fade);
     write_bits(&you, "bump", rig->bump, names_of_bump_segments);
     writer_expect(&you, body_keys);
@@ -70,20 +73,37 @@ void plain_state_objects(byte_buffer *out, size_t count) {
     writer_put_array(out, count);
 }
 
+static void write_holder(byte_buffer *out, object_holder holder) {
+    for (uint32_t hands = holder.hands; hands; hands &= hands - 1) {
+        map_writer map = writer_map(out);
+        writer_whole(&map, "user", holder.user);
+        writer_text(&map, "hand", names_of_hands[__builtin_ctz(hands)]);
+    }
+}
+
+static void write_holders(map_writer *map, const proto_object *object) {
+    object_holder first = {object->holder, object->holder ? object->hands : 0};
+    size_t count = __builtin_popcount(first.hands);
+    for (uint32_t i = 0; i < object->other_count; i++)
+        count += __builtin_popcount(object->others[i].hands);
+    writer_list(map, "holders", count);
+    write_holder(map->out, first);
+    for (uint32_t i = 0; i < object->other_count; i++)
+        write_holder(map->out, object->others[i]);
+}
+
 static map_writer write_object(byte_buffer *out, const proto_object *object) {
     map_writer map = writer_map(out);
     writer_whole(&map, "id", object->id);
     writer_coordinates(&map, "pose", object->pose, PROTO_POSE);
-    uint32_t hands = object->holder ? object->hands : 0;
-    writer_list(&map, "holders", __builtin_popcount(hands));
-    for (; hands; hands &= hands - 1) {
-        map_writer holder = writer_map(out);
-        writer_whole(&holder, "user", object->holder);
-        writer_text(&holder, "hand", names_of_hands[__builtin_ctz(hands)]);
-    }
+    write_holders(&map, object);
     if (object->has_value)
         writer_double(&map, "value", object->value);
     writer_text(&map, "socket", object->socket);
+    writer_id(&map, "carrier", object->carrier);
+    writer_mark(&map, "fastened", object->fastened);
+    if (object->has_target)
+        writer_double(&map, "target", object->target);
     return map;
 }
 
@@ -106,6 +126,39 @@ static void write_state(byte_buffer *out, const proto_state *state) {
         plain_state_object(out, &state->objects[i]);
 }
 
+static void write_names(map_writer *map, const char *key, const char *const *names, size_t count) {
+    writer_list(map, key, count);
+    for (size_t i = 0; i < count; i++)
+        writer_put_text(map->out, names[i]);
+}
+
+static void write_unless_zero(map_writer *map, const char *key, double number) {
+    if (number != 0)
+        writer_double(map, key, number);
+}
+
+static void write_joint(map_writer *item, const proto_joint *joint) {
+    map_writer map = writer_inner(item, "joint");
+    writer_text(&map, "type", joint->type);
+    writer_doubles(&map, "anchor", joint->anchor, 3);
+    writer_doubles(&map, "axis", joint->axis, 3);
+    writer_double(&map, "min", joint->min);
+    writer_double(&map, "max", joint->max);
+    writer_flag(&map, "locked", joint->locked);
+    write_unless_zero(&map, "pitch", joint->pitch);
+    writer_mark(&map, "comes_out", joint->comes_out);
+    if (joint->has_spring)
+        writer_double(&map, "spring", joint->spring);
+    write_unless_zero(&map, "speed", joint->speed);
+    if (joint->tool_count)
+        write_names(&map, "tool", joint->tools, joint->tool_count);
+    if (!joint->labels[0] && !joint->labels[1])
+        return;
+    map_writer labels = writer_inner(&map, "labels");
+    writer_text(&labels, "min", joint->labels[0]);
+    writer_text(&labels, "max", joint->labels[1]);
+}
+
 void plain_put_item(byte_buffer *out, const proto_item *item) {
     map_writer map = write_object(out, &item->now);
     writer_text(&map, "name", item->name);
@@ -119,17 +172,21 @@ void plain_put_item(byte_buffer *out, const proto_item *item) {
     }
     writer_coordinates(&map, "min", item->min, 3);
     writer_coordinates(&map, "max", item->max, 3);
-    if (item->locked)
-        writer_flag(&map, "locked", true);
-    if (!item->joint.type)
+    writer_mark(&map, "locked", item->locked);
+    writer_id(&map, "parent", item->parent);
+    write_unless_zero(&map, "mass", item->mass);
+    writer_mark(&map, "tool", item->tool);
+    writer_mark(&map, "ratchet", item->ratchet);
+    writer_mark(&map, "climb", item->climb);
+    if (item->has_mate)
+        writer_doubles(&map, "mate", item->mate, PROTO_POSE);
+    if (item->joint.type)
+        write_joint(&map, &item->joint);
+    if (!item->animation.given)
         return;
-    map_writer joint = writer_inner(&map, "joint");
-    writer_text(&joint, "type", item->joint.type);
-    writer_doubles(&joint, "anchor", item->joint.anchor, 3);
-    writer_doubles(&joint, "axis", item->joint.axis, 3);
-    writer_double(&joint, "min", item->joint.min);
-    writer_double(&joint, "max", item->joint.max);
-    writer_flag(&joint, "locked", item->joint.locked);
+    map_writer animation = writer_inner(&map, "animation");
+    writer_double(&animation, "duration", item->animation.duration);
+    writer_flag(&animation, "loops", item->animation.loops);
 }
 
 void plain_put_user(byte_buffer *out, const proto_user *user) {
@@ -139,14 +196,25 @@ void plain_put_user(byte_buffer *out, const proto_user *user) {
     writer_text(&map, "role", names_of_roles[user->role]);
 }
 
+static void write_parent(map_writer *map, const proto_parent *parent) {
+    if (!parent->id)
+        return;
+    writer_id(map, "parent", parent->id);
+    writer_text(map, "parent_name", parent->name);
+    writer_doubles(map, "in_parent", parent->pose, PROTO_POSE);
+}
+
 static void write_socket(byte_buffer *out, const proto_socket *socket) {
     map_writer map = writer_map(out);
     writer_text(&map, "name", socket->name);
     writer_coordinates(&map, "position", socket->position, 3);
+    if (socket->has_rotation)
+        writer_doubles(&map, "rotation", socket->rotation, 4);
     writer_double(&map, "radius", socket->radius);
-    writer_list(&map, "accepts", socket->accept_count);
-    for (size_t i = 0; i < socket->accept_count; i++)
-        writer_put_text(out, socket->accepts[i]);
+    write_names(&map, "accepts", socket->accepts, socket->accept_count);
+    write_parent(&map, &socket->parent);
+    writer_mark(&map, "part", socket->part);
+    writer_mark(&map, "thread", socket->thread);
 }
 
 static void write_zone(byte_buffer *out, const proto_zone *zone) {
@@ -155,6 +223,16 @@ static void write_zone(byte_buffer *out, const proto_zone *zone) {
     writer_doubles(&map, "position", zone->position, 3);
     writer_doubles(&map, "rotation", zone->rotation, 4);
     writer_doubles(&map, "size", zone->size, 3);
+    write_parent(&map, &zone->parent);
+}
+
+void plain_put_layers(byte_buffer *out, const proto_layers *layers) {
+    writer_put_array(out, layers->count);
+    for (size_t i = 0; i < layers->count; i++) {
+        map_writer map = writer_map(out);
+        writer_text(&map, "name", layers->names[i]);
+        writer_flag(&map, "on", !(layers->off >> i & 1));
+    }
 }
 
 static void write_solver(map_writer *welcome, const proto_solver *solver) {
@@ -170,6 +248,7 @@ static void write_welcome(map_writer *map, const proto_welcome *welcome) {
     writer_text(map, "resume", welcome->resume);
     writer_whole(map, "tick_rate", welcome->tick_rate);
     writer_whole(map, "send_rate", welcome->send_rate);
+    writer_double(map, "strength", welcome->strength);
     writer_text(map, "recording", welcome->recording);
     if (welcome->fence)
         writer_whole(map, "fence", welcome->fence);
@@ -197,6 +276,11 @@ static void write_welcome(map_writer *map, const proto_welcome *welcome) {
     writer_list(map, "zones", welcome->zone_count);
     for (size_t i = 0; i < welcome->zone_count; i++)
         write_zone(map->out, &welcome->zones[i]);
+
+    if (welcome->layers.count) {
+        writer_key(map, "layers");
+        plain_put_layers(map->out, &welcome->layers);
+    }
 }
 
 static void write_event(map_writer *map, const proto_event *event) {
@@ -208,6 +292,7 @@ static void write_event(map_writer *map, const proto_event *event) {
     writer_text(map, "hand", event->has_hand ? names_of_hands[event->hand] : NULL);
     writer_id(map, "object", event->object);
     writer_text(map, "reason", event->reason);
+    writer_text(map, "label", event->label);
     writer_id(map, "by", event->by);
     if (event->item) {
         writer_key(map, "item");
@@ -220,6 +305,10 @@ static void write_event(map_writer *map, const proto_event *event) {
 static void write_result(map_writer *map, const proto_result *result) {
     writer_signed(map, "id", result->id);
     writer_id(map, "object", result->object);
+    if (result->has_value)
+        writer_double(map, "value", result->value);
+    if (result->has_target)
+        writer_double(map, "target", result->target);
     if (!result->code)
         return;
     map_writer error = writer_inner(map, "error");

@@ -1,6 +1,5 @@
 #include "proto/plain/writer.h"
 
-#include <assert.h>
 #include <endian.h>
 #include <math.h>
 #include <msgpack.h>
@@ -8,7 +7,7 @@
 
 #include "base/utf8.h"
 
-enum { FIXMAP = 0x80, FIXMAP_MOST = 15, FLOAT32 = 0xca, FLOAT64 = 0xcb };
+enum { FIXMAP = 0x80, FIXMAP_MOST = 15, MAP16 = 0xde, FLOAT32 = 0xca, FLOAT64 = 0xcb };
 
 // Below this, neighbouring 32-bit floats are 0.06 mm apart at most.
 #define FLOAT32_RANGE 1024.0
@@ -31,15 +30,37 @@ map_writer writer_entries(byte_buffer *out) {
     return (map_writer){.out = out, .header = SIZE_MAX};
 }
 
-void writer_expect(map_writer *map, uint32_t entries) {
+// The count no longer fits the first byte, so the entries move up to make space for it.
+__attribute__((cold, noinline)) static void write_long_count(const map_writer *map) {
+    byte_buffer *out = map->out;
+    uint16_t count = htobe16((uint16_t)map->count);
+    if (out->bytes[map->header] != MAP16) {
+        size_t written = out->size - map->header - 1;
+        if (!buffer_extend(out, sizeof count))
+            return;
+        uint8_t *entries = out->bytes + map->header + 1;
+        memmove(entries + sizeof count, entries, written);
+        out->bytes[map->header] = MAP16;
+    }
+    memcpy(out->bytes + map->header + 1, &count, sizeof count);
+}
+
+static inline void count_entries(map_writer *map, uint32_t entries) {
     map->count += entries;
-    assert(map->count <= FIXMAP_MOST);
-    if (map->header < map->out->size)
+    if (map->header >= map->out->size)
+        return;
+    if (map->count <= FIXMAP_MOST)
         map->out->bytes[map->header] = (uint8_t)(FIXMAP | map->count);
+    else
+        write_long_count(map);
+}
+
+void writer_expect(map_writer *map, uint32_t entries) {
+    count_entries(map, entries);
 }
 
 void writer_key(map_writer *map, const char *key) {
-    writer_expect(map, 1);
+    count_entries(map, 1);
     msgpack_pack_str_with_body(PACKER(map->out), key, strlen(key));
 }
 
@@ -103,6 +124,11 @@ void writer_signed(map_writer *map, const char *key, int64_t number) {
 void writer_flag(map_writer *map, const char *key, bool flag) {
     writer_key(map, key);
     (flag ? msgpack_pack_true : msgpack_pack_false)(PACKER(map->out));
+}
+
+void writer_mark(map_writer *map, const char *key, bool flag) {
+    if (flag)
+        writer_flag(map, key, true);
 }
 
 void writer_float(map_writer *map, const char *key, float number) {

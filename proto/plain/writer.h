@@ -4,10 +4,10 @@
 #include "base/buffer.h"
 #include "proto/messages.h"
 
-// A map of at most 15 entries, which counts them as they are written.
+// A map, which counts its entries as they are written.
 typedef struct {
     byte_buffer *out;
-    size_t header; // Offset of the byte that holds the count; SIZE_MAX for bare entries.
+    size_t header; // Offset of the map's first byte; SIZE_MAX for bare entries.
     uint32_t count;
 } map_writer;
 
@@ -40,6 +40,7 @@ void writer_bytes(map_writer *map, const char *key, const void *bytes, size_t si
 void writer_whole(map_writer *map, const char *key, uint64_t number);
 void writer_signed(map_writer *map, const char *key, int64_t number);
 void writer_flag(map_writer *map, const char *key, bool flag);
+void writer_mark(map_writer *map, const char *key, bool flag); // Left out unless it is true.
 void writer_float(map_writer *map, const char *key, float number);
 
 // `numbers` is anything that is made of floats, such as a pose.

@@ -327,6 +327,25 @@ bool bvh_build_parent(bvh_builder *builder, const branch *branches, unsigned cou
     return true;
 }
 
+bool bvh_build_union(bvh_builder *builder, branch *branches, unsigned count, branch *tree) {
+    while (count > 1) {
+        unsigned parents = 0;
+        for (unsigned first = 0; first < count; first += PACKET_SIZE) {
+            unsigned some = count - first < PACKET_SIZE ? count - first : PACKET_SIZE;
+            region extent = REGION_EMPTY;
+            for (unsigned i = first; i < first + some; i++)
+                extent = region_union(extent, branch_extent(branches[i]));
+            branch parent = branch_around(extent);
+            if (!bvh_build_parent(builder, branches + first, some, &parent.child))
+                return false;
+            branches[parents++] = parent;
+        }
+        count = parents;
+    }
+    *tree = branches[0];
+    return true;
+}
+
 mesh_bvh bvh_builder_mesh(const bvh_builder *builder, uint32_t node) {
     const box_node *nodes = builder->nodes.items;
     return (mesh_bvh){nodes + node, 1, nodes, builder->packets.items};

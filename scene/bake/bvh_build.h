@@ -24,6 +24,9 @@ bool bvh_build(bvh_builder *builder, triangle *faces, size_t count, cluster_list
 // A node over up to PACKET_SIZE trees.
 bool bvh_build_parent(bvh_builder *builder, const branch *branches, unsigned count, uint32_t *node);
 
+// One tree over any number of them, but for none. It overwrites `branches`.
+bool bvh_build_union(bvh_builder *builder, branch *branches, unsigned count, branch *tree);
+
 // Valid until the builder grows.
 mesh_bvh bvh_builder_mesh(const bvh_builder *builder, uint32_t node);
 

@@ -131,7 +131,7 @@ static bool find_main_storey(const spawn_search *search, floor_score *storey) {
 }
 
 static size_t best_sample(const spawn_search *search, const floor_score *storey) {
-    mesh_bvh statics = baked_statics(search->baked, LAYER_BODY);
+    mesh_bvh statics = baked_statics(search->baked, FILTER_BODY);
     vec3 middle = score_middle(storey);
     bool indoors = storey->indoors > storey->weight / 2;
     size_t best = 0;

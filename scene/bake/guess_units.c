@@ -123,7 +123,7 @@ typedef struct {
 } clearance;
 
 static clearance clearance_at(const baked_scene *baked, sample at, vec3 direction) {
-    mesh_bvh statics = baked_statics(baked, LAYER_BODY);
+    mesh_bvh statics = baked_statics(baked, FILTER_BODY);
     mesh_hit hits[2];
     unsigned met =
         bvh_line(&statics, vec_mad(at.point, at.normal, CLEAR_OF_WALL), direction, FAR, FAR, hits);

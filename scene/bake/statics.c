@@ -5,7 +5,6 @@
 
 #include "collision/geometry/grid.h"
 #include "scene/progress.h"
-#include "scene/reach/faces.h"
 
 // A `box` collider is fitted to what lies this near its foot: a tree's trunk, and not its crown.
 #define BOX_FIT_HEIGHT 3.0F
@@ -16,10 +15,18 @@ enum { MOST_CELLS = 1 << 20, MOST_CELLS_A_SIDE = 1 << 14, SPARE_ENTRIES = 1 << 2
 
 _Static_assert(3 * BVH_CLUSTER_SIZE <= 256, "a byte can number a cluster's corners");
 
+_Static_assert((int)SCENE_MAX_LAYERS <= (int)BAKED_MAX_LAYERS, "a set has a bit for each layer");
+
+typedef struct {
+    list solid[FILTER_ALL + 1]; // By filter_mask.
+    list climbable;
+} layer_triangles;
+
 typedef struct {
     list *obstacles;
-    layer_mask layers;
-    size_t done, total; // Triangles, of all layers.
+    filter_mask filters;
+    uint32_t layer;
+    size_t done, total; // Triangles, of all filters and layers.
 } obstacle_sink;
 
 // The upright box around what lies of these triangles within BOX_FIT_HEIGHT of their lowest point.
@@ -68,22 +75,26 @@ static bool add_box(list *for_bodies, const triangle *faces, size_t count, float
     return ok;
 }
 
-// `layers` is indexed by layer_mask.
-static bool sort_into_layers(const scene_description *description, const baked_scene *header,
-                             list *layers) {
+static bool sort_triangles(const scene_description *description, const baked_scene *header,
+                           layer_triangles *layers) {
     for (size_t p = 0; p < description->part_count; p++) {
         const source_part *part = &description->parts[p];
         progress_report("gathering triangles", part->first_triangle,
                         description->geometry.triangle_count);
+        if (part->climb &&
+            !triangles_add_run(&layers[part->layer].climbable, &description->geometry,
+                               part->first_triangle, part->triangle_count, header->origin))
+            return false;
         if (part->collider == COLLIDER_NONE)
             continue;
-        list *faces = &layers[part->collider == COLLIDER_BOX ? LAYER_FINE : LAYER_ALL];
+        list *filters = layers[part->layer].solid;
+        list *faces = &filters[part->collider == COLLIDER_BOX ? FILTER_FINE : FILTER_ALL];
         size_t first = faces->count;
         if (!triangles_add_run(faces, &description->geometry, part->first_triangle,
                                part->triangle_count, header->origin))
             return false;
         if (part->collider == COLLIDER_BOX && faces->count > first &&
-            !add_box(&layers[LAYER_BODY], (triangle *)faces->items + first, faces->count - first,
+            !add_box(&filters[FILTER_BODY], (triangle *)faces->items + first, faces->count - first,
                      header->walk.step))
             return false;
     }
@@ -120,8 +131,10 @@ static bool add_obstacle(branch tree, const triangle *faces, size_t count, void 
     box.half = vec_add(box.half, (vec3){slack, slack, slack});
     sink->done += count;
     progress_report("indexing triangles", sink->done, sink->total);
-    return list_push(sink->obstacles,
-                     &(obstacle){.box = box, .tree = tree, .layers = sink->layers});
+    return list_push(sink->obstacles, &(obstacle){.box = box,
+                                                  .tree = tree,
+                                                  .filters = (uint16_t)sink->filters,
+                                                  .layer = (uint16_t)sink->layer});
 }
 
 static bool grid_is_small_enough(const ground_grid *grid, const list *obstacles) {
@@ -184,42 +197,93 @@ static bool fill_grid(const ground_grid *grid, static_index *index) {
     return lists;
 }
 
-static bool build_layers(list *layers, baked_scene *header, bvh_builder *builder, list *obstacles) {
-    branch for_bodies[2];
-    branch for_the_rest[2];
-    unsigned body_count = 0;
-    unsigned fine_count = 0;
-    obstacle_sink sink = {.obstacles = obstacles};
-    for (layer_mask mask = LAYER_BODY; mask <= LAYER_ALL; mask++)
-        sink.total += layers[mask].count;
-    progress_report("indexing triangles", 0, sink.total);
-    for (layer_mask mask = LAYER_BODY; mask <= LAYER_ALL; mask++) {
-        if (layers[mask].count == 0)
+static bool build_layer(layer_triangles *faces, bvh_builder *builder, obstacle_sink *sink,
+                        baked_layer *layer) {
+    branch parts[STATIC_TREES][2];
+    unsigned counts[STATIC_TREES] = {0};
+    for (filter_mask mask = FILTER_BODY; mask <= FILTER_ALL; mask++) {
+        list *solid = &faces->solid[mask];
+        if (solid->count == 0)
             continue;
         branch tree;
-        sink.layers = mask;
-        if (!bvh_build(builder, layers[mask].items, layers[mask].count, add_obstacle, &sink, &tree))
+        sink->filters = mask;
+        if (!bvh_build(builder, solid->items, solid->count, add_obstacle, sink, &tree))
             return false;
-        if (mask & LAYER_BODY)
-            for_bodies[body_count++] = tree;
-        if (mask & LAYER_FINE)
-            for_the_rest[fine_count++] = tree;
+        if (mask & FILTER_BODY)
+            parts[TREE_BODY][counts[TREE_BODY]++] = tree;
+        if (mask & FILTER_FINE)
+            parts[TREE_FINE][counts[TREE_FINE]++] = tree;
     }
-    return bvh_build_parent(builder, for_bodies, body_count, &header->body_root) &&
-           bvh_build_parent(builder, for_the_rest, fine_count, &header->fine_root);
+    counts[TREE_CLIMB] = faces->climbable.count > 0;
+    if (counts[TREE_CLIMB] && !bvh_build(builder, faces->climbable.items, faces->climbable.count,
+                                         NULL, NULL, parts[TREE_CLIMB]))
+        return false;
+    for (static_tree tree = TREE_BODY; tree < STATIC_TREES; tree++) {
+        if (counts[tree] &&
+            !bvh_build_union(builder, parts[tree], counts[tree], &layer->trees[tree]))
+            return false;
+        layer->filled |= (uint32_t)(counts[tree] > 0) << tree;
+    }
+    return true;
+}
+
+static bool build_root(static_index *index, static_tree tree, bvh_builder *builder) {
+    branch parts[1 + SCENE_MAX_LAYERS];
+    unsigned count = 0;
+    const baked_layer *layers = index->layers.items;
+    for (size_t i = 0; i < index->layers.count; i++)
+        if (layers[i].filled >> tree & 1)
+            parts[count++] = layers[i].trees[tree];
+    if (count == 0 && tree == TREE_CLIMB)
+        return true;
+    branch whole = {0};
+    index->root_counts[tree] = 1;
+    return (count == 0 || bvh_build_union(builder, parts, count, &whole)) &&
+           bvh_build_parent(builder, &whole, count > 0, &index->roots[tree]);
+}
+
+static bool build_trees(layer_triangles *faces, bvh_builder *builder, static_index *index) {
+    obstacle_sink sink = {.obstacles = &index->obstacles};
+    bool has_boxes = false;
+    for (size_t i = 0; i < index->layers.count; i++) {
+        for (filter_mask mask = FILTER_BODY; mask <= FILTER_ALL; mask++)
+            sink.total += faces[i].solid[mask].count;
+        has_boxes |= faces[i].solid[FILTER_FINE].count > 0;
+    }
+    progress_report("indexing triangles", 0, sink.total);
+    for (; sink.layer < index->layers.count; sink.layer++)
+        if (!build_layer(&faces[sink.layer], builder, &sink,
+                         (baked_layer *)index->layers.items + sink.layer))
+            return false;
+    if (!build_root(index, TREE_BODY, builder) || !build_root(index, TREE_CLIMB, builder))
+        return false;
+    // One root for both tells a step that heads and bodies meet the same triangles. With no layers
+    // that comes about by itself, but for a scene of one packet, whose fingerprint has two roots.
+    index->roots[TREE_FINE] = index->roots[TREE_BODY];
+    index->root_counts[TREE_FINE] = 1;
+    return (!has_boxes && index->layers.count > 1) || build_root(index, TREE_FINE, builder);
 }
 
 bool statics_bake(const scene_description *description, baked_scene *header, bvh_builder *builder,
                   static_index *index) {
-    list layers[LAYER_ALL + 1] = {[LAYER_BODY] = LIST_OF(triangle),
-                                  [LAYER_FINE] = LIST_OF(triangle),
-                                  [LAYER_ALL] = LIST_OF(triangle)};
-    bool ok = sort_into_layers(description, header, layers) &&
-              build_layers(layers, header, builder, &index->obstacles);
-    for (layer_mask mask = LAYER_BODY; mask <= LAYER_ALL; mask++)
-        list_free(&layers[mask]);
+    layer_triangles faces[1 + SCENE_MAX_LAYERS] = {0};
+    size_t count = 1 + description->layers.count;
+    for (size_t i = 0; i < count; i++) {
+        faces[i].climbable = LIST_OF(triangle);
+        for (filter_mask mask = FILTER_BODY; mask <= FILTER_ALL; mask++)
+            faces[i].solid[mask] = LIST_OF(triangle);
+    }
+    bool ok = list_add(&index->layers, count) && sort_triangles(description, header, faces) &&
+              build_trees(faces, builder, index);
+    for (size_t i = 0; i < count; i++) {
+        list_free(&faces[i].climbable);
+        for (filter_mask mask = FILTER_BODY; mask <= FILTER_ALL; mask++)
+            list_free(&faces[i].solid[mask]);
+    }
     if (!ok)
         return false;
+    header->body_root = index->roots[TREE_BODY];
+    header->fine_root = index->roots[TREE_FINE];
     header->grid = choose_grid(&index->obstacles);
     return fill_grid(&header->grid, index);
 }

@@ -6,10 +6,16 @@
 #include "scene/description.h"
 
 typedef struct {
-    list obstacles, cell_starts, cell_lists; // The caller frees them.
+    list obstacles, cell_starts, cell_lists, layers; // The caller frees them.
+    uint32_t roots[STATIC_TREES];                    // Nodes over all of the layers...
+    uint32_t root_counts[STATIC_TREES];              // ...of which each tree has one, or none.
 } static_index;
 
-#define STATIC_INDEX_EMPTY ((static_index){LIST_OF(obstacle), LIST_OF(uint32_t), LIST_OF(uint32_t)})
+#define STATIC_INDEX_EMPTY                                                                         \
+    ((static_index){.obstacles = LIST_OF(obstacle),                                                \
+                    .cell_starts = LIST_OF(uint32_t),                                              \
+                    .cell_lists = LIST_OF(uint32_t),                                               \
+                    .layers = LIST_OF(baked_layer)})
 
 // Reads the origin and the settings of `header`, and sets its grid and roots. Returns false when
 // out of memory.

@@ -50,6 +50,24 @@ affine affine_compose(const affine *outer, const affine *inner) {
     return result;
 }
 
+affine affine_invert(const affine *by) {
+    affine result = {0};
+    double determinant = 0;
+    for (int row = 0; row < 3; row++) {
+        const double *a = by->rows[(row + 1) % 3], *b = by->rows[(row + 2) % 3];
+        for (int i = 0; i < 3; i++)
+            result.rows[i][row] = a[(i + 1) % 3] * b[(i + 2) % 3] - a[(i + 2) % 3] * b[(i + 1) % 3];
+        determinant += by->rows[row][0] * result.rows[0][row];
+    }
+    for (int row = 0; row < 3; row++) {
+        for (int i = 0; i < 3; i++) {
+            result.rows[row][i] /= determinant;
+            result.rows[row][3] -= result.rows[row][i] * by->rows[i][3];
+        }
+    }
+    return result;
+}
+
 void affine_point(const affine *by, const double point[3], double result[3]) {
     for (int axis = 0; axis < 3; axis++) {
         const double *row = by->rows[axis];

@@ -26,6 +26,9 @@ affine affine_of_placement(const placement *placement);
 // `inner`, then `outer`.
 affine affine_compose(const affine *outer, const affine *inner);
 
+// It must not flatten space.
+affine affine_invert(const affine *by);
+
 void affine_point(const affine *by, const double point[3], double result[3]);
 
 // Splits it into a pose and the rest, which comes first: scale, shear and any mirror. A mirror goes

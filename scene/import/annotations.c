@@ -1,71 +1,11 @@
 #include "scene/import/annotations.h"
 
-#include <jansson.h>
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "scene/description.h"
 #include "scene/import/property.h"
-#include "scene/import/text.h"
-
-// ---- Unique names
-//
-// Gives objects, sockets and zones names of their own, which the nodes of a glTF need not have.
-
-enum { SUFFIX_BYTES = 8 };
-
-// The first of STEM-number, STEM-(number + 1) and so on that is not taken; NULL when out of memory.
-static char *find_free(const json_t *taken, const char *stem, json_int_t *number) {
-    char *cut = text_truncate(stem, SCENE_MAX_NAME_BYTES - SUFFIX_BYTES), *name = NULL;
-    while (cut && (!name || json_object_get(taken, name))) {
-        free(name);
-        if (asprintf(&name, "%s-%lld", cut, (*number)++) < 0) {
-            name = NULL;
-            break;
-        }
-    }
-    free(cut);
-    return name;
-}
-
-// `taken` holds, for each name, the number to try next after it; 1 until its first owner is met.
-static bool make_unique(json_t *taken, char **name, const char *kind, size_t index) {
-    json_t *next = *name ? json_object_get(taken, *name) : NULL;
-    json_int_t number = next ? json_integer_value(next) : (json_int_t)index + 1;
-    if (next && number == 1)
-        return json_integer_set(next, 2) == 0;
-    char *unique = find_free(taken, *name ? *name : kind, &number);
-    if (next)
-        json_integer_set(next, number);
-    free(*name);
-    *name = unique;
-    return unique && json_object_set_new_nocheck(taken, unique, json_integer(2)) == 0;
-}
-
-// The first to have a name keeps it, and the others get "-2", "-3" and so on after it. One with no
-// name is called by its kind and its place, such as "object-7". Each entry has `size` bytes, and
-// starts with its name. False when out of memory.
-static bool make_all_unique(void *entries, size_t count, size_t size, const char *kind) {
-    json_t *taken = json_object();
-    bool settled = taken;
-    // All are entered first, so that a made-up name never takes one that an author chose.
-    for (size_t i = 0; i < count && settled; i++) {
-        const char *name = *(char **)((char *)entries + i * size);
-        settled = !name || json_object_set_new_nocheck(taken, name, json_integer(1)) == 0;
-    }
-    for (size_t i = 0; i < count && settled; i++)
-        settled = make_unique(taken, (char **)((char *)entries + i * size), kind, i);
-    json_decref(taken);
-    return settled;
-}
-
-_Static_assert(!offsetof(source_object, name) && !offsetof(source_socket, name) &&
-                   !offsetof(source_zone, name),
-               "each starts with its name");
-
-// ---- Placing
 
 // A spawn whose forward direction is this near the vertical gives no heading by it.
 #define LEAST_LEVEL 1e-3
@@ -74,10 +14,24 @@ _Static_assert(!offsetof(source_object, name) && !offsetof(source_socket, name) 
 // from its own origin could not be held in single precision.
 #define FARTHEST_ORIGIN 100.0
 
+typedef struct {
+    scene_description *description;
+    placed_file *files;
+    size_t keyframes_left;
+    list *warnings;
+} placer;
+
 // A node in the world, with its axes named as ours are: in a Z-up file, its Z is its up.
 static affine frame_of(const placement *placement, const affine *node) {
     affine placed = affine_of_placement(placement), whole = affine_compose(&placed, node);
     return placement->z_up ? affine_compose(&whole, &AFFINE_FROM_Y_UP) : whole;
+}
+
+// A mirrored frame has to give up one axis. A mate and its socket agree on X, which keeps Y.
+static void split_as_mate(const affine *frame, double position[3], double rotation[4]) {
+    const affine flip = {{{-1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}};
+    affine proper = affine_mirrors(frame) ? affine_compose(frame, &flip) : *frame, rest;
+    affine_split(&proper, position, rotation, &rest);
 }
 
 static bool copy_name(const annotation *from, char **name) {
@@ -85,18 +39,72 @@ static bool copy_name(const annotation *from, char **name) {
     return *name || !from->name;
 }
 
-static source_joint place_joint(const annotation *from, const affine *shape, bool z_up) {
-    source_joint joint = from->joint;
-    if (joint.type == JOINT_NONE)
-        return joint;
-    const double *axis = z_up && !from->has_axis ? (const double[3]){0, 0, 1} : from->joint.axis;
-    affine_point(shape, from->joint.anchor, joint.anchor);
-    affine_direction(shape, axis, joint.axis);
-    vector_normalize(joint.axis, 3);
+static bool add_mark(placed_file *file, const annotation *from, placed_kind kind, size_t index) {
+    return list_push(&file->marks, &(placed_mark){from, kind, index});
+}
+
+// ---- Objects
+
+// A mirrored screw keeps its thread, as the bolts of a mirrored machine do.
+static void place_joint(const annotated_object *from, const affine *shape, bool z_up,
+                        source_joint *joint) {
+    const source_joint *given = &from->given.joint;
+    const double *axis = z_up && !from->has_axis ? (const double[3]){0, 0, 1} : given->axis;
+    affine_point(shape, given->anchor, joint->anchor);
+    affine_direction(shape, axis, joint->axis);
+    vector_normalize(joint->axis, 3);
     // A door's mirror image swings the other way round.
-    for (int i = 0; i < 3 && joint.type == JOINT_HINGE && affine_mirrors(shape); i++)
-        joint.axis[i] = 0 - joint.axis[i];
-    return joint;
+    for (int i = 0; i < 3 && joint->type == JOINT_HINGE && affine_mirrors(shape); i++)
+        joint->axis[i] = 0 - joint->axis[i];
+}
+
+static bool warn(placer *placer, const annotation *about, const char *text) {
+    return about->name ? list_add_string(placer->warnings, "node \"%s\": %s", about->name, text)
+                       : list_add_string(placer->warnings, "node %zu: %s", about->node, text);
+}
+
+static bool place_motion(placer *placer, const annotated_object *from, const affine *shape,
+                         source_joint *joint) {
+    static const char *const problems[] = {
+        [MOTION_STRETCHED] = "an uneven scale above it would bend it as it turns, but it stays "
+                             "rigid; apply that scale",
+        [MOTION_TOO_LONG] = "its animation takes the scene over the limit of 500,000 keyframes, so "
+                            "it stays still",
+        [MOTION_TOO_FAR] = "its animation takes it over 20 km away, so it stays still"};
+    motion_result result =
+        motion_sample(from->motion, shape, &placer->keyframes_left, &joint->keyframes);
+    joint->loops &= result <= MOTION_STRETCHED;
+    return result == MOTION_EXACT ||
+           (result != MOTION_OUT_OF_MEMORY && warn(placer, &from->at, problems[result]));
+}
+
+static bool place_mate(placer *placer, const annotated_object *from, const affine *shape, bool z_up,
+                       source_mate *mate) {
+    *mate = (source_mate){.rotation = {0, 0, 0, 1}};
+    if (!from->has_mate)
+        return true;
+    affine frame = affine_compose(shape, &from->mate);
+    if (z_up)
+        frame = affine_compose(&frame, &AFFINE_FROM_Y_UP);
+    source_mate placed = {.given = true};
+    split_as_mate(&frame, placed.position, placed.rotation);
+    if (!(hypot(hypot(placed.position[0], placed.position[1]), placed.position[2]) <=
+          SCENE_MAX_EXTENT))
+        return warn(placer, &from->at, "its mate is over 20 km away, and is ignored");
+    *mate = placed;
+    return true;
+}
+
+// One of its vertices, or of its stand-in's, in its node's own space.
+static void find_vertex(const file_annotations *annotations, const annotated_object *object,
+                        double vertex[3]) {
+    const annotated_object *stand_in = annotated_object_at(&annotations->objects, object->stand_in);
+    affine into_own = AFFINE_IDENTITY;
+    if (stand_in != object) {
+        affine from_file = affine_invert(&object->at.world);
+        into_own = affine_compose(&from_file, &stand_in->at.world);
+    }
+    affine_point(&into_own, annotations->shapes[stand_in->shape].mesh.vertices[0], vertex);
 }
 
 static void bring_origin_near(const double vertex[3], placement *posed, affine *shape) {
@@ -110,38 +118,85 @@ static void bring_origin_near(const double vertex[3], placement *posed, affine *
         shape->rows[axis][3] = -offset[axis];
 }
 
-static bool add_object(scene_description *description, size_t entry,
-                       const file_annotations *annotations, size_t index) {
-    const annotation *from = annotation_at(&annotations->objects, index);
-    const placement *file_placement = &description->world[entry];
-    source_object *object = &description->objects[description->object_count++];
-    *object = (source_object){.placement = PLACEMENT_DEFAULT,
-                              .node = {.given = true, .entry = entry, .index = from->node},
-                              .mass = from->mass,
-                              .push = from->push,
-                              .absent = from->absent};
+// Returns its shape.
+static affine place_object(const placement *file_placement, const file_annotations *annotations,
+                           const annotated_object *from, source_object *object) {
+    object->placement = PLACEMENT_DEFAULT;
     object->placement.url = file_placement->url;
-    affine frame = frame_of(file_placement, &from->world), shape;
+    affine frame = frame_of(file_placement, &from->at.world), shape;
     affine_split(&frame, object->placement.position, object->placement.rotation, &shape);
     if (file_placement->z_up)
         shape = affine_compose(&shape, &AFFINE_Z_UP);
-    bring_origin_near(annotations->shapes[from->shape].mesh.vertices[0], &object->placement,
-                      &shape);
+    double vertex[3];
+    find_vertex(annotations, from, vertex);
+    bring_origin_near(vertex, &object->placement, &shape);
     memcpy(object->node.matrix, shape.rows, sizeof shape.rows);
-    object->joint = place_joint(from, &shape, file_placement->z_up);
-    return copy_name(from, &object->name);
+    return shape;
 }
 
-static bool add_objects(scene_description *description, size_t entry, placed_file *file) {
-    const file_annotations *annotations = &file->contents->annotations;
-    file->first_object = description->object_count;
-    for (; file->object_count < annotations->objects.count &&
-           description->object_count < SCENE_MAX_OBJECTS;
-         file->object_count++)
-        if (!add_object(description, entry, annotations, file->object_count))
-            return false;
+static bool add_object(placer *placer, size_t entry, const annotated_object *from) {
+    scene_description *description = placer->description;
+    placed_file *file = &placer->files[entry];
+    const placement *file_placement = &description->world[entry];
+    size_t index = description->object_count++;
+    source_object *object = &description->objects[index];
+    if (!description_copy_object(object, &from->given) || !copy_name(&from->at, &object->name))
+        return false;
+    object->node = (source_node){.given = true, .entry = entry, .index = from->at.node};
+    object->climb = from->traits.climb == TRAIT_UNSET ? file_placement->climb : from->traits.climb;
+    affine shape = place_object(file_placement, &file->contents->annotations, from, object);
+    if (object->joint.type != JOINT_NONE && !from->motion)
+        place_joint(from, &shape, file_placement->z_up, &object->joint);
+    return (!from->motion || place_motion(placer, from, &shape, &object->joint)) &&
+           place_mate(placer, from, &shape, file_placement->z_up, &object->mate) &&
+           add_mark(file, &from->at, PLACED_OBJECT, index);
+}
+
+// A tree is drawn from its top node, so it becomes objects whole or not at all. Marked ones get the
+// space first. Returns how many objects the scene then has.
+static size_t admit_trees(placer *placer) {
+    size_t count = placer->description->object_count;
+    for (int pass = 0; pass < 2; pass++) {
+        for (size_t i = 0; i < placer->description->world_count; i++) {
+            placed_file *file = &placer->files[i];
+            const file_annotations *from = &file->contents->annotations;
+            for (; file->tree_count < (pass ? from->tree_count : from->marked_tree_count);
+                 file->tree_count++) {
+                if (count + from->tree_sizes[file->tree_count] > SCENE_MAX_OBJECTS)
+                    return count;
+                count += from->tree_sizes[file->tree_count];
+            }
+        }
+    }
+    return count;
+}
+
+static bool add_objects(placer *placer, bool outermost) {
+    for (size_t entry = 0; entry < placer->description->world_count; entry++) {
+        const placed_file *file = &placer->files[entry];
+        const list *objects = &file->contents->annotations.objects;
+        for (size_t i = 0; file->tree_count > 0 && i < objects->count; i++) {
+            const annotated_object *from = annotated_object_at(objects, i);
+            if (from->outermost == outermost && from->tree < file->tree_count &&
+                !add_object(placer, entry, from))
+                return false;
+        }
+    }
     return true;
 }
+
+const source_object *annotations_find(const scene_description *description, const placed_file *file,
+                                      size_t annotated) {
+    const annotation *from =
+        &annotated_object_at(&file->contents->annotations.objects, annotated)->at;
+    const placed_mark *marks = file->marks.items;
+    for (size_t i = 0; i < file->marks.count; i++)
+        if (marks[i].from == from)
+            return &description->objects[marks[i].index];
+    return NULL;
+}
+
+// ---- Spawns, sockets and zones
 
 static double find_yaw(const placement *placement, const annotation *from) {
     affine frame = frame_of(placement, from->has_yaw ? &AFFINE_IDENTITY : &from->world);
@@ -162,39 +217,42 @@ static source_spawn place_spawn(const placement *placement, const annotation *fr
     return spawn;
 }
 
-// What this copy of a file's objects are now called, by their names in the file.
-static json_t *list_new_names(const scene_description *description, const placed_file *file) {
-    json_t *names = json_object();
-    for (size_t i = file->object_count; i-- > 0;) {
-        const char *name = annotation_at(&file->contents->annotations.objects, i)->name;
-        if (name)
-            json_object_set_new(names, name,
-                                json_string(description->objects[file->first_object + i].name));
+static bool is_for_a_mate(const placed_file *file, const source_socket *socket) {
+    const placed_mark *marks = file->marks.items;
+    for (size_t i = 0; socket->accept_count > 0 && i < file->marks.count; i++) {
+        const annotated_object *object = annotations_object_of(&marks[i]);
+        if (object && object->at.name && strcmp(object->at.name, socket->accepts[0]) == 0)
+            return object->has_mate;
     }
-    return names;
+    return false;
 }
 
 static bool add_socket(scene_description *description, const placement *placement,
-                       const annotation *from, const json_t *new_names) {
-    source_socket *socket = &description->sockets[description->socket_count++];
-    *socket = (source_socket){.radius = from->socket.radius,
-                              .accepts = calloc(from->socket.accept_count + 1, sizeof(char *))};
+                       placed_file *file, const annotation *from) {
+    size_t index = description->socket_count++;
+    source_socket *socket = &description->sockets[index];
+    *socket = from->socket;
+    socket->accept_count = 0;
+    socket->accepts = calloc(from->socket.accept_count + 1, sizeof(char *));
     affine frame = frame_of(placement, &from->world), shape;
-    affine_split(&frame, socket->position, socket->rotation, &shape);
+    if (affine_mirrors(&frame) && is_for_a_mate(file, &from->socket))
+        split_as_mate(&frame, socket->position, socket->rotation);
+    else
+        affine_split(&frame, socket->position, socket->rotation, &shape);
     bool added = socket->accepts && copy_name(from, &socket->name);
     for (size_t i = 0; i < from->socket.accept_count && added; i++) {
-        const char *name = from->socket.accepts[i];
-        const char *renamed = json_string_value(json_object_get(new_names, name));
-        socket->accepts[socket->accept_count++] = strdup(renamed ? renamed : name);
+        socket->accepts[socket->accept_count++] = strdup(from->socket.accepts[i]);
         added = socket->accepts[i];
     }
-    return added;
+    return added && add_mark(file, from, PLACED_SOCKET, index);
 }
 
 // A zone is the cube from -1 to 1 in its node's space, as Blender draws an empty.
-static bool add_zone(scene_description *description, const placement *placement,
+static bool add_zone(scene_description *description, const placement *placement, placed_file *file,
                      const annotation *from) {
-    source_zone *zone = &description->zones[description->zone_count++];
+    size_t index = description->zone_count++;
+    source_zone *zone = &description->zones[index];
+    *zone = (source_zone){0};
     affine frame = frame_of(placement, &from->world), shape;
     affine_split(&frame, zone->position, zone->rotation, &shape);
     for (int axis = 0; axis < 3; axis++) {
@@ -202,91 +260,69 @@ static bool add_zone(scene_description *description, const placement *placement,
         zone->size[axis] =
             fmin(2 * (fabs(row[0]) + fabs(row[1]) + fabs(row[2])), 2 * SCENE_MAX_EXTENT);
     }
-    return copy_name(from, &zone->name);
+    return copy_name(from, &zone->name) && add_mark(file, from, PLACED_ZONE, index);
 }
 
-// All but the objects, which must have their final names by now.
 static bool add_rest(scene_description *description, const placement *placement,
-                     const placed_file *file) {
+                     placed_file *file) {
     const file_annotations *from = &file->contents->annotations;
     if (from->has_walk)
         property_fill_walk(&description->walk, from->walk);
     for (size_t i = 0; i < from->spawns.count && description->spawn_count < SCENE_MAX_SPAWNS; i++)
         description->spawns[description->spawn_count++] =
             place_spawn(placement, annotation_at(&from->spawns, i));
-    json_t *new_names = list_new_names(description, file);
     bool added = true;
     for (size_t i = 0;
          added && i < from->sockets.count && description->socket_count < SCENE_MAX_SOCKETS; i++)
-        added = add_socket(description, placement, annotation_at(&from->sockets, i), new_names);
-    json_decref(new_names);
+        added = add_socket(description, placement, file, annotation_at(&from->sockets, i));
     for (size_t i = 0; added && i < from->zones.count && description->zone_count < SCENE_MAX_ZONES;
          i++)
-        added = add_zone(description, placement, annotation_at(&from->zones, i));
+        added = add_zone(description, placement, file, annotation_at(&from->zones, i));
     return added;
 }
 
-static bool check_accepts(const scene_description *description, list *warnings) {
-    json_t *names = json_object();
-    bool checked = names;
-    for (size_t i = 0; i < description->object_count && checked; i++)
-        checked =
-            json_object_set_new_nocheck(names, description->objects[i].name, json_true()) == 0;
-    for (size_t i = 0; i < description->socket_count; i++) {
-        const source_socket *socket = &description->sockets[i];
-        for (size_t k = 0; k < socket->accept_count && checked; k++)
-            checked = json_object_get(names, socket->accepts[k]) ||
-                      list_add_string(warnings,
-                                      "socket \"%s\" accepts \"%s\", but no object has that name",
-                                      socket->name, socket->accepts[k]);
-    }
-    json_decref(names);
-    return checked;
-}
+// ---- The whole
 
-// Makes space in `array` for `wanted` in all, or for as many as the limit allows. More is not an
-// error, since another tool's keys may be what annotated them.
-static bool reserve(void *array, size_t size, size_t wanted, size_t limit, const char *what,
-                    const char *fate, list *warnings) {
-    return list_reserve(array, &(size_t){0}, wanted < limit ? wanted : limit, size) &&
-           (wanted <= limit ||
+// Makes space in `array` for `kept` of the `wanted`. To want more than the limit is not an error,
+// since another tool's keys may be what annotated them.
+static bool reserve(void *array, size_t size, size_t wanted, size_t kept, size_t limit,
+                    const char *what, const char *fate, list *warnings) {
+    kept = kept < limit ? kept : limit;
+    return list_reserve(array, &(size_t){0}, kept, size) &&
+           (wanted == kept ||
             list_add_string(warnings, "extras mark more %s than the limit of %zu; the last %zu %s",
-                            what, limit, wanted - limit, fate));
+                            what, limit, wanted - kept, fate));
 }
 
-static bool reserve_all(scene_description *description, const placed_file *files, list *warnings) {
+static bool reserve_all(placer *placer) {
+    scene_description *description = placer->description;
     size_t objects = description->object_count, spawns = description->spawn_count;
     size_t sockets = description->socket_count, zones = description->zone_count;
     for (size_t i = 0; i < description->world_count; i++) {
-        const file_annotations *annotations = &files[i].contents->annotations;
+        const file_annotations *annotations = &placer->files[i].contents->annotations;
         objects += annotations->objects.count;
         spawns += annotations->spawns.count;
         sockets += annotations->sockets.count;
         zones += annotations->zones.count;
     }
-    return reserve(&description->objects, sizeof(source_object), objects, SCENE_MAX_OBJECTS,
-                   "objects", "stay scenery", warnings) &&
-           reserve(&description->spawns, sizeof(source_spawn), spawns, SCENE_MAX_SPAWNS, "spawns",
-                   "are left out", warnings) &&
-           reserve(&description->sockets, sizeof(source_socket), sockets, SCENE_MAX_SOCKETS,
-                   "sockets", "are left out", warnings) &&
-           reserve(&description->zones, sizeof(source_zone), zones, SCENE_MAX_ZONES, "zones",
-                   "are left out", warnings);
+    return reserve(&description->objects, sizeof(source_object), objects, admit_trees(placer),
+                   SCENE_MAX_OBJECTS, "objects", "stay scenery", placer->warnings) &&
+           reserve(&description->spawns, sizeof(source_spawn), spawns, spawns, SCENE_MAX_SPAWNS,
+                   "spawns", "are left out", placer->warnings) &&
+           reserve(&description->sockets, sizeof(source_socket), sockets, sockets,
+                   SCENE_MAX_SOCKETS, "sockets", "are left out", placer->warnings) &&
+           reserve(&description->zones, sizeof(source_zone), zones, zones, SCENE_MAX_ZONES, "zones",
+                   "are left out", placer->warnings);
 }
 
 bool annotations_place(scene_description *description, placed_file *files, list *warnings) {
-    bool placed = reserve_all(description, files, warnings);
-    for (size_t i = 0; i < description->world_count && placed; i++)
-        placed = add_objects(description, i, &files[i]);
-    placed = placed && make_all_unique(description->objects, description->object_count,
-                                       sizeof(source_object), "object");
+    placer placer = {description, files, MOTION_MAX_KEYFRAMES, warnings};
+    for (size_t i = 0; i < description->world_count; i++)
+        files[i].marks = LIST_OF(placed_mark);
+    // Outermost objects come first, so that giving one parts changes no other's id or name.
+    bool placed = reserve_all(&placer) && add_objects(&placer, true) && add_objects(&placer, false);
     for (size_t i = 0; i < description->world_count && placed; i++)
         placed = add_rest(description, &description->world[i], &files[i]);
     property_fill_walk(&description->walk, walk_settings_default());
-    return placed &&
-           make_all_unique(description->sockets, description->socket_count, sizeof(source_socket),
-                           "socket") &&
-           make_all_unique(description->zones, description->zone_count, sizeof(source_zone),
-                           "zone") &&
-           check_accepts(description, warnings);
+    return placed;
 }

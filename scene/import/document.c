@@ -13,7 +13,7 @@
 #define LEAST_LIST_BYTES (1 << 20)
 #endif
 
-enum { PHRASE_SIZE = 320 };
+enum { PHRASE_SIZE = DOCUMENT_PLACE_SIZE };
 
 // What people put in JSON by hand, or scripts by accident, and jansson reports only as a token.
 static const char *syntax_hint(const char *complaint) {
@@ -105,6 +105,12 @@ json_field document_root(document *document) {
     return (json_field){.file = document, .value = document->root};
 }
 
+const char *document_forgive(document *document) {
+    document->failed = false;
+    const char *message = document->error->message;
+    return message + strnlen(message, strlen(document->path) + strlen(": "));
+}
+
 static void prepend_step(char *place, const char *key, size_t index) {
     char rest[PHRASE_SIZE];
     memcpy(rest, place, sizeof rest);
@@ -144,11 +150,13 @@ bool field_fail(json_field at, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
+    *at.file->place = '\0';
     if (!at.container)
         return failure_set(at.file->error, "%s: %s", at.file->path, cause);
     prepend_step(place, at.key, at.index);
     prepend_route(place, at.file->root, at.container);
-    return failure_set(at.file->error, "%s: %s: %s", at.file->path, place + (*place == '.'), cause);
+    snprintf(at.file->place, sizeof at.file->place, "%s", place + (*place == '.'));
+    return failure_set(at.file->error, "%s: %s: %s", at.file->path, at.file->place, cause);
 }
 
 static bool expected(json_field at, const char *what) {

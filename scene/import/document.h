@@ -14,11 +14,14 @@
 // A list of names for field_choice and field_allow_keys.
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
+enum { DOCUMENT_PLACE_SIZE = 320 };
+
 typedef struct {
     const char *path;
     json_t *root;
     failure *error;
     bool failed;
+    char place[DOCUMENT_PLACE_SIZE]; // Of the mistake, such as "nodes[3].scale".
     byte_span text;
     size_t flags;    // For jansson.
     lazy_json *lazy; // NULL when all of it is parsed.
@@ -49,6 +52,10 @@ json_field document_root(document *document);
 // Gives back the memory of entries of the top-level lists. Any field or text that was taken from
 // within such an entry is then invalid.
 void document_release(document *document);
+
+// Lets a document that has failed be read on. Returns its error without the file's name, which
+// lasts until the next.
+const char *document_forgive(document *document);
 
 // Blames this place, unless the document has already failed. Returns false.
 bool field_fail(json_field at, const char *format, ...) __attribute__((format(printf, 2, 3)));

@@ -62,16 +62,16 @@ static bool check_position(const char *path, const char *list_key, size_t index,
 bool extent_check(const char *path, const scene_description *description, failure *error) {
     extent world, own;
     bool fits = check_mesh(path, "the static geometry", &description->geometry, &world, error);
-    // Meshes are numbered in the order of the objects that first use them.
-    for (size_t i = 0, meshes_checked = 0; i < description->object_count && fits; i++) {
+    bool checked[SCENE_MAX_OBJECTS] = {0}; // By mesh.
+    for (size_t i = 0; i < description->object_count && fits; i++) {
         const source_object *object = &description->objects[i];
         fits = check_position(path, "objects", i, object->placement.position, &world, error);
-        if (fits && object->mesh == meshes_checked) {
+        if (fits && !checked[object->mesh]) {
             char place[64];
             snprintf(place, sizeof place, "objects[%zu]: its mesh", i);
-            fits =
-                check_mesh(path, place, &description->object_meshes[meshes_checked++], &own, error);
+            fits = check_mesh(path, place, &description->object_meshes[object->mesh], &own, error);
         }
+        checked[object->mesh] = true;
     }
     for (size_t i = 0; i < description->spawn_count && fits; i++)
         fits = check_position(path, "spawn", i, description->spawns[i].position, &world, error);

@@ -14,6 +14,7 @@
 #include "scene/import/intern.h"
 #include "scene/import/manifest.h"
 #include "scene/import/model.h"
+#include "scene/import/names.h"
 #include "scene/import/obj/obj.h"
 #include "scene/import/path.h"
 #include "scene/import/property.h"
@@ -62,11 +63,11 @@ static bool build_object_meshes(recipe_set *set, scene_description *description)
     for (size_t i = 0; i < set->recipes.count && built; i++) {
         mesh_recipe *recipe = &recipes[i];
         model shape = {0};
-        built =
-            model_append_with_objects(&shape, recipe->source, 0, &recipe->by, recipe->collider) &&
-            model_keep_solid(&shape);
+        part_traits traits = {.collider = (uint8_t)recipe->collider};
+        built = model_append_with_objects(&shape, recipe->source, 0, &recipe->by, traits) &&
+                model_keep_solid(&shape);
         if (shape.part_count > 0)
-            recipe->collider = shape.parts[0].collider;
+            recipe->collider = shape.parts[0].traits.collider;
         description->object_meshes[description->object_mesh_count++] = shape.mesh;
         free(shape.parts);
     }
@@ -87,6 +88,7 @@ enum { MAX_WARNINGS = 100 };
 typedef struct {
     model contents;
     const char *url;
+    size_t first_layer_node;
 } mesh_file;
 
 typedef struct {
@@ -147,11 +149,28 @@ static bool read_contents(file_location file, byte_span *contents, failure *erro
     return !cause || failure_set(error, "%s: %s", file.path, cause);
 }
 
-static bool read_mesh(importer *importer, const char *path, mesh_file *mesh) {
+static bool list_layer_nodes(scene_description *description, mesh_file *mesh) {
+    const list *own = &mesh->contents.annotations.layer_nodes;
+    list *all = &description->layer_nodes;
+    mesh->first_layer_node = all->count;
+    if (own->count == 0)
+        return true;
+    if (!list_lengthen(all, all->count + own->count, own->size))
+        return false;
+    memcpy((source_layer_node *)all->items + mesh->first_layer_node, own->items,
+           own->count * own->size);
+    return true;
+}
+
+// `entry` is the entry of `world` that it is read for, or NULL for an object.
+static bool read_mesh(importer *importer, const char *path, const placement *entry,
+                      mesh_file *mesh) {
     if (!is_mesh(path))
         return failure_set(importer->error, "%s: a mesh must be a .glb, .gltf or .obj file", path);
     model_input input = {.file = {path, importer->file.table},
-                         .max_triangles = SCENE_MAX_TRIANGLES - importer->triangles};
+                         .max_triangles = SCENE_MAX_TRIANGLES - importer->triangles,
+                         .animation = entry ? entry->animation : ANIMATION_LOOP,
+                         .layers = entry ? &importer->description->layers : NULL};
     model *contents = &mesh->contents;
     bool read = read_contents(input.file, &input.contents, importer->error) &&
                 (path_has_extension(path, ".obj") ? obj_read(&input, contents, importer->error)
@@ -161,18 +180,24 @@ static bool read_mesh(importer *importer, const char *path, mesh_file *mesh) {
         return false;
     mesh->url = asset_list_add_mesh(&importer->files, input.file, contents);
     bool empty = model_count_with_objects(contents, 0) == 0;
-    if (!mesh->url || (empty && !list_add_string(&contents->warnings, "it has no triangles")))
+    if (!mesh->url || !list_layer_nodes(importer->description, mesh) ||
+        (empty && !list_add_string(&contents->warnings, "it has no triangles")))
         return out_of_memory(importer);
     return add_warnings(importer, path, &contents->warnings);
 }
 
-// Finds the mesh that is written as `name`, reading it if it is new. NULL on failure.
-static const mesh_file *find_mesh(importer *importer, const char *name) {
-    char *path = importer->bare ? strdup(name) : path_beside(importer->file.path, name);
-    size_t index = path ? intern_index(importer->mesh_by_path, path, strlen(path)) : SIZE_MAX;
+// Finds the mesh that is written as `name`, reading it if it is new. What its objects are depends
+// on the entry's `animation`, so it is read once for each. NULL on failure.
+static const mesh_file *find_mesh(importer *importer, const char *name, const placement *entry) {
+    char *path = importer->bare ? strdup(name) : path_beside(importer->file.path, name), *key;
+    size_t index = SIZE_MAX;
+    if (path && asprintf(&key, "%d%s", entry ? entry->animation : ANIMATION_LOOP, path) >= 0) {
+        index = intern_index(importer->mesh_by_path, key, strlen(key));
+        free(key);
+    }
     bool found = index != SIZE_MAX || out_of_memory(importer);
     if (index == importer->mesh_count)
-        found = read_mesh(importer, path, &importer->meshes[importer->mesh_count++]);
+        found = read_mesh(importer, path, entry, &importer->meshes[importer->mesh_count++]);
     free(path);
     return found ? &importer->meshes[index] : NULL;
 }
@@ -184,11 +209,15 @@ static bool count_triangles(importer *importer, size_t count) {
 }
 
 static bool plan_placement(importer *importer, size_t index) {
-    const mesh_file *mesh = find_mesh(importer, list_string(&importer->plan.world_files, index));
+    placement *entry = &importer->description->world[index];
+    const mesh_file *mesh =
+        find_mesh(importer, list_string(&importer->plan.world_files, index), entry);
     if (!mesh)
         return false;
     importer->placed[index].contents = &mesh->contents;
-    importer->description->world[index].url = mesh->url;
+    entry->url = mesh->url;
+    entry->first_layer_node = mesh->first_layer_node;
+    entry->layer_node_count = mesh->contents.annotations.layer_nodes.count;
     return count_triangles(importer, mesh->contents.mesh.triangle_count);
 }
 
@@ -201,14 +230,29 @@ static bool plan_mesh(importer *importer, source_object *object, mesh_recipe rec
            count_triangles(importer, model_count_with_objects(recipe.source, 0));
 }
 
+static bool is_animated(const model *contents) {
+    const list *objects = &contents->annotations.objects;
+    for (size_t i = 0; i < objects->count; i++)
+        if (annotated_object_at(objects, i)->motion)
+            return true;
+    return false;
+}
+
 static bool plan_object(importer *importer, size_t index) {
     const char *name = list_string(&importer->plan.object_files, index);
-    const mesh_file *mesh = find_mesh(importer, name);
+    const mesh_file *mesh = find_mesh(importer, name, NULL);
     if (!mesh)
         return false;
     if (model_count_with_objects(&mesh->contents, 0) == 0)
         return failure_set(importer->error, "%s has no triangles, and an object needs some", name);
     source_object *object = &importer->description->objects[index];
+    if (is_animated(&mesh->contents) &&
+        !list_add_string(
+            &importer->plan.warnings,
+            "objects[%zu]: it is one rigid object, so the animation in its file is not "
+            "played; list the file under \"world\" for that",
+            index))
+        return out_of_memory(importer);
     object->placement.url = mesh->url;
     placement unposed = PLACEMENT_DEFAULT;
     unposed.z_up = object->placement.z_up;
@@ -217,29 +261,34 @@ static bool plan_object(importer *importer, size_t index) {
                      (mesh_recipe){&mesh->contents, affine_of_placement(&unposed), COLLIDER_MESH});
 }
 
+static bool plan_annotated_object(importer *importer, source_object *object,
+                                  const annotated_object *from) {
+    size_t entry = object->node.entry;
+    mesh_recipe recipe = {.source =
+                              &importer->placed[entry].contents->annotations.shapes[from->shape],
+                          .collider = importer->description->world[entry].collider};
+    memcpy(recipe.by.rows, object->node.matrix, sizeof recipe.by.rows);
+    return plan_mesh(importer, object, recipe);
+}
+
 // Counts the shapes of one placement's annotated objects, and those that have to stay scenery.
 static bool plan_annotated_objects(importer *importer, size_t index) {
     const placed_file *file = &importer->placed[index];
-    const file_annotations *annotations = &file->contents->annotations;
-    for (size_t i = 0; i < file->object_count; i++) {
-        source_object *object = &importer->description->objects[file->first_object + i];
-        mesh_recipe recipe = {
-            .source = &annotations->shapes[annotation_at(&annotations->objects, i)->shape],
-            .collider = importer->description->world[index].collider};
-        memcpy(recipe.by.rows, object->node.matrix, sizeof recipe.by.rows);
-        if (!plan_mesh(importer, object, recipe))
+    const placed_mark *marks = file->marks.items;
+    for (size_t i = 0; i < file->marks.count && marks[i].kind == PLACED_OBJECT; i++)
+        if (!plan_annotated_object(importer, &importer->description->objects[marks[i].index],
+                                   annotations_object_of(&marks[i])))
             return false;
-    }
-    return count_triangles(importer, model_count_with_objects(file->contents, file->object_count) -
+    return count_triangles(importer, model_count_with_objects(file->contents, file->tree_count) -
                                          file->contents->mesh.triangle_count);
 }
 
 static bool plan_annotations(importer *importer) {
-    list warnings = {0};
-    bool planned = (annotations_place(importer->description, importer->placed, &warnings) ||
+    list *warnings = &importer->plan.warnings;
+    bool planned = ((annotations_place(importer->description, importer->placed, warnings) &&
+                     names_settle(importer->description, importer->placed, warnings)) ||
                     out_of_memory(importer)) &&
-                   add_warnings(importer, importer->file.path, &warnings);
-    list_free_strings(&warnings);
+                   add_warnings(importer, importer->file.path, warnings);
     for (size_t i = 0; i < importer->description->world_count && planned; i++)
         planned = plan_annotated_objects(importer, i) || blame_entry(importer, "world", i);
     return planned;
@@ -261,20 +310,35 @@ static bool read_meshes(importer *importer) {
     return true;
 }
 
+static bool list_parts(scene_description *description, const model *world) {
+    description->parts = calloc(world->part_count + 1, sizeof *description->parts);
+    for (size_t i = 0; description->parts && i < world->part_count; i++) {
+        const model_part *part = &world->parts[i];
+        description->parts[description->part_count++] =
+            (source_part){.first_triangle = part->first_triangle,
+                          .triangle_count = part->triangle_count,
+                          .collider = part->traits.collider,
+                          .climb = part->traits.climb,
+                          .layer = part->traits.layer};
+    }
+    return description->parts;
+}
+
 static bool build(importer *importer) {
     scene_description *description = importer->description;
     model world = {0};
     bool built = true;
     for (size_t i = 0; i < description->world_count && built; i++) {
         progress_report("placing", i, description->world_count);
-        affine whole = affine_of_placement(&description->world[i]);
+        const placement *entry = &description->world[i];
+        affine whole = affine_of_placement(entry);
+        part_traits traits = {(uint8_t)entry->collider, entry->climb, (uint8_t)entry->layer};
         built = model_append_with_objects(&world, importer->placed[i].contents,
-                                          importer->placed[i].object_count, &whole,
-                                          description->world[i].collider);
+                                          importer->placed[i].tree_count, &whole, traits);
     }
     description->geometry = world.mesh;
-    description->parts = world.parts;
-    description->part_count = world.part_count;
+    built = built && list_parts(description, &world);
+    free(world.parts);
     return (built && build_object_meshes(&importer->object_meshes, description)) ||
            out_of_memory(importer);
 }
@@ -308,7 +372,7 @@ static bool read_manifest(importer *importer) {
     read = read &&
            manifest_read(path, contents, &importer->plan, importer->description, importer->error);
     byte_span_free(&contents);
-    return read && add_warnings(importer, path, &importer->plan.warnings);
+    return read;
 }
 
 static bool finish(importer *importer) {
@@ -339,6 +403,8 @@ bool import_scene(const char *path, const embedded_file *embedded, scene_descrip
                     finish(&importer);
     for (size_t i = 0; i < importer.mesh_count; i++)
         model_free(&importer.meshes[i].contents);
+    for (size_t i = 0; importer.placed && i < description->world_count; i++)
+        list_free(&importer.placed[i].marks);
     free(importer.meshes);
     free(importer.placed);
     json_decref(importer.mesh_by_path);

@@ -6,6 +6,7 @@
 
 #include "base/utf8.h"
 #include "scene/import/affine.h"
+#include "scene/import/object.h"
 #include "scene/import/property.h"
 
 #define PLACEMENT_KEYS "mesh", "up", "scale", "rotation", "position", "collider"
@@ -15,6 +16,7 @@
 
 typedef struct {
     manifest *result;
+    list *layers;
     const char *list_key; // Of the list that is being read.
     json_t *names;        // Each name in that list, with the index that has it.
 } manifest_reader;
@@ -47,17 +49,12 @@ static void read_scale(json_field at, double scale[3]) {
 
 static void read_rotation(manifest_reader *reader, json_field entry, double rotation[4]) {
     json_field at = field_get(entry, "rotation");
-    if (at.value && json_array_size(at.value) != 4)
-        field_fail(at, "expected a quaternion: a list of 4 numbers [x, y, z, w], not angles");
-    field_numbers(at, rotation, 4, MAX_SCALE);
-    double length = vector_normalize(rotation, 4);
-    if (length < MIN_SCALE)
-        field_fail(at, "a quaternion cannot be zero; no rotation is [0, 0, 0, 1]");
-    else if (fabs(length - 1) > ROTATION_SLACK &&
-             !list_add_string(&reader->result->warnings,
-                              "%s[%zu].rotation: its length is %.3g, not 1, and was corrected; a "
-                              "rotation is a quaternion [x, y, z, w], not angles",
-                              reader->list_key, entry.index, length))
+    double length = property_rotation(at, rotation);
+    if (fabs(length - 1) > ROTATION_SLACK &&
+        !list_add_string(&reader->result->warnings,
+                         "%s[%zu].rotation: its length is %.3g, not 1, and was corrected; a "
+                         "rotation is a quaternion [x, y, z, w], not angles",
+                         reader->list_key, entry.index, length))
         field_fail(at, OUT_OF_MEMORY);
 }
 
@@ -79,39 +76,54 @@ static placement read_placement(manifest_reader *reader, json_field entry, list 
     return placement;
 }
 
+static uint32_t read_layer(manifest_reader *reader, json_field at) {
+    char *name = property_optional_name(at);
+    size_t number = name ? property_find_layer(reader->layers, name) : 0;
+    if (number == SIZE_MAX)
+        field_fail(at, OUT_OF_MEMORY);
+    else if (name && number == 0)
+        field_fail(at, "this is one more than the limit of %d layers", SCENE_MAX_LAYERS);
+    free(name);
+    return (uint32_t)number;
+}
+
 static void read_world(manifest_reader *reader, json_field entry, void *out) {
-    field_allow_keys(entry, WORDS(PLACEMENT_KEYS));
-    *(placement *)out = read_placement(reader, entry, &reader->result->world_files);
+    placement *placement = out;
+    field_allow_keys(entry, WORDS(PLACEMENT_KEYS, "climb", "layer", "animation"));
+    *placement = read_placement(reader, entry, &reader->result->world_files);
+    placement->animation = property_animation(entry, ANIMATION_LOOP);
+    placement->climb = field_flag(field_get(entry, "climb"), false);
+    placement->layer = read_layer(reader, field_get(entry, "layer"));
 }
 
 static void read_object(manifest_reader *reader, json_field entry, void *out) {
     source_object *object = out;
-    field_allow_keys(entry, WORDS("name", PLACEMENT_KEYS, "mass", "push", "joint", "present"));
+    if (field_get(entry, "layer").value)
+        field_fail(field_get(entry, "layer"),
+                   "a layer holds only static geometry, so this belongs on an entry of \"world\"");
+    field_allow_keys(entry, WORDS("name", PLACEMENT_KEYS, OBJECT_KEYS));
     object->name = claim_name(reader, entry, NULL);
     object->placement = read_placement(reader, entry, &reader->result->object_files);
-    object->mass = property_mass(entry);
-    object->joint = property_joint(entry);
-    object->push = property_push(entry, &object->joint);
-    object->absent = !field_flag(field_get(entry, "present"), true);
+    object_read(entry, object);
 }
 
 static void read_socket(manifest_reader *reader, json_field entry, void *out) {
     source_socket *socket = out;
-    field_allow_keys(entry, WORDS("name", "position", "rotation", "radius", "accepts"));
+    field_allow_keys(entry, WORDS("name", "position", "rotation", SOCKET_KEYS));
     char fallback[32];
     snprintf(fallback, sizeof fallback, "socket-%zu", entry.index + 1);
     socket->name = claim_name(reader, entry, fallback);
     read_position(entry, socket->position);
     if (field_get(entry, "rotation").value)
         read_rotation(reader, entry, socket->rotation);
-    socket->radius = property_radius(entry);
-    property_accepts(entry, socket);
+    property_socket(entry, socket);
 }
 
 static void read_zone(manifest_reader *reader, json_field entry, void *out) {
     source_zone *zone = out;
-    field_allow_keys(entry, WORDS("name", "position", "rotation", "size"));
+    field_allow_keys(entry, WORDS("name", "position", "rotation", "size", "parent"));
     zone->name = claim_name(reader, entry, NULL);
+    zone->parent.name = property_optional_name(field_get(entry, "parent"));
     read_position(entry, zone->position);
     zone->rotation[3] = 1;
     read_rotation(reader, entry, zone->rotation);
@@ -132,9 +144,10 @@ static void read_spawn(manifest_reader *reader, json_field entry, void *out) {
 typedef void entry_reader(manifest_reader *reader, json_field entry, void *out);
 
 // Reads a list into a new array, with elements of `size` bytes.
-static void *read_list(manifest *result, json_field array, entry_reader *read, size_t limit,
+static void *read_list(manifest_reader reader, json_field array, entry_reader *read, size_t limit,
                        size_t size, size_t *count) {
-    manifest_reader reader = {result, array.key, json_object()};
+    reader.list_key = array.key;
+    reader.names = json_object();
     char *entries = property_entries(array, limit, size, count);
     for (size_t i = 0; i < *count && field_ok(array); i++)
         read(&reader, field_at(array, i), entries + i * size);
@@ -152,17 +165,18 @@ static void read_root(json_field root, manifest *result, scene_description *desc
         field_fail(root, "this is glTF, not a manifest; give it the extension .gltf");
     field_allow_keys(root,
                      WORDS("version", "world", "spawn", "objects", "sockets", "zones", "walk"));
-    description->world = read_list(result, field_get(root, "world"), read_world, MANIFEST_MAX_WORLD,
+    manifest_reader reader = {.result = result, .layers = &description->layers};
+    description->world = read_list(reader, field_get(root, "world"), read_world, MANIFEST_MAX_WORLD,
                                    sizeof(placement), &description->world_count);
-    description->spawns = read_list(result, field_get(root, "spawn"), read_spawn, SCENE_MAX_SPAWNS,
+    description->spawns = read_list(reader, field_get(root, "spawn"), read_spawn, SCENE_MAX_SPAWNS,
                                     sizeof(source_spawn), &description->spawn_count);
     description->objects =
-        read_list(result, field_get(root, "objects"), read_object, SCENE_MAX_OBJECTS,
+        read_list(reader, field_get(root, "objects"), read_object, SCENE_MAX_OBJECTS,
                   sizeof(source_object), &description->object_count);
     description->sockets =
-        read_list(result, field_get(root, "sockets"), read_socket, SCENE_MAX_SOCKETS,
+        read_list(reader, field_get(root, "sockets"), read_socket, SCENE_MAX_SOCKETS,
                   sizeof(source_socket), &description->socket_count);
-    description->zones = read_list(result, field_get(root, "zones"), read_zone, SCENE_MAX_ZONES,
+    description->zones = read_list(reader, field_get(root, "zones"), read_zone, SCENE_MAX_ZONES,
                                    sizeof(source_zone), &description->zone_count);
     description->walk = property_walk(root);
 }

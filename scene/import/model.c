@@ -3,6 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+part_traits model_fill_traits(part_traits own, part_traits fallback) {
+    return (part_traits){own.collider == TRAIT_UNSET ? fallback.collider : own.collider,
+                         own.climb == TRAIT_UNSET ? fallback.climb : own.climb,
+                         own.layer == TRAIT_UNSET ? fallback.layer : own.layer};
+}
+
 bool model_reserve(model *target, size_t vertices, size_t triangles) {
     source_mesh *mesh = &target->mesh;
     return list_reserve(&mesh->vertices, &target->vertex_capacity, mesh->vertex_count + vertices,
@@ -11,33 +17,34 @@ bool model_reserve(model *target, size_t vertices, size_t triangles) {
                         mesh->triangle_count + triangles, sizeof *mesh->triangles);
 }
 
-static bool add_part(model *target, size_t first, size_t count, collider_kind collider) {
+static bool add_part(model *target, size_t first, size_t count, part_traits traits) {
     if (!list_reserve(&target->parts, &target->part_capacity, target->part_count + 1,
                       sizeof *target->parts))
         return false;
-    target->parts[target->part_count++] = (source_part){first, count, collider};
+    target->parts[target->part_count++] =
+        (model_part){.first_triangle = first, .triangle_count = count, .traits = traits};
     return true;
 }
 
 bool model_end_part(model *target) {
     size_t first = 0;
     if (target->part_count > 0) {
-        const source_part *last = &target->parts[target->part_count - 1];
+        const model_part *last = &target->parts[target->part_count - 1];
         first = last->first_triangle + last->triangle_count;
     }
     size_t count = target->mesh.triangle_count - first;
-    return count == 0 || add_part(target, first, count, COLLIDER_UNSET);
+    return count == 0 || add_part(target, first, count, TRAITS_UNSET);
 }
 
-bool model_append(model *target, const model *source, const affine *by, collider_kind collider) {
+bool model_append(model *target, const model *source, const affine *by, part_traits traits) {
     const source_mesh *from = &source->mesh;
     source_mesh *to = &target->mesh;
     if (!model_reserve(target, from->vertex_count, from->triangle_count))
         return false;
     for (size_t i = 0; i < source->part_count; i++) {
-        const source_part *part = &source->parts[i];
+        const model_part *part = &source->parts[i];
         if (!add_part(target, to->triangle_count + part->first_triangle, part->triangle_count,
-                      part->collider == COLLIDER_UNSET ? collider : part->collider))
+                      model_fill_traits(part->traits, traits)))
             return false;
     }
     uint32_t base = (uint32_t)to->vertex_count;
@@ -54,13 +61,15 @@ bool model_append(model *target, const model *source, const affine *by, collider
 }
 
 bool model_append_with_objects(model *target, const model *source, size_t first, const affine *by,
-                               collider_kind collider) {
+                               part_traits traits) {
     const file_annotations *annotations = &source->annotations;
-    bool added = model_append(target, source, by, collider);
-    for (size_t i = first; i < annotations->objects.count && added; i++) {
-        const annotation *object = annotation_at(&annotations->objects, i);
-        affine whole = affine_compose(by, &object->world);
-        added = model_append(target, &annotations->shapes[object->shape], &whole, collider);
+    bool added = model_append(target, source, by, traits);
+    for (size_t i = 0; first < annotations->tree_count && i < annotations->objects.count; i++) {
+        const annotated_object *object = annotated_object_at(&annotations->objects, i);
+        affine whole = affine_compose(by, &object->at.world);
+        added = added && (object->tree < first ||
+                          model_append(target, &annotations->shapes[object->shape], &whole,
+                                       model_fill_traits(object->traits, traits)));
     }
     return added;
 }
@@ -68,9 +77,11 @@ bool model_append_with_objects(model *target, const model *source, size_t first,
 size_t model_count_with_objects(const model *source, size_t first) {
     const file_annotations *annotations = &source->annotations;
     size_t count = source->mesh.triangle_count;
-    for (size_t i = first; i < annotations->objects.count; i++)
-        count +=
-            annotations->shapes[annotation_at(&annotations->objects, i)->shape].mesh.triangle_count;
+    for (size_t i = 0; first < annotations->tree_count && i < annotations->objects.count; i++) {
+        const annotated_object *object = annotated_object_at(&annotations->objects, i);
+        if (object->tree >= first)
+            count += annotations->shapes[object->shape].mesh.triangle_count;
+    }
     return count;
 }
 
@@ -78,8 +89,8 @@ bool model_keep_solid(model *target) {
     source_mesh *mesh = &target->mesh;
     size_t parts = 0, triangles = 0;
     for (size_t i = 0; i < target->part_count; i++) {
-        source_part part = target->parts[i];
-        if (part.collider == COLLIDER_NONE)
+        model_part part = target->parts[i];
+        if (part.traits.collider == COLLIDER_NONE)
             continue;
         memmove(mesh->triangles[triangles], mesh->triangles[part.first_triangle],
                 part.triangle_count * sizeof *mesh->triangles);
@@ -119,7 +130,14 @@ bool model_drop_unused_vertices(model *target) {
 
 void annotation_free(annotation *target) {
     free(target->name);
+    free(target->parent);
     description_free_socket(&target->socket);
+}
+
+void annotated_object_free(annotated_object *target) {
+    annotation_free(&target->at);
+    description_free_object(&target->given);
+    motion_free(target->motion);
 }
 
 static void free_annotation_list(list *annotations) {
@@ -130,7 +148,12 @@ static void free_annotation_list(list *annotations) {
 
 void model_free(model *target) {
     file_annotations *annotations = &target->annotations;
-    free_annotation_list(&annotations->objects);
+    for (size_t i = 0; i < annotations->objects.count; i++)
+        annotated_object_free(annotated_object_at(&annotations->objects, i));
+    list_free(&annotations->objects);
+    list_free(&annotations->layer_nodes);
+    free(annotations->tree_sizes);
+    free(annotations->node_parents);
     free_annotation_list(&annotations->spawns);
     free_annotation_list(&annotations->sockets);
     free_annotation_list(&annotations->zones);

@@ -7,8 +7,7 @@
 #include "base/utf8.h"
 #include "scene/import/affine.h"
 
-#define MAX_DEGREES 360000.0 // A thousand turns.
-#define MAX_TRAVEL 1000.0
+enum { MAX_NAMES = 256 };
 
 static const struct {
     const char *key;
@@ -22,6 +21,7 @@ static const struct {
     {"speed", false, offsetof(walk_settings, speed), 0.1, 100},
     {"teleport", false, offsetof(walk_settings, teleport), 0, 1000},
     {"reach", false, offsetof(walk_settings, reach), 0.3, 10},
+    {"strength", false, offsetof(walk_settings, strength), 0.1, 1000000},
     {"width", true, offsetof(walk_settings, bump_width), 0.1, 10},
     {"length", true, offsetof(walk_settings, bump_length), 0.1, 10},
     {"height", true, offsetof(walk_settings, bump_height), 0.5, 20},
@@ -52,38 +52,46 @@ char *property_name(json_field at, const char *name) {
     return copy;
 }
 
+char *property_optional_name(json_field at) {
+    return at.value ? property_name(at, field_text(at, "")) : NULL;
+}
+
+void property_names(json_field at, list *names) {
+    bool single = json_is_string(at.value);
+    if (at.value && !single && !json_is_array(at.value))
+        field_fail(at, "expected the name of an object, or a list of names");
+    size_t count = single ? 1 : json_array_size(at.value);
+    if (count > MAX_NAMES)
+        field_fail(at, "%zu entries are more than the limit of %d", count, MAX_NAMES);
+    for (size_t i = 0; i < count && field_ok(at); i++) {
+        char *name = property_optional_name(single ? at : field_at(at, i));
+        if (name && !list_add_string(names, "%s", name))
+            field_fail(at, OUT_OF_MEMORY);
+        free(name);
+    }
+}
+
+double property_rotation(json_field at, double rotation[4]) {
+    if (at.value && json_array_size(at.value) != 4)
+        field_fail(at, "expected a quaternion: a list of 4 numbers [x, y, z, w], not angles");
+    field_numbers(at, rotation, 4, MAX_SCALE);
+    double length = vector_normalize(rotation, 4);
+    if (length < MIN_SCALE)
+        field_fail(at, "a quaternion cannot be zero; no rotation is [0, 0, 0, 1]");
+    return length;
+}
+
 collider_kind property_collider(json_field entry, collider_kind fallback) {
     static const char *const names[] = {
         [COLLIDER_MESH] = "mesh", [COLLIDER_BOX] = "box", [COLLIDER_NONE] = "none", NULL};
     return field_choice(field_get(entry, "collider"), names, (int)fallback);
 }
 
-double property_mass(json_field entry) {
-    return field_number(field_get(entry, "mass"), 0, 0.0001, 100000);
-}
-
-source_joint property_joint(json_field entry) {
-    json_field at = field_get(entry, "joint");
-    if (!at.value)
-        return (source_joint){.type = JOINT_NONE};
-    field_allow_keys(at, WORDS("type", "anchor", "axis", "min", "max", "locked"));
-    bool slides = field_choice(field_get(at, "type"), WORDS("hinge", "slider"), 0) == 1;
-    source_joint joint = {.type = slides ? JOINT_SLIDER : JOINT_HINGE, .axis = {0, 1, 0}};
-    field_numbers(field_get(at, "anchor"), joint.anchor, 3, SCENE_MAX_EXTENT);
-    field_numbers(field_get(at, "axis"), joint.axis, 3, MAX_SCALE);
-    if (vector_normalize(joint.axis, 3) < MIN_SCALE)
-        field_fail(field_get(at, "axis"), "an axis needs a direction, so it cannot be zero");
-    double limit = slides ? MAX_TRAVEL : MAX_DEGREES;
-    joint.min = field_number(field_get(at, "min"), 0, -limit, limit);
-    joint.max = field_number(field_get(at, "max"), slides ? 0.5 : 90, -limit, limit);
-    if (joint.min > joint.max)
-        field_fail(at, "\"min\" (%g) is above \"max\" (%g)", joint.min, joint.max);
-    joint.locked = field_flag(field_get(at, "locked"), false);
-    return joint;
-}
-
-bool property_push(json_field entry, const source_joint *joint) {
-    return field_flag(field_get(entry, "push"), joint->type != JOINT_NONE);
+animation_mode property_animation(json_field entry, animation_mode fallback) {
+    json_field at = field_get(entry, "animation");
+    if (json_is_boolean(at.value))
+        return json_is_true(at.value) ? ANIMATION_LOOP : ANIMATION_OFF;
+    return field_choice(at, WORDS("loop", "hold"), (int)fallback);
 }
 
 double property_yaw(json_field entry) {
@@ -91,16 +99,35 @@ double property_yaw(json_field entry) {
     return remainder(degrees, 360) * M_PI / 180;
 }
 
-double property_radius(json_field entry) {
-    return field_number(field_get(entry, "radius"), 0.1, 0.001, 10);
+size_t property_find_layer(list *layers, const char *name) {
+    for (size_t i = 0; i < layers->count; i++)
+        if (strcmp(list_string(layers, i), name) == 0)
+            return i + 1;
+    if (layers->count == SCENE_MAX_LAYERS)
+        return 0;
+    return list_add_string(layers, "%s", name) ? layers->count : SIZE_MAX;
 }
 
-void property_accepts(json_field entry, source_socket *socket) {
+source_mate property_mate(json_field entry) {
+    json_field at = field_get(entry, "mate");
+    source_mate mate = {.given = at.value, .rotation = {0, 0, 0, 1}};
+    field_allow_keys(at, WORDS("position", "rotation"));
+    field_numbers(field_get(at, "position"), mate.position, 3, SCENE_MAX_EXTENT);
+    property_rotation(field_get(at, "rotation"), mate.rotation);
+    return mate;
+}
+
+void property_socket(json_field entry, source_socket *socket) {
     json_field array = field_get(entry, "accepts");
     socket->accepts =
         property_entries(array, SCENE_MAX_OBJECTS, sizeof *socket->accepts, &socket->accept_count);
     for (size_t i = 0; i < socket->accept_count && field_ok(array); i++)
         socket->accepts[i] = property_name(field_at(array, i), field_text(field_at(array, i), ""));
+    socket->radius = field_number(field_get(entry, "radius"), 0.1, 0.001, 10);
+    socket->has_guide = field_get(entry, "guide").value;
+    socket->guide = field_number(field_get(entry, "guide"), 0, 0, 1);
+    socket->angle = field_number(field_get(entry, "angle"), 0, 0.1, 180);
+    socket->parent.name = property_optional_name(field_get(entry, "parent"));
 }
 
 static float *setting_of(walk_settings *walk, size_t index) {
@@ -109,7 +136,8 @@ static float *setting_of(walk_settings *walk, size_t index) {
 
 walk_settings property_walk(json_field entry) {
     json_field at = field_get(entry, "walk"), bump = field_get(at, "bump");
-    field_allow_keys(at, WORDS("radius", "step", "slope", "speed", "teleport", "reach", "bump"));
+    field_allow_keys(
+        at, WORDS("radius", "step", "slope", "speed", "teleport", "reach", "strength", "bump"));
     field_allow_keys(bump, WORDS("width", "length", "height"));
     walk_settings walk = walk_settings_default();
     for (size_t i = 0; i < SETTING_COUNT; i++) {

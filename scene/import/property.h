@@ -9,19 +9,36 @@
 #define MIN_SCALE 1e-6
 #define MAX_SCALE 1e6
 
+#define MAX_DEGREES 360000.0 // A thousand turns.
+
 // Zeroed memory for the entries of a list, whose length goes to `count`. The caller frees it.
 void *property_entries(json_field array, size_t limit, size_t size, size_t *count);
 
 // A checked copy of `name`, which the caller frees. `at` gets the blame.
 char *property_name(json_field at, const char *name);
 
+// The name that `at` holds, likewise; NULL if it is absent.
+char *property_optional_name(json_field at);
+
+// Adds one name, or a list of them, to a list of strings.
+void property_names(json_field at, list *names);
+
+// A quaternion, brought to unit length; `rotation` is kept if absent. Returns the length it had.
+double property_rotation(json_field at, double rotation[4]);
+
 collider_kind property_collider(json_field entry, collider_kind fallback);
-double property_mass(json_field entry);
-source_joint property_joint(json_field entry);
-bool property_push(json_field entry, const source_joint *joint);
+animation_mode property_animation(json_field entry, animation_mode fallback);
+source_mate property_mate(json_field entry);
 double property_yaw(json_field entry); // In radians.
-double property_radius(json_field entry);
-void property_accepts(json_field entry, source_socket *socket);
+
+// The number of the layer with this name, from 1, which is added if it is new. 0 if there is no
+// space for it, and SIZE_MAX when out of memory.
+size_t property_find_layer(list *layers, const char *name);
+
+#define SOCKET_KEYS "radius", "accepts", "parent", "guide", "angle"
+
+// Reads those, into a socket that the caller frees whether or not the document fails.
+void property_socket(json_field entry, source_socket *socket);
 
 // Settings that are not given are NaN, until property_fill_walk takes them from elsewhere.
 walk_settings property_walk(json_field entry);

@@ -27,7 +27,7 @@ bool faces_under(const baked_scene *baked, uint32_t tree, region space, face_vis
 }
 
 bool faces_ray(const baked_scene *baked, vec3 from, vec3 direction, float most, mesh_hit *hit) {
-    mesh_bvh statics = baked_statics(baked, LAYER_BODY);
+    mesh_bvh statics = baked_statics(baked, FILTER_BODY);
     mesh_hit hits[2];
     if (!(bvh_line(&statics, from, direction, most, 0, hits) & 1))
         return false;
@@ -38,7 +38,7 @@ bool faces_ray(const baked_scene *baked, vec3 from, vec3 direction, float most, 
 region faces_extent(const baked_scene *baked) {
     region extent = REGION_EMPTY;
     for (unsigned lane = 0; lane < PACKET_SIZE; lane++) {
-        branch box = node_branch(baked_statics(baked, LAYER_BODY).tops, lane);
+        branch box = node_branch(baked_statics(baked, FILTER_BODY).tops, lane);
         if (box.half.x >= 0)
             extent = region_union(extent, branch_extent(box));
     }

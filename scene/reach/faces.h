@@ -21,10 +21,6 @@ region faces_extent(const baked_scene *baked);
 // The first triangle that a body would meet along the unit `direction`, within `most`.
 bool faces_ray(const baked_scene *baked, vec3 from, vec3 direction, float most, mesh_hit *hit);
 
-static inline region branch_extent(branch box) {
-    return (region){vec_sub(box.centre, box.half), vec_add(box.centre, box.half)};
-}
-
 static inline region face_extent(const face *face) {
     return region_with(region_around(face->corner[0], face->corner[1], 0), face->corner[2]);
 }

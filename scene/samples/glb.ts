@@ -2,10 +2,11 @@
 
 import { Box3, Color } from 'three';
 import type { Material } from './materials.js';
+import type { Picture } from './picture.js';
 import { encodePng } from './png.js';
 import { bakeShade, shadeCasters } from './shade.js';
 import type { Shade } from './shade.js';
-import type { Part, Solid } from './shapes.js';
+import type { Part, Point, Solid } from './shapes.js';
 import { joinSolids } from './surface.js';
 import type { Texture } from './textures.js';
 
@@ -29,12 +30,12 @@ function chunk(type: string, bytes: Buffer): Buffer {
   return Buffer.concat([words(bytes.length), Buffer.from(type), bytes]);
 }
 
-type Table = 'nodes' | 'meshes' | 'materials' | 'textures' | 'samplers' | 'images' | 'accessors' | 'bufferViews';
+type Table = 'nodes' | 'meshes' | 'materials' | 'textures' | 'samplers' | 'images' | 'accessors' | 'bufferViews' | 'animations';
 
 /** A glTF file in the making. Each method adds an entry to a table and returns its index. */
 class Gltf {
   private readonly tables: Partial<Record<Table, object[]>> = {};
-  private readonly patterns = new Map<Texture, number>();
+  private readonly patterns = new Map<Texture | Picture, number>();
   private binary: Buffer = Buffer.alloc(0);
 
   /** Equal entries are stored once. */
@@ -78,11 +79,21 @@ class Gltf {
     });
   }
 
-  pattern(texture: Texture): number {
-    const { pixels, at } = texture;
-    const index = this.patterns.get(texture) ?? this.texture(encodePng(pixels, pixels, at), REPEAT);
-    this.patterns.set(texture, index);
+  pattern(image: Texture | Picture): number {
+    const [width, height, wrap] = 'pixels' in image ? [image.pixels, image.pixels, REPEAT] : [image.width, image.height, CLAMP_TO_EDGE];
+    const index = this.patterns.get(image) ?? this.texture(encodePng(width, height, image.at), wrap);
+    this.patterns.set(image, index);
     return index;
+  }
+
+  /** One turn of a node about +Z. Keyframes are joined the short way round, so there is one every quarter. */
+  spin(node: number, seconds: number): number {
+    const shares = [0, 0.25, 0.5, 0.75, 1];
+    const keyframes = (type: string, values: number[], range?: object) =>
+      this.add('accessors', { bufferView: this.view(Buffer.from(new Float32Array(values).buffer)), componentType: FLOAT, count: shares.length, type, ...range });
+    const input = keyframes('SCALAR', shares.map((share) => share * seconds), { min: [0], max: [seconds] });
+    const output = keyframes('VEC4', shares.flatMap((share) => [0, 0, Math.sin(share * Math.PI), Math.cos(share * Math.PI)]));
+    return this.add('animations', { samplers: [{ input, output }], channels: [{ sampler: 0, target: { node, path: 'rotation' } }] });
   }
 
   encode(roots: number[]): Buffer {
@@ -101,7 +112,8 @@ class Gltf {
 function addMaterial(gltf: Gltf, material: Material, occlusionTexture?: object): number {
   const { name, roughness: roughnessFactor, metalness: metallicFactor = 0 } = material;
   const color = new Color(material.color ?? 0xffffff).toArray();
-  const pattern = material.texture && { index: gltf.pattern(material.texture) };
+  const image = material.texture ?? material.picture;
+  const pattern = image && { index: gltf.pattern(image) };
   if (material.glows) {
     const pbrMetallicRoughness = { baseColorFactor: [0, 0, 0, 1], roughnessFactor, metallicFactor };
     return gltf.add('materials', { name, pbrMetallicRoughness, emissiveFactor: color, emissiveTexture: pattern });
@@ -134,18 +146,32 @@ function primitive(gltf: Gltf, solids: readonly Solid[], shade?: StoredShade): o
   };
 }
 
-export function encodeGlb(parts: readonly Part[]): Buffer {
+function addMesh(gltf: Gltf, name: string, solids: readonly Solid[], shade?: StoredShade): number {
+  const primitives = [...new Set(solids.map((solid) => solid.material))].map((material) => {
+    const alike = solids.filter((solid) => solid.material === material);
+    return primitive(gltf, alike, material.glows ? undefined : shade);
+  });
+  return gltf.add('meshes', { name, primitives });
+}
+
+/** Paint goes in a node of its own, below the part's, which is not solid. */
+function addPart(gltf: Gltf, { name, solids, spin }: Part, shade?: StoredShade): number {
+  const mesh = addMesh(gltf, name, solids.filter((solid) => !solid.painted), shade);
+  const painted = solids.filter((solid) => solid.painted);
+  const paintName = `paint on ${name}`;
+  const children = painted.length > 0 ? [gltf.add('nodes', { name: paintName, mesh: addMesh(gltf, paintName, painted, shade), extras: { collider: 'none' } })] : undefined;
+  const node = gltf.add('nodes', { name, mesh, children, translation: spin?.position });
+  if (spin) gltf.spin(node, spin.seconds);
+  return node;
+}
+
+/** With `lamps`, floors and walls are brighter beneath them. */
+export function encodeGlb(parts: readonly Part[], lamps: readonly Point[] = []): Buffer {
   const gltf = new Gltf();
   const casters = shadeCasters(parts);
   const nodes = parts.map((part) => {
-    const { name, solids, facing } = part;
-    const baked = facing && bakeShade(part, facing, casters);
-    const shade = baked && { ...baked, index: gltf.texture(baked.png, CLAMP_TO_EDGE) };
-    const primitives = [...new Set(solids.map((solid) => solid.material))].map((material) => {
-      const alike = solids.filter((solid) => solid.material === material);
-      return primitive(gltf, alike, material.glows ? undefined : shade);
-    });
-    return gltf.add('nodes', { name, mesh: gltf.add('meshes', { name, primitives }) });
+    const baked = part.facing && bakeShade(part, part.facing, casters, lamps);
+    return addPart(gltf, part, baked && { ...baked, index: gltf.texture(baked.png, CLAMP_TO_EDGE) });
   });
   return gltf.encode(nodes);
 }

@@ -1,13 +1,16 @@
-// The workshop's palette.
+// The palette of the built-in scenes.
 
+import type { Picture } from './picture.js';
 import { BRICKWORK, FLOORBOARDS, OUTDOORS, TILING, wood } from './textures.js';
 import type { Texture } from './textures.js';
 
 export interface Material {
   readonly name: string;
-  /** In sRGB, as 0xRRGGBB. A material has this or a texture. */
+  /** In sRGB, as 0xRRGGBB. A material has this, a texture or a picture. */
   readonly color?: number;
   readonly texture?: Texture;
+  /** Shown once, by the solid's own texture coordinates. */
+  readonly picture?: Picture;
   readonly roughness: number;
   readonly metalness?: number;
   /** Shines by itself, whatever lights the renderer has. */

@@ -13,6 +13,9 @@ const RAYS = 48;
 const DARKEST = 0.12;
 /** Deepens the shade, since a renderer applies it to only its ambient share of the light. */
 const CONTRAST = 1.7;
+/** In a room with lamps, the share of the light that reaches everywhere; and how much one lamp gives at a metre. */
+const BOUNCED = 0.6;
+const LAMP_POWER = 4;
 
 export interface Shade {
   readonly png: Buffer;
@@ -48,13 +51,26 @@ function openness(point: Vector3, directions: readonly Vector3[], boxes: readonl
   return sum / directions.length;
 }
 
+/** From BOUNCED to 1. Lamps shine downward, and nothing stands in their way. A ceiling has only bounced light as it is. */
+function lamplight(point: Vector3, normal: Vector3, lamps: readonly Point[]): number {
+  if (lamps.length === 0 || normal.y < 0) return 1;
+  const toLamp = new Vector3();
+  let sum = 0;
+  for (const lamp of lamps) {
+    const squared = toLamp.fromArray(lamp).sub(point).lengthSq();
+    toLamp.normalize();
+    sum += (LAMP_POWER * Math.max(0, toLamp.y) * Math.max(0, toLamp.dot(normal))) / squared;
+  }
+  return 1 - (1 - BOUNCED) * Math.exp(-2 * sum);
+}
+
 /** The boxes that stand in for the parts when casting shade. */
 export function shadeCasters(parts: readonly Part[]): Box3[] {
-  return parts.flatMap((part) => part.solids.filter((solid) => !solid.slender).map((solid) => boundsOf([solid])));
+  return parts.filter((part) => !part.spin).flatMap((part) => part.solids.filter((solid) => !solid.slender).map((solid) => boundsOf([solid])));
 }
 
 /** Shades the plane of the part's first solid, on the side that `facing` points to. */
-export function bakeShade(part: Part, facing: Point, casters: readonly Box3[]): Shade {
+export function bakeShade(part: Part, facing: Point, casters: readonly Box3[], lamps: readonly Point[]): Shade {
   const normal = new Vector3(...facing);
   const [right, up, out] = faceAxes(normal);
   const slab = boundsOf(part.solids.slice(0, 1));
@@ -68,7 +84,7 @@ export function bakeShade(part: Part, facing: Point, casters: readonly Box3[]): 
     point[right] += u * size[right];
     point[up] += v * size[up];
     point[out] = plane;
-    const light = 255 * Math.max(DARKEST, openness(point, directions, inFront) ** CONTRAST);
+    const light = 255 * Math.max(DARKEST, openness(point, directions, inFront) ** CONTRAST * lamplight(point, normal, lamps));
     return [light, light, light];
   });
   return {

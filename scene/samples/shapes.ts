@@ -1,7 +1,7 @@
-// The solids that the workshop is built from.
+// The solids that the built-in scenes are built from.
 
-import { Box3, BoxGeometry, CylinderGeometry, LatheGeometry, Matrix4, Vector2, Vector3 } from 'three';
-import type { BufferGeometry } from 'three';
+import { Box3, BoxGeometry, CylinderGeometry, ExtrudeGeometry, LatheGeometry, Matrix4, PlaneGeometry, Quaternion, TorusGeometry, Vector2, Vector3 } from 'three';
+import type { BufferGeometry, Shape } from 'three';
 import { mergeGeometries } from 'three/addons/utils/BufferGeometryUtils.js';
 import type { Material } from './materials.js';
 
@@ -14,6 +14,8 @@ export interface Solid {
   readonly geometry: BufferGeometry;
   /** May lie aslant and fill little of its bounding box, so it casts no shade. */
   readonly slender?: boolean;
+  /** It is paint or print on another solid, and only drawn. */
+  readonly painted?: boolean;
 }
 
 /** Becomes one named glTF node. */
@@ -22,6 +24,8 @@ export interface Part {
   readonly solids: readonly Solid[];
   /** For a floor, wall or ceiling: the way into the room. That side gets baked shade. */
   readonly facing?: Point;
+  /** Its solids are about its origin, which is put at `position` and turns about +Z, once in `seconds`. */
+  readonly spin?: { readonly position: Point; readonly seconds: number };
 }
 
 type Axis = 'x' | 'y' | 'z';
@@ -93,6 +97,40 @@ export function turned(material: Material, sides: number, ...profiles: Profile[]
     (profile) => new LatheGeometry(profile.map(([radius, y]) => new Vector2(radius, y)), sides),
   );
   return { material, geometry: mergeGeometries(surfaces) };
+}
+
+/** Closed at both ends, about the Y axis. With a `bore`, it is a tube. */
+export function cylinder(material: Material, radius: number, [low, high]: Span, sides = 16, bore = 0): Solid {
+  const inside: Profile[] = bore ? [[[bore, high], [bore, low]]] : [];
+  return turned(material, sides, [[bore, low], [radius, low]], [[radius, low], [radius, high]], [[radius, high], [bore, high]], ...inside);
+}
+
+/** A ring of round bar about the Z axis, or the part of one that runs for `arc` radians from +X. */
+export function hoop(material: Material, radius: number, bar: number, sides = 24, arc = 2 * Math.PI): Solid {
+  return { material, geometry: new TorusGeometry(radius, bar, 8, sides, arc), slender: true };
+}
+
+/** An outline cut from a sheet that lies on y = 0. */
+export function plate(material: Material, outline: Shape, thickness: number, curveSegments = 6): Solid {
+  const geometry = new ExtrudeGeometry(outline, { depth: thickness, bevelEnabled: false, curveSegments });
+  return { material, geometry: geometry.rotateX(-Math.PI / 2) };
+}
+
+/** A rectangle of paint, just clear of a surface at `z` that faces +Z. */
+export function paint(material: Material, x: Span, y: Span, z = 0): Solid {
+  const geometry = new PlaneGeometry(x[1] - x[0], y[1] - y[0]).translate((x[0] + x[1]) / 2, (y[0] + y[1]) / 2, z + 0.001);
+  return { material, geometry, slender: true, painted: true };
+}
+
+/** Turns solids that were made about the Y axis so that it points along `direction`, then moves them to `position`. */
+export function aimed(solids: readonly Solid[], position: Point, direction: Point): Solid[] {
+  const turn = new Quaternion().setFromUnitVectors(new Vector3(0, 1, 0), new Vector3(...direction).normalize());
+  return solids.map((solid) => ({ ...solid, geometry: solid.geometry.clone().applyQuaternion(turn).translate(...position) }));
+}
+
+/** `count` copies, evenly spaced about the Y axis. */
+export function radial(solids: readonly Solid[], count: number, firstYaw = 0): Solid[] {
+  return Array.from({ length: count }, (_, i) => placed(solids, [0, 0, 0], firstYaw + (360 * i) / count)).flat();
 }
 
 /** Stands up solids that were made lying on their backs, as profiles turn about Y: +Y becomes +Z. */

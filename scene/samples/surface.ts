@@ -12,7 +12,7 @@ const LEAST_AREA = 1e-12;
 export interface Surface {
   readonly positions: Vector3[];
   readonly normals: Vector3[];
-  /** Empty where the material has no texture. */
+  /** Empty where the material has no texture or picture. */
   readonly coordinates: [number, number][];
   readonly indexes: number[];
 }
@@ -40,7 +40,7 @@ function project(texture: Texture, point: Vector3, normal: Vector3, size: Vector
 export function joinSolids(solids: readonly Solid[]): Surface {
   const surface: Surface = { positions: [], normals: [], coordinates: [], indexes: [] };
   for (const solid of solids) {
-    const { texture } = solid.material;
+    const { texture, picture } = solid.material;
     const positions = vectors(solid.geometry, 'position');
     const normals = vectors(solid.geometry, 'normal').map((normal) => normal.normalize());
     const first = surface.positions.length;
@@ -50,6 +50,9 @@ export function joinSolids(solids: readonly Solid[]): Surface {
     if (texture) {
       const size = boundsOf([solid]).getSize(new Vector3());
       surface.coordinates.push(...positions.map((point, i) => project(texture, point, normals[i], size)));
+    } else if (picture) {
+      const uv = solid.geometry.getAttribute('uv');
+      surface.coordinates.push(...positions.map((_, i): [number, number] => [uv.getX(i), 1 - uv.getY(i)]));
     }
   }
   return surface;

@@ -23,7 +23,7 @@ function hash(i: number, j: number): number {
 }
 
 /** Smooth noise from 0 to 1, with so many bumps across and up one repeat. */
-function noise(u: number, v: number, across: number, up: number): number {
+export function noise(u: number, v: number, across: number, up: number): number {
   const i = Math.floor(u * across);
   const j = Math.floor(v * up);
   const right = MathUtils.smoothstep(u * across - i, 0, 1);
@@ -31,7 +31,7 @@ function noise(u: number, v: number, across: number, up: number): number {
   return MathUtils.lerp(row(j), row(j + 1), MathUtils.smoothstep(v * up - j, 0, 1));
 }
 
-function mix(from: Rgb, to: Rgb, t: number): Rgb {
+export function mix(from: Rgb, to: Rgb, t: number): Rgb {
   const channel = (i: 0 | 1 | 2) => MathUtils.lerp(from[i], to[i], t);
   return [channel(0), channel(1), channel(2)];
 }
@@ -44,7 +44,7 @@ interface Bond {
 }
 
 /** For pieces laid in rows: a tone for the piece at a point, and how far the nearest joint is. */
-function piece(u: number, v: number, { across, up, shift }: Bond): { tone: number; joint: number } {
+export function piece(u: number, v: number, { across, up, shift }: Bond): { tone: number; joint: number } {
   const row = Math.floor(v * up);
   const along = u * across + row * shift;
   const toEdge = (t: number) => Math.abs(t - Math.round(t));

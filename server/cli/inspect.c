@@ -1,8 +1,6 @@
 #include "server/cli/commands.h"
 
 #include <errno.h>
-#include <jansson.h>
-#include <math.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,218 +12,16 @@
 #include "scene/scene.h"
 #include "server/cli/map/map.h"
 #include "server/cli/progress_bar.h"
+#include "server/cli/report.h"
 #include "server/runtime/clock.h"
 #include "server/runtime/memory.h"
 
-enum { JSON_DIGITS = 15, MAX_LISTED = 40 };
 enum { OPTION_JSON, OPTION_MAP, OPTION_COUNT };
 
 static const flag_row rows[OPTION_COUNT] = {
     {"--json", NULL, NULL, "Report as one JSON object"},
     {"--map", NULL, "FILE.svg", "Draw the floor plan, with what can be reached on foot"},
 };
-
-static const char *const collider_names[] = {
-    [COLLIDER_MESH] = "mesh", [COLLIDER_BOX] = "box", [COLLIDER_NONE] = "none"};
-static const char *const joint_names[] = {[JOINT_HINGE] = "hinge", [JOINT_SLIDER] = "slider"};
-
-static double degrees(double radians) {
-    return radians * 180 / M_PI;
-}
-
-static size_t object_triangles(const scene_description *description, const source_object *object) {
-    return description->object_meshes[object->mesh].triangle_count;
-}
-
-static json_t *point_json(const double point[3]) {
-    return json_pack("[fff]", point[0], point[1], point[2]);
-}
-
-static json_t *rotation_json(const double q[4]) {
-    return json_pack("[ffff]", q[0], q[1], q[2], q[3]);
-}
-
-static json_t *joint_json(const source_joint *joint) {
-    if (joint->type == JOINT_NONE)
-        return NULL;
-    return json_pack("{ss so so sf sf sb}", "type", joint_names[joint->type], "anchor",
-                     point_json(joint->anchor), "axis", point_json(joint->axis), "min", joint->min,
-                     "max", joint->max, "locked", joint->locked);
-}
-
-static json_t *object_json(const scene_description *description, size_t index) {
-    const source_object *object = &description->objects[index];
-    return json_pack("{sI ss so so sI ss ss sb sb so* so*}", "id", (json_int_t)index + 1, "name",
-                     object->name, "position", point_json(object->placement.position), "rotation",
-                     rotation_json(object->placement.rotation), "triangles",
-                     (json_int_t)object_triangles(description, object), "url",
-                     object->placement.url, "collider", collider_names[object->placement.collider],
-                     "push", object->push, "present", !object->absent, "mass",
-                     object->mass > 0 ? json_real(object->mass) : NULL, "joint",
-                     joint_json(&object->joint));
-}
-
-static json_t *socket_json(const source_socket *socket) {
-    json_t *accepts = json_array();
-    for (size_t i = 0; i < socket->accept_count; i++)
-        json_array_append_new(accepts, json_string(socket->accepts[i]));
-    return json_pack("{ss so sf so}", "name", socket->name, "position",
-                     point_json(socket->position), "radius", socket->radius, "accepts", accepts);
-}
-
-static void append(json_t *report, const char *key, json_t *entry) {
-    memory_require(json_array_append_new(json_object_get(report, key), entry) == 0);
-}
-
-static void fill_lists(json_t *report, const scene_description *description) {
-    for (size_t i = 0; i < description->spawn_count; i++) {
-        const source_spawn *spawn = &description->spawns[i];
-        append(report, "spawn",
-               json_pack("{so sf}", "position", point_json(spawn->position), "yaw",
-                         degrees(spawn->yaw)));
-    }
-    for (size_t i = 0; i < description->object_count; i++)
-        append(report, "objects", object_json(description, i));
-    for (size_t i = 0; i < description->socket_count; i++)
-        append(report, "sockets", socket_json(&description->sockets[i]));
-    for (size_t i = 0; i < description->zone_count; i++) {
-        const source_zone *zone = &description->zones[i];
-        append(report, "zones",
-               json_pack("{ss so so so}", "name", zone->name, "position",
-                         point_json(zone->position), "rotation", rotation_json(zone->rotation),
-                         "size", point_json(zone->size)));
-    }
-    for (size_t i = 0; i < description->file_count; i++)
-        append(report, "files", json_string(description->files[i].url));
-    for (size_t i = 0; i < description->warnings.count; i++)
-        append(report, "warnings", json_string(list_string(&description->warnings, i)));
-}
-
-static double to_hundredths(double value) {
-    return round(value * 100) / 100;
-}
-
-static json_t *reach_json(const reach *reach) {
-    if (!reach)
-        return NULL;
-    const double *area = reach->area;
-    return json_pack("{sf sf sf sf sb}", "area", to_hundredths(reach_total(area)), "upright",
-                     to_hundredths(area[ACCESS_UPRIGHT]), "crouching",
-                     to_hundredths(area[ACCESS_CROUCHING]), "one_way",
-                     to_hundredths(area[ACCESS_ONE_WAY]), "complete", reach->complete);
-}
-
-static bool print_json(const scene *scene, const reach *reach) {
-    const baked_scene *baked = scene->baked;
-    const scene_summary *summary = &scene->summary;
-    json_t *grid = json_pack("{si si sf sI}", "columns", baked->grid.columns, "rows",
-                             baked->grid.rows, "cell_size", baked->grid.cell_size, "obstacles",
-                             (json_int_t)baked->obstacles.count);
-    json_t *report =
-        json_pack("{ss sI sf so so s[] s[] s[] s[] so sI s[] s[] so*}", "name",
-                  scene->description.name, "triangles", (json_int_t)summary->triangles, "area",
-                  summary->area, "min", point_json(summary->min), "max", point_json(summary->max),
-                  "spawn", "objects", "sockets", "zones", "grid", grid, "baked_bytes",
-                  (json_int_t)baked->size, "files", "warnings", "reachable", reach_json(reach));
-    fill_lists(report, &scene->description);
-    bool written = json_dumpf(report, stdout, JSON_REAL_PRECISION(JSON_DIGITS)) == 0;
-    json_decref(report);
-    return written && putchar('\n') != EOF;
-}
-
-// To the millimetre, with no trailing zeros and no "-0".
-static void print_point(const double point[3]) {
-    for (int axis = 0; axis < 3; axis++)
-        printf("%s%.13g", axis ? ", " : "(", round(point[axis] * 1000) / 1000 + 0.0);
-    putchar(')');
-}
-
-static void print_summary(const scene *scene) {
-    const scene_summary *summary = &scene->summary;
-    const double *min = summary->min, *max = summary->max;
-    printf("Scene      %s\n", scene->description.name);
-    printf("Triangles  %zu, with an area of %.2f square metres\n", summary->triangles,
-           summary->area);
-    printf("Size       %.2f m wide, %.2f m high, %.2f m deep\n", max[0] - min[0], max[1] - min[1],
-           max[2] - min[2]);
-    printf("Bounds     ");
-    print_point(min);
-    printf(" to ");
-    print_point(max);
-    const baked_scene *baked = scene->baked;
-    printf("\nGrid       %u x %u cells of %.3g m; obstacles: %zu\n", baked->grid.columns,
-           baked->grid.rows, baked->grid.cell_size, (size_t)baked->obstacles.count);
-    printf("Baked      %zu KiB\n", ((size_t)baked->size + 1023) / 1024);
-    printf("Files      %zu for browsers to fetch\n", scene->description.file_count);
-}
-
-static void print_spawn(const scene_description *description, size_t index) {
-    print_point(description->spawns[index].position);
-    printf(", yaw %g degrees", degrees(description->spawns[index].yaw));
-}
-
-static void print_object(const scene_description *description, size_t index) {
-    const source_object *object = &description->objects[index];
-    printf("%2zu  %-16s at ", index + 1, object->name);
-    print_point(object->placement.position);
-    printf(", %zu triangles", object_triangles(description, object));
-    if (object->mass > 0)
-        printf(", %g kg", object->mass);
-    if (object->joint.type != JOINT_NONE)
-        printf(", %s from %g to %g", joint_names[object->joint.type], object->joint.min,
-               object->joint.max);
-    if (object->absent)
-        printf(", only to be copied");
-}
-
-static void print_socket(const scene_description *description, size_t index) {
-    printf("%-20s at ", description->sockets[index].name);
-    print_point(description->sockets[index].position);
-    printf(", radius %g m", description->sockets[index].radius);
-}
-
-static void print_zone(const scene_description *description, size_t index) {
-    const source_zone *zone = &description->zones[index];
-    printf("%-20s at ", zone->name);
-    print_point(zone->position);
-    printf(", %g by %g by %g m", zone->size[0], zone->size[1], zone->size[2]);
-}
-
-static void print_list(const char *title, const scene_description *description, size_t count,
-                       void (*print_entry)(const scene_description *, size_t)) {
-    if (count > 0)
-        printf("\n%s\n", title);
-    for (size_t i = 0; i < count && i < MAX_LISTED; i++) {
-        printf("  ");
-        print_entry(description, i);
-        putchar('\n');
-    }
-    if (count > MAX_LISTED)
-        printf("  and %zu more; --json lists them all\n", count - MAX_LISTED);
-}
-
-static void print_warning(const scene_description *description, size_t index) {
-    fputs(list_string(&description->warnings, index), stdout);
-}
-
-static void print_reach(const reach *reach) {
-    printf("Reachable  %s%.1f square metres: %.1f upright, %.1f only crouching, %.1f with no way "
-           "back\n",
-           reach->complete ? "" : "at least ", reach_total(reach->area),
-           reach->area[ACCESS_UPRIGHT], reach->area[ACCESS_CROUCHING], reach->area[ACCESS_ONE_WAY]);
-}
-
-static void print_text(const scene *scene, const reach *reach) {
-    const scene_description *description = &scene->description;
-    print_summary(scene);
-    if (reach)
-        print_reach(reach);
-    print_list("Spawns", description, description->spawn_count, print_spawn);
-    print_list("Objects", description, description->object_count, print_object);
-    print_list("Sockets", description, description->socket_count, print_socket);
-    print_list("Zones", description, description->zone_count, print_zone);
-    print_list("Warnings", description, description->warnings.count, print_warning);
-}
 
 // ---- The map's file
 //
@@ -324,9 +120,9 @@ static bool make_map(const scene *scene, const char *path, reach *reach, failure
 static bool print_report(const scene *scene, const reach *reach, bool json, failure *error) {
     bool written = true;
     if (json)
-        written = print_json(scene, reach);
+        written = report_print_json(scene, reach);
     else
-        print_text(scene, reach);
+        report_print_text(scene, reach);
     return (written && fflush(stdout) == 0 && !ferror(stdout)) ||
            failure_set(error, "cannot write the report: %s", strerror(errno));
 }

@@ -5,6 +5,7 @@
 
 #include "proto/plain/writer.h"
 
+#include "server/room/layers.h"
 #include "server/room/welcome.h"
 #include "server/runtime/memory.h"
 
@@ -65,6 +66,11 @@ static void write_opening(const room *room, byte_buffer *out) {
             plain_put_item(out, &item);
         }
     }
+    proto_layers layers = layers_describe(&room->contents);
+    if (layers.count) {
+        writer_key(&map, "layers");
+        plain_put_layers(out, &layers);
+    }
 }
 
 // ---- A state
@@ -76,7 +82,7 @@ static size_t count_bodies(const room *room) {
     return count;
 }
 
-static void write_avatars(const room *room, bool opens, byte_buffer *out) {
+static void write_avatars(const room *room, bool opens, byte_buffer *out, byte_buffer *grounds) {
     packed_state_count(out, count_bodies(room));
     user_id last = 0;
     for (room_member *member = room->contents.users.first; member; member = member->next) {
@@ -87,6 +93,7 @@ static void write_avatars(const room *room, bool opens, byte_buffer *out) {
         last = member->id;
         avatar_view view;
         world_view_avatar(room->contents.world, member->id, &view);
+        packed_state_ground(grounds, member->id, view.ground);
         size_t start = out->size;
         avatar_delta_advance(&member->recorded_baseline, &view, out);
         member->recorded = true;
@@ -114,7 +121,7 @@ static bool has_news(const world *world, object_slot slot, uint64_t since) {
     return world_object_changed(world, slot) > since && world_view_object(world, slot).id;
 }
 
-static void write_objects(const room *room, uint64_t since, byte_buffer *out) {
+static void write_objects(const room *room, uint64_t since, byte_buffer *out, byte_buffer *extras) {
     const world *world = room->contents.world;
     uint32_t slots = world_objects_changed(world) > since ? world_object_count(world) : 0;
     size_t count = 0;
@@ -129,8 +136,17 @@ static void write_objects(const room *room, uint64_t since, byte_buffer *out) {
             view.pose = round_pose(view.pose);
         packed_state_object(out, view.id, &view,
                             scene_socket_name(room->contents.served->scene, view.socket));
+        packed_state_extras(extras, view.id, &view);
         count--;
     }
+}
+
+// Moves the entries to the end of the state.
+static void write_section(byte_buffer *out, packed_section section, byte_buffer *entries) {
+    memory_require(!entries->failed);
+    packed_state_section(out, section, entries->size);
+    buffer_append(out, entries->bytes, entries->size);
+    buffer_clear(entries);
 }
 
 static void take_state(room *room) {
@@ -146,8 +162,11 @@ static void take_state(room *room) {
     buffer_clear(scratch);
     packed_state_opening(scratch, opens ? tick : tick - capture->last_tick);
     packed_state_you(scratch, &(rig_view){0}, NULL, (proto_value){0});
-    write_avatars(room, opens, scratch);
-    write_objects(room, opens ? capture->first_tick : capture->last_tick, scratch);
+    write_avatars(room, opens, scratch, &capture->grounds);
+    write_objects(room, opens ? capture->first_tick : capture->last_tick, scratch,
+                  &capture->extras);
+    write_section(scratch, SECTION_GROUNDS, &capture->grounds);
+    write_section(scratch, SECTION_OBJECTS, &capture->extras);
     block_builder_add_state(&capture->builder, scratch);
     capture->last_tick = tick;
 }
@@ -206,5 +225,7 @@ void capture_stop(room *room, recording_status why) {
     take_state(room);
     block_builder_finish(&room->capture.builder, why);
     free(room->capture.first_slots);
+    buffer_free(&room->capture.grounds);
+    buffer_free(&room->capture.extras);
     room->capture = (room_capture){0};
 }

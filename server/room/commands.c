@@ -5,6 +5,7 @@
 
 #include "server/room/broadcast.h"
 #include "server/room/events.h"
+#include "server/room/layers.h"
 #include "server/room/recorder.h"
 #include "server/runtime/memory.h"
 #include "world/commands.h"
@@ -44,6 +45,12 @@ static bool explain(command_result result, const proto_command *command, plain_f
     case COMMAND_NOT_JOINTED:
         return fault_set(fault, ERROR_NOT_JOINTED,
                          "object %u has no joint, so it takes a `position` and no `value`",
+                         command->object);
+    case COMMAND_BLOCKED:
+        return fault_set(fault, ERROR_BLOCKED, "something is in the way of object %u",
+                         command->object);
+    case COMMAND_INTERLOCKED:
+        return fault_set(fault, ERROR_BLOCKED, "what object %u `requires` does not hold",
                          command->object);
     case COMMAND_NO_BODY:
         return fault_set(fault, ERROR_NO_BODY, "user %u is a spectator", command->user);
@@ -119,8 +126,20 @@ static bool remove_user(room *room, user_id id, const command_source *source, pl
     return true;
 }
 
+static void report_joint(const room_contents *contents, object_id id, command_outcome *outcome) {
+    object_slot slot = world_object_slot(contents->world, id);
+    object_view view = world_view_object(contents->world, slot);
+    const proto_item *item =
+        &contents->served->items[world_view_info(contents->world, slot).source];
+    outcome->has_value = view.jointed;
+    outcome->value = view.value;
+    outcome->has_target = view.jointed && proto_item_is_powered(item);
+    outcome->target = view.running ? view.target : view.value;
+}
+
 static bool execute(room *room, const proto_command *command, const command_source *source,
-                    object_id *spawned, plain_fault *fault) {
+                    command_outcome *outcome) {
+    plain_fault *fault = &outcome->fault;
     emit_events(room, NULL); // What has happened since the last step is not this command's doing.
     if (command->action == ACTION_RECORD)
         return recorder_execute(room, command, source, fault);
@@ -128,7 +147,14 @@ static bool execute(room *room, const proto_command *command, const command_sour
         return remove_user(room, command->user, source, fault);
     if (command->action == ACTION_MOVE_USER && !roster_find(&room->contents.users, command->user))
         return refuse_user(command->user, fault);
-    command_result result = change_world(room->contents.world, command, spawned);
+    if (command->action == ACTION_LAYER) {
+        bool done = layers_execute(&room->contents, command, fault);
+        emit_events(room, source);
+        return done;
+    }
+    command_result result = change_world(room->contents.world, command, &outcome->spawned);
+    if (result == COMMAND_DONE && command->action == ACTION_MOVE && command->has_value)
+        report_joint(&room->contents, command->object, outcome);
     emit_events(room, source);
     return explain(result, command, fault);
 }
@@ -146,7 +172,7 @@ void commands_run(room *room) {
     for (queued_command *first; (first = room->commands); free(first)) {
         room->commands = first->next;
         command_outcome outcome = {0};
-        execute(room, &first->command, &first->source, &outcome.spawned, &outcome.fault);
+        execute(room, &first->command, &first->source, &outcome);
         if (first->outcome)
             *first->outcome = outcome;
     }
@@ -154,7 +180,11 @@ void commands_run(room *room) {
 
 static void send_result(room *room, const room_member *member, int64_t id,
                         const command_outcome *outcome) {
-    server_message message = {.kind = SERVER_RESULT, .result = {id, .object = outcome->spawned}};
+    server_message message = {.kind = SERVER_RESULT,
+                              .result = {id, .object = outcome->spawned,
+                                         .has_value = outcome->has_value,
+                                         .has_target = outcome->has_target, .value = outcome->value,
+                                         .target = outcome->target}};
     if (outcome->fault.code) {
         message.result.code = names_error(outcome->fault.code, NULL).code;
         message.result.message = outcome->fault.message;
@@ -165,7 +195,7 @@ static void send_result(room *room, const room_member *member, int64_t id,
 void commands_answer(room_member *member, const command_mail *mail) {
     room *room = member->room;
     const proto_command *command = &mail->command;
-    command_outcome outcome = {mail->fault, 0};
+    command_outcome outcome = {.fault = mail->fault};
     if (member->role != ROLE_INSTRUCTOR)
         fault_set(&outcome.fault, ERROR_FORBIDDEN, "only an instructor may give commands");
     command_source source = {.user = member->id};

@@ -7,6 +7,10 @@
 typedef struct {
     plain_fault fault; // If it has a code, nothing has changed.
     object_id spawned; // The id of a new object.
+    // After a joint's `move`: where it is, unless it is a screw that has come out; and where a
+    // powered one is going.
+    bool has_value, has_target;
+    double value, target;
 } command_outcome;
 
 // It only queues, so a listener may call it. `outcome` is filled in when the command has run and

@@ -39,8 +39,9 @@ static bool spend(flood_source *source, double rate, double burst, double now) {
 bool flood_charge(flood_meter *meter, flood_cause cause, double now) {
     enum { NEWCOMERS = -1 };
     bool known = cause.subject && *cause.subject;
+    int64_t number = cause.machine ? NEWCOMERS - (int64_t)cause.machine : (int64_t)cause.user;
     flood_source *own =
-        find_source(meter, cause.room, known ? cause.subject : "", known ? 0 : cause.user, now);
+        find_source(meter, cause.room, known ? cause.subject : "", known ? 0 : number, now);
     if (!spend(own, LIMIT_EVENT_RATE, LIMIT_EVENT_BURST, now))
         return true;
     return cause.user && now - cause.joined_at < TIME_AS_NEWCOMER &&

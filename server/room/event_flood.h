@@ -1,7 +1,8 @@
 // Tells a flood of events from what people do, so that a full log can drop the flood first.
 //
-// Each source of events has a token bucket. A source is a token's subject, or else a user; what no
-// user caused is the room's own. Someone who keeps coming back under new identities would get a new
+// Each source of events has a token bucket. A source is a token's subject, or else a user. What no
+// user caused is a machine's, so that one which never stops uses up no other's allowance; or else
+// it is the room's own. Someone who keeps coming back under new identities would get a new
 // token bucket each time, so those who have only just joined also share one.
 #pragma once
 
@@ -26,6 +27,7 @@ typedef struct {
     const char *subject; // May be NULL or empty.
     user_id user;        // May be 0.
     double joined_at;    // Of the user.
+    uint32_t machine;    // With neither of those: its id in the scene, or 0.
 } flood_cause;
 
 // Charges one event, and returns whether it is beyond its source's rate.

@@ -25,11 +25,20 @@ static bool is_edit(const step_event *event) {
                              kind == EVENT_LOCKED || kind == EVENT_UNLOCKED);
 }
 
+// The scene's word for the end that a joint has come to, or NULL.
+static const char *label_of(const room *room, const step_event *event) {
+    if (event->kind != EVENT_STOP || (event->reason != REASON_MIN && event->reason != REASON_MAX))
+        return NULL;
+    size_t source = world_view_info(room->contents.world, event->slot).source;
+    return room->contents.served->items[source].joint.labels[event->reason == REASON_MAX];
+}
+
 static void emit_step_event(room *room, const step_event *happened, const command_source *source) {
     const world *world = room->contents.world;
     const scene *scene = room->contents.served->scene;
     room_event event = {.message = {.kind = names_event_kind(happened->kind),
                                     .reason = names_event_reason(happened->reason),
+                                    .label = label_of(room, happened),
                                     .user = happened->user,
                                     .object = happened->object,
                                     .name = happened->zone
@@ -42,6 +51,10 @@ static void emit_step_event(room *room, const step_event *happened, const comman
     uint8_t edit[WORLD_EDIT_BYTES];
     if (is_edit(happened))
         event.message.solver = (proto_value){edit, world_write_edit(world, happened->slot, edit)};
+    if (happened->layer) {
+        event.message.name = scene_layer_name(scene, happened->layer);
+        event.message.solver = (proto_value){edit, world_write_layers(world, edit)};
+    }
     proto_item added;
     if (happened->kind == EVENT_ADDED) {
         added = snapshot_item(world, room->contents.served, happened->slot);
@@ -87,12 +100,28 @@ void events_emit_recording(room *room, const char *kind, const char *reason,
 
 // ---- The event log
 
+// The scene's id for the nearest thing that moves by itself, of an object and what carries it.
+static uint32_t machine_behind(const room *room, object_id id) {
+    const world *world = room->contents.world;
+    for (object_slot slot; id && (slot = world_object_slot(world, id));
+         id = world_view_object(world, slot).carrier) {
+        size_t source = world_view_info(world, slot).source;
+        const proto_item *item = &room->contents.served->items[source];
+        if (proto_item_is_powered(item) || item->joint.has_spring)
+            return (uint32_t)source + 1;
+    }
+    return 0;
+}
+
 static flood_cause cause_of(const room *room, const room_event *event) {
     if (event->source)
-        return (flood_cause){room->name, event->source->subject, event->source->user, -INFINITY};
+        return (flood_cause){room->name, event->source->subject, event->source->user,
+                             .joined_at = -INFINITY};
     const room_member *member = event->member ? event->member : event->holder;
-    return member ? (flood_cause){room->name, member->subject, member->id, member->joined_at}
-                  : (flood_cause){.room = room->name};
+    return member
+               ? (flood_cause){room->name, member->subject, member->id,
+                               .joined_at = member->joined_at}
+               : (flood_cause){room->name, .machine = machine_behind(room, event->message.object)};
 }
 
 void events_store(room *room, const room_event *event) {
@@ -113,6 +142,7 @@ void events_store(room *room, const room_event *event) {
                   [FIELD_OBJECT_NAME] = event->object_name,
                   [FIELD_NAME] = message->name,
                   [FIELD_REASON] = message->reason,
+                  [FIELD_LABEL] = message->label,
                   [FIELD_BY_NAME] = event->source ? event->source->name : NULL,
                   [FIELD_BY_SUBJECT] = event->source ? event->source->subject : NULL},
         .in_flood = flood_charge(&context->floods, cause_of(room, event), context->now)};

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "proto/from_view.h"
+#include "server/room/layers.h"
 #include "server/room/snapshot.h"
 #include "server/runtime/clock.h"
 #include "server/runtime/memory.h"
@@ -12,6 +13,7 @@ static report begin(const room_contents *contents, size_t users, size_t objects)
     return (report){.served = contents->served,
                     .tick = world_tick(contents->world),
                     .recording = contents->recording,
+                    .layers = layers_describe(contents),
                     .users = memory_zeroed(users, sizeof(reported_user)),
                     .objects = memory_zeroed(objects, sizeof(reported_object))};
 }
@@ -26,6 +28,7 @@ static void add_object(report *report, const world *world, object_slot slot) {
                           .source = known.source,
                           .own_name = known.spawned ? memory_format("%s", known.name) : NULL,
                           .socket = view.socket,
+                          .parent = world_object_parent(world, slot),
                           .locked = view.locked,
                           .zones = world_object_zones(world, slot)};
 }
@@ -46,6 +49,7 @@ static void add_user(report *report, const world *world, const room_member *memb
     memcpy(added->feet, body.feet, sizeof added->feet);
     for (int side = 0; side < HAND_SIDES; side++)
         added->holding[side] = body.hands[side].holding;
+    added->ground = body.ground;
     added->zones = world_user_zones(world, member->id);
 }
 

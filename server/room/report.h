@@ -8,6 +8,7 @@ typedef struct {
     size_t source;   // Among the scene's objects.
     char *own_name;  // Owned; NULL unless it was spawned.
     uint32_t socket; // From 1, or 0.
+    object_id parent;
     bool locked;
     zone_marks zones;
 } reported_object;
@@ -18,7 +19,7 @@ typedef struct {
     bool connected;
     char name[PROTO_MAX_NAME + 1], subject[PROTO_MAX_NAME + 1];
     double head[PROTO_POSE], feet[3]; // A spectator has none of the rest.
-    object_id holding[HAND_SIDES];
+    object_id holding[HAND_SIDES], ground;
     zone_marks zones;
 } reported_user;
 
@@ -27,6 +28,7 @@ typedef struct {
     const served_scene *served;
     uint64_t tick;
     recording_id recording;
+    proto_layers layers;
     reported_user *users;
     reported_object *objects;
     size_t user_count, object_count;

@@ -33,6 +33,7 @@ room *room_create(room_context *context, const char *name, lease *lease, const s
     world *world = world_create(served->scene);
     if (!world)
         return NULL;
+    world_set_tick_rate(world, context->tick_rate);
     room *room = make_room(context, name, lease, now);
     room->contents = (room_contents){.served = served, .world = world};
     return room;
@@ -47,6 +48,7 @@ room *room_restore(room_context *context, const opened_room *opened, const catal
         room_free(room);
         return NULL;
     }
+    world_set_tick_rate(room->contents.world, context->tick_rate);
     for (room_member *member = room->contents.users.first; member; member = member->next)
         member->room = room;
     return room;

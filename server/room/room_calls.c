@@ -216,6 +216,7 @@ static report report_command(const room_contents *contents, const proto_command 
                              const command_outcome *outcome) {
     switch (command->action) {
     case ACTION_RESET:
+    case ACTION_LAYER:
         return report_room(contents);
     case ACTION_MOVE_USER:
         return report_user(contents, command->user);
@@ -242,8 +243,14 @@ static void run_commands(room_table *table, room_entry *entry, const room_call *
     }
     *call->fault = outcome.fault;
     given->report->recording_after = room->contents.recording;
-    if (!outcome.fault.code)
-        given->report->about = report_command(&room->contents, given->commands, &outcome);
+    if (outcome.fault.code)
+        return;
+    report *about = &given->report->about;
+    *about = report_command(&room->contents, given->commands, &outcome);
+    if (outcome.has_target && about->objects) { // Even for a powered joint that is there already.
+        about->objects->now.has_target = true;
+        about->objects->now.target = outcome.target;
+    }
 }
 
 bool rooms_command(const room_threads *threads, const char *name, const char *subject,

@@ -54,6 +54,7 @@ typedef struct {
     uint64_t first_tick, last_tick;   // Of the header, and of the last state.
     struct capture_slot *first_slots; // The objects that the header has.
     uint32_t slot_count;
+    byte_buffer grounds, extras; // For the tail of the state that is being written.
 } room_capture;
 
 struct room {

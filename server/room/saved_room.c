@@ -16,7 +16,7 @@ enum { VERSION = 1 };
 
 enum { SPARE_IDS = 1000, SPARE_OBJECT_IDS = 10000, MOST_SPEED = 10000 };
 
-static const char *const JOINTS[] = {"none", "hinge", "slider", NULL};
+static const char *const JOINTS[] = {"none", "hinge", "slider", "screw", "animation", NULL};
 static const char *const LOCKS[] = {"authored", "on", "off", NULL};
 static const char *const OVERLAPS[] = {"none", "objects", "scene", NULL};
 
@@ -37,6 +37,11 @@ static bool take_object(const world *world, object_slot slot, saved_object *obje
            vec_length(object->motion.spin) < MOST_SPEED;
 }
 
+// A screw in a hole needs one too, to fall from if the scene has lost that hole.
+static bool has_pose(const saved_object *object) {
+    return object->joint == JOINT_NONE || object->out || object->socket;
+}
+
 static void write_vector(map_writer *map, const char *key, vec3 vector) {
     writer_floats(map, key, (float[]){vector.x, vector.y, vector.z}, 3);
 }
@@ -45,12 +50,49 @@ static void write_origin(map_writer *object, const saved_origin *origin) {
     map_writer map = writer_inner(object, "spawned");
     writer_text(&map, "like", origin->like);
     writer_id(&map, "id", origin->id);
+    writer_id(&map, "whole", origin->whole);
     writer_doubles(&map, "position", origin->position, 3);
     writer_doubles(&map, "rotation", origin->rotation, 4);
 }
 
-static void write_object(byte_buffer *out, const saved_object *object) {
-    map_writer map = writer_map(out);
+// Sums up a save as it is written. The hash leaves out what changes by itself without end, so that
+// a room where nothing else happens is not written over and over.
+typedef struct {
+    byte_buffer *out;
+    size_t hashed; // Of its bytes.
+    save_summary summary;
+} save_writer;
+
+static void hash_so_far(save_writer *to) {
+    memory_require(!to->out->failed);
+    to->summary.content_hash =
+        hash_add(to->summary.content_hash, to->out->bytes + to->hashed, to->out->size - to->hashed);
+    to->hashed = to->out->size;
+}
+
+static void write_joint(save_writer *to, map_writer *map, const saved_object *object, bool loops) {
+    writer_mark(map, "out", object->out);
+    if (object->running)
+        writer_double(map, "target", object->target);
+    if (loops)
+        hash_so_far(to);
+    writer_double(map, "value", object->value);
+    if (loops)
+        to->hashed = to->out->size;
+}
+
+static void write_pose(save_writer *to, map_writer *map, const saved_object *object) {
+    if (object->parent) // It goes where its socket does.
+        hash_so_far(to);
+    writer_doubles(map, "position", object->position, 3);
+    writer_doubles(map, "rotation", object->rotation, 4);
+    if (object->parent)
+        to->hashed = to->out->size;
+}
+
+static void write_object(save_writer *to, const saved_object *object, bool loops) {
+    map_writer map = writer_map(to->out);
+    to->summary.touched |= !loops || object->lock != LOCK_AS_AUTHORED || object->spawned.like;
     writer_text(&map, "name", object->name);
     if (object->removed) {
         writer_flag(&map, "removed", true);
@@ -60,14 +102,15 @@ static void write_object(byte_buffer *out, const saved_object *object) {
         writer_text(&map, "lock", LOCKS[object->lock]);
     if (object->spawned.like)
         write_origin(&map, &object->spawned);
+    writer_text(&map, "socket", object->socket);
+    writer_text(&map, "parent", object->parent);
     if (object->joint != JOINT_NONE) {
         writer_text(&map, "joint", JOINTS[object->joint]);
-        writer_double(&map, "value", object->value);
-        return;
+        write_joint(to, &map, object, loops);
     }
-    writer_doubles(&map, "position", object->position, 3);
-    writer_doubles(&map, "rotation", object->rotation, 4);
-    writer_text(&map, "socket", object->socket);
+    if (!has_pose(object))
+        return;
+    write_pose(to, &map, object);
     writer_flag(&map, "disturbed", object->motion.disturbed);
     if (object->motion.overlap)
         writer_text(&map, "overlap", OVERLAPS[object->motion.overlap]);
@@ -77,7 +120,16 @@ static void write_object(byte_buffer *out, const saved_object *object) {
     }
 }
 
-static size_t write_objects(map_writer *map, const world *world) {
+static bool is_looping(const room_contents *contents, object_slot slot,
+                       const saved_object *object) {
+    const proto_animation *animation =
+        &contents->served->items[world_view_info(contents->world, slot).source].animation;
+    return !object->removed && animation->loops && object->running &&
+           object->target > animation->duration;
+}
+
+static void write_objects(save_writer *to, map_writer *map, const room_contents *contents) {
+    const world *world = contents->world;
     saved_object object;
     uint32_t last = world_objects_changed(world) ? world_object_count(world) : 0;
     size_t count = 0;
@@ -86,8 +138,18 @@ static size_t write_objects(map_writer *map, const world *world) {
     writer_list(map, "objects", count);
     for (object_slot slot = 1; slot <= last; slot++)
         if (take_object(world, slot, &object))
-            write_object(map->out, &object);
-    return count;
+            write_object(to, &object, is_looping(contents, slot, &object));
+}
+
+// By name, since an edit to the scene can change their numbers. Returns whether any is off.
+static bool write_layers(map_writer *map, const room_contents *contents) {
+    layer_set off = world_layers_off(contents->world);
+    if (off)
+        writer_list(map, "layers_off", __builtin_popcountll(off));
+    for (layer_set left = off; left; left &= left - 1)
+        writer_put_text(map->out,
+                        scene_layer_name(contents->served->scene, 1 + __builtin_ctzll(left)));
+    return off;
 }
 
 static void write_last(map_writer *map, const char *key, uint32_t last, uint32_t spare) {
@@ -112,6 +174,12 @@ static map_writer write_user(byte_buffer *out, const room_member *member, saved_
     if (stance.known) {
         writer_doubles(&map, "feet", stance.feet, 3);
         writer_float(&map, "yaw", stance.yaw);
+    }
+    if (stance.known && stance.ground) {
+        map_writer ground = writer_inner(&map, "ground");
+        writer_id(&ground, "id", stance.ground);
+        writer_doubles(&ground, "feet", stance.feet_on_ground, 3);
+        writer_float(&ground, "yaw", stance.yaw_on_ground);
     }
     return map;
 }
@@ -163,18 +231,19 @@ save_summary saved_room_write(const room_contents *contents, save_time time, sav
     write_last(&map, "last_id", world_last_id(contents->world), kind.final ? 0 : SPARE_IDS);
     write_last(&map, "last_object", world_last_object(contents->world),
                kind.final ? 0 : SPARE_OBJECT_IDS);
-    save_summary summary = {.touched = write_objects(&map, contents->world) > 0};
+    save_writer to = {out, .summary.content_hash = HASH_START};
+    write_objects(&to, &map, contents);
+    to.summary.touched |= write_layers(&map, contents);
     write_users(&map, contents, time, kind.moves);
     if (*contents->recording.text) {
-        summary.touched = true;
+        to.summary.touched = true;
         writer_text(&map, "recording", contents->recording.text);
         writer_flag(&map, "recording_waits", contents->recording_waits);
     }
-    memory_require(!out->failed);
-    summary.content_hash = hash_bytes(out->bytes, out->size);
+    hash_so_far(&to);
     writer_whole(&map, "tick", world_tick(contents->world));
     memory_require(!out->failed);
-    return summary;
+    return to.summary;
 }
 
 static bool read_vector(const map_reader *from, const char *key, vec3 *out) {
@@ -202,6 +271,7 @@ static void read_origin(const map_reader *object, saved_origin *origin) {
         return;
     origin->like = reader_text(&from, "like", REQUIRED, SCENE_MAX_NAME_BYTES);
     origin->id = reader_id(&from, "id", REQUIRED);
+    origin->whole = reader_id(&from, "whole", OPTIONAL);
     read_pose(&from, origin->position, origin->rotation);
 }
 
@@ -213,12 +283,16 @@ static void read_object(const map_reader *from, saved_object *object) {
     object->lock = (saved_lock)read_choice(from, "lock", LOCKS);
     read_origin(from, &object->spawned);
     object->joint = (joint_type)read_choice(from, "joint", JOINTS);
+    object->socket = reader_text(from, "socket", OPTIONAL, SCENE_MAX_NAME_BYTES);
+    object->parent = reader_text(from, "parent", OPTIONAL, SCENE_MAX_NAME_BYTES);
     if (object->joint != JOINT_NONE) {
         reader_number(from, "value", REQUIRED, FLT_MAX, &object->value);
-        return;
+        object->running = reader_number(from, "target", OPTIONAL, FLT_MAX, &object->target);
+        object->out = reader_flag(from, "out");
     }
+    if (!has_pose(object))
+        return;
     read_pose(from, object->position, object->rotation);
-    object->socket = reader_text(from, "socket", OPTIONAL, SCENE_MAX_NAME_BYTES);
     object->motion.disturbed = reader_flag(from, "disturbed");
     object->motion.overlap = read_choice(from, "overlap", OVERLAPS);
     object->motion.moving = read_vector(from, "velocity", &object->motion.velocity);
@@ -228,6 +302,17 @@ static void read_object(const map_reader *from, saved_object *object) {
 static void read_text(const map_reader *from, const char *key, char *out, size_t size) {
     const char *text = reader_text(from, key, REQUIRED, size - 1);
     snprintf(out, size, "%s", text ? text : "");
+}
+
+static void read_ground(const map_reader *user, saved_stance *stance) {
+    map_reader from;
+    if (!reader_map(user, "ground", OPTIONAL, &from))
+        return;
+    double yaw = 0;
+    stance->ground = reader_id(&from, "id", REQUIRED);
+    reader_numbers(&from, "feet", REQUIRED, INPUT_MAX_COORDINATE, stance->feet_on_ground, 3);
+    reader_number(&from, "yaw", REQUIRED, 2 * INPUT_MAX_COORDINATE, &yaw);
+    stance->yaw_on_ground = (float)yaw;
 }
 
 static void read_user(const map_reader *from, save_time time, room_member *member) {
@@ -246,6 +331,7 @@ static void read_user(const map_reader *from, save_time time, room_member *membe
         reader_numbers(from, "feet", OPTIONAL, PROTO_MAX_WORLD_COORDINATE, member->stance.feet, 3);
     reader_number(from, "yaw", OPTIONAL, INPUT_MAX_COORDINATE, &yaw);
     member->stance.yaw = (float)yaw;
+    read_ground(from, &member->stance);
 }
 
 // A grasp that is damaged, or from a later server, is passed over, and what it held falls. It is
@@ -302,6 +388,16 @@ static void read_recording(const map_reader *from, room_contents *contents) {
         reader_fail(from, ERROR_INVALID, "recording", "is not the id of one");
 }
 
+static layer_set read_layers(const map_reader *from, const scene *scene) {
+    msgpack_object_array names = reader_list(from, "layers_off");
+    layer_set off = 0;
+    for (uint32_t i = 0; i < names.size; i++) {
+        const char *name = reader_text_of(from, "layers_off", &names.ptr[i], SCENE_MAX_NAME_BYTES);
+        off |= layer_bit(name ? scene_find_layer(scene, name) : 0);
+    }
+    return off;
+}
+
 static bool read_room(const map_reader *from, const catalog *scenes, save_time time,
                       room_contents *contents, failure *error) {
     uint32_t version = reader_id(from, "version", REQUIRED);
@@ -320,6 +416,7 @@ static bool read_room(const map_reader *from, const catalog *scenes, save_time t
     saved_object *objects = memory_zeroed(listed.size, sizeof *objects);
     saved_world saved = {.last_id = reader_id(from, "last_id", REQUIRED),
                          .last_object = reader_id(from, "last_object", OPTIONAL),
+                         .layers_off = read_layers(from, contents->served->scene),
                          .objects = objects,
                          .object_count = listed.size,
                          .edited = strcmp(layout, contents->served->layout) != 0};

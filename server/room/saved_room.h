@@ -27,8 +27,11 @@ typedef struct {
 } save_time;
 
 typedef struct {
-    bool touched;          // Some object is not where the scene puts it, or recording is on.
-    uint64_t content_hash; // A hash of all but the tick, which is not worth a write by itself.
+    // Some object is not as the scene has it, or recording is on. A looping animation is as the
+    // scene has it, wherever it has got to.
+    bool touched;
+    // Of all but the tick and how far such animations have got, which are not worth a write.
+    uint64_t content_hash;
 } save_summary;
 
 typedef struct {

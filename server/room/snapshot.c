@@ -23,6 +23,7 @@ snapshot *snapshot_create(void) {
     atomic_init(&snapshot->references, 1);
     snapshot->receivers = LIST_OF(snapshot_receiver);
     snapshot->keyframes = LIST_OF(lazy_keyframe);
+    snapshot->extras = snapshot->links = LIST_OF(snapshot_change);
     for (codec each = 0; each < CODECS; each++)
         snapshot->encodings[each] = (snapshot_encoding){
             false, LIST_OF(avatar_entry), LIST_OF(snapshot_avatar), LIST_OF(snapshot_change)};
@@ -37,6 +38,8 @@ snapshot *snapshot_retain(snapshot *snapshot) {
 static void for_each_list(snapshot *snapshot, void (*action)(list *)) {
     action(&snapshot->receivers);
     action(&snapshot->keyframes);
+    action(&snapshot->extras);
+    action(&snapshot->links);
     for (snapshot_encoding *encoding = snapshot->encodings; encoding < snapshot->encodings + CODECS;
          encoding++) {
         action(&encoding->entries);
@@ -67,6 +70,7 @@ void snapshot_begin(snapshot *snapshot, const world *world, const scene *scene) 
     snapshot->source = world;
     snapshot->scene = scene;
     snapshot->tick = world_tick(world);
+    snapshot->has_grounds = false;
     snapshot->encodings[CODEC_PLAIN].wanted = snapshot->encodings[CODEC_PACKED].wanted = false;
 }
 
@@ -88,7 +92,7 @@ static void add_plain(snapshot *snapshot, user_id user, const avatar_view *view)
     size_t start = snapshot->bytes.size;
     proto_avatar avatar;
     proto_avatar_from_view(&avatar, view, DETAIL_JOINTS, snapshot->scene->origin);
-    uint32_t keys = plain_state_body_keys(&avatar);
+    uint32_t keys = spans->keys = plain_state_body_keys(&avatar);
     plain_state_user(&snapshot->bytes, user, keys);
     size_t body = snapshot->bytes.size;
     plain_state_body(&snapshot->bytes, &avatar);
@@ -113,10 +117,16 @@ static void add_packed(snapshot *snapshot, user_id user, const avatar_view *view
     spans->full = written(snapshot, &start);
     avatar_low_write(view, &snapshot->bytes);
     spans->low = written(snapshot, &start);
+    if (view->ground) {
+        packed_state_ground(&snapshot->bytes, user, view->ground);
+        spans->ground = written(snapshot, &start);
+        snapshot->has_grounds = true;
+    }
+    unsigned extra = size_of(spans->ground, ENTRY_BYTES);
     ((lazy_keyframe *)memory_add(&snapshot->keyframes))->baseline = *baseline;
     *(avatar_entry *)memory_add(&encoding->entries) =
-        (avatar_entry){user, view->head.position, size_of(spans->full, ENTRY_BYTES),
-                       USUAL_KEYFRAME_BYTES, size_of(spans->low, ENTRY_BYTES)};
+        (avatar_entry){user, view->head.position, size_of(spans->full, extra), USUAL_KEYFRAME_BYTES,
+                       size_of(spans->low, extra)};
 }
 
 size_t snapshot_add_avatar(snapshot *snapshot, user_id user, delta_baseline *baseline) {
@@ -138,11 +148,11 @@ static void add_restated(snapshot *snapshot, user_id user, const rig_view *rig,
 }
 
 size_t snapshot_add_receiver(snapshot *snapshot, user_id user, user_id follows, codec reads,
-                             size_t logged_event_index, uint64_t since) {
-    bool has_body = logged_event_index != SIZE_MAX;
+                             size_t avatar_index, uint64_t since) {
+    bool has_body = avatar_index != SIZE_MAX;
     rig_view rig = world_view_rig(snapshot->source, user);
     exact_view exact;
-    if (has_body)
+    if (has_body && reads == CODEC_PACKED)
         world_view_exact(snapshot->source, user, &exact);
     size_t start = snapshot->bytes.size;
     if (reads == CODEC_PACKED && has_body &&
@@ -152,16 +162,15 @@ size_t snapshot_add_receiver(snapshot *snapshot, user_id user, user_id follows, 
         packed_state_you(&snapshot->bytes, &rig, has_body ? &exact : NULL, (proto_value){0});
     } else {
         proto_rig placed = proto_rig_from_view(&rig, snapshot->scene->origin);
-        uint32_t keys = has_body ? plain_state_keys(exact.hands[HAND_LEFT].tracked,
-                                                    exact.hands[HAND_RIGHT].tracked)
-                                 : 0;
+        const snapshot_avatar *avatars = snapshot->encodings[CODEC_PLAIN].avatars.items;
+        uint32_t keys = has_body ? avatars[avatar_index].keys : 0;
         plain_state_opening(&snapshot->bytes, snapshot->tick, &placed, keys);
     }
     span you = written(snapshot, &start);
     if (reads == CODEC_PACKED && has_body)
         packed_state_closing(&snapshot->bytes, &rig, &exact);
     *(snapshot_receiver *)memory_add(&snapshot->receivers) =
-        (snapshot_receiver){you, written(snapshot, &start), logged_event_index, follows};
+        (snapshot_receiver){you, written(snapshot, &start), avatar_index, follows};
     return snapshot->receivers.count - 1;
 }
 
@@ -176,9 +185,17 @@ proto_item snapshot_item(const world *world, const served_scene *served, object_
     proto_item listed = served->items[known.source];
     listed.like = known.spawned ? listed.name : NULL;
     listed.name = known.name;
+    listed.parent = world_object_parent(world, slot);
     listed.now = snapshot_object(world, served->scene, slot);
     listed.locked = listed.joint.locked = world_view_object(world, slot).locked;
     return listed;
+}
+
+// Lists what has been written since `*start`, if anything has.
+static void add_change(snapshot *snapshot, list *changes, uint64_t changed, size_t *start) {
+    span entry = written(snapshot, start);
+    if (entry.end > entry.start)
+        *(snapshot_change *)memory_add(changes) = (snapshot_change){changed, entry};
 }
 
 static void add_object(snapshot *snapshot, object_slot slot, uint64_t changed) {
@@ -192,14 +209,25 @@ static void add_object(snapshot *snapshot, object_slot slot, uint64_t changed) {
         proto_object object =
             proto_object_from_view(view.id, &view, socket, snapshot->scene->origin);
         plain_state_object(&snapshot->bytes, &object);
-        *(snapshot_change *)memory_add(&encodings[CODEC_PLAIN].changes) =
-            (snapshot_change){changed, written(snapshot, &start)};
+        add_change(snapshot, &encodings[CODEC_PLAIN].changes, changed, &start);
     }
     if (encodings[CODEC_PACKED].wanted) {
         packed_state_object(&snapshot->bytes, view.id, &view, socket);
-        *(snapshot_change *)memory_add(&encodings[CODEC_PACKED].changes) =
-            (snapshot_change){changed, written(snapshot, &start)};
+        add_change(snapshot, &encodings[CODEC_PACKED].changes, changed, &start);
+        packed_state_extras(&snapshot->bytes, view.id, &view);
+        add_change(snapshot, &snapshot->extras, changed, &start);
     }
+}
+
+// Links that have never changed are as the welcome gave them.
+static void add_links(snapshot *snapshot, object_slot slot, uint64_t since) {
+    uint64_t changed = world_links_changed(snapshot->source, slot);
+    if (changed <= since || !world_view_object(snapshot->source, slot).id)
+        return;
+    uint8_t bytes[WORLD_LINKS_BYTES];
+    size_t start = snapshot->bytes.size;
+    buffer_append(&snapshot->bytes, bytes, world_write_links(snapshot->source, slot, bytes));
+    add_change(snapshot, &snapshot->links, changed, &start);
 }
 
 void snapshot_add_objects(snapshot *snapshot, uint64_t since) {
@@ -210,11 +238,13 @@ void snapshot_add_objects(snapshot *snapshot, uint64_t since) {
         uint64_t changed = world_object_changed(world, slot);
         if (snapshot_is_news(changed, since))
             add_object(snapshot, slot, changed);
+        if (snapshot->encodings[CODEC_PACKED].wanted)
+            add_links(snapshot, slot, since);
     }
 }
 
-void snapshot_write_keyframe(snapshot *snapshot, size_t logged_event_index, byte_buffer *out) {
-    lazy_keyframe *frame = (lazy_keyframe *)snapshot->keyframes.items + logged_event_index;
+void snapshot_write_keyframe(snapshot *snapshot, size_t avatar_index, byte_buffer *out) {
+    lazy_keyframe *frame = (lazy_keyframe *)snapshot->keyframes.items + avatar_index;
     int stage = atomic_load_explicit(&frame->stage, memory_order_acquire);
     if (stage == KEYFRAME_READY) {
         buffer_append(out, frame->bytes, frame->size);

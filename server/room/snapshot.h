@@ -29,7 +29,7 @@ typedef struct {
 
 typedef struct {
     span you;            // In the receiver's codec. A plain one goes on with the body of `figure`.
-    span closing;        // What a packed state ends with.
+    span closing;        // What follows the objects of a packed state.
     size_t avatar_entry; // SIZE_MAX for a spectator.
     user_id follows;     // A user, who may have gone; or 0.
 } snapshot_receiver;
@@ -37,6 +37,8 @@ typedef struct {
 typedef struct {
     span full, low; // Plain: entries of `users`. Packed: a delta and a low one.
     span body;      // Plain: the end of `full`, which is also the end of the user's own `you`.
+    uint32_t keys;  // Plain: of the body.
+    span ground;    // Packed: for the tail.
 } snapshot_avatar;
 
 typedef struct {
@@ -61,7 +63,10 @@ typedef struct snapshot {
     byte_buffer bytes;
     list receivers;
     snapshot_encoding encodings[CODECS];
-    list keyframes; // Beside the packed avatar entrys.
+    list keyframes; // Beside the packed avatar entries.
+    // For the tails of packed states.
+    list extras, links; // snapshot_change
+    bool has_grounds;
 } snapshot;
 
 // A new snapshot has one reference. Any thread may release one; the last release frees it.
@@ -82,7 +87,7 @@ size_t snapshot_add_avatar(snapshot *snapshot, user_id user, delta_baseline *bas
 // Encodes what only the user is told. Returns their index in `receivers`. Their
 // last state had the tick `since`.
 size_t snapshot_add_receiver(snapshot *snapshot, user_id user, user_id follows, codec reads,
-                             size_t logged_event_index, uint64_t since);
+                             size_t avatar_index, uint64_t since);
 
 // Adds the objects that have news for a receiver whose last state had the tick `since`. For 0,
 // which stands for no state yet, that is all of them.
@@ -94,7 +99,7 @@ static inline bool snapshot_is_news(uint64_t changed, uint64_t since) {
 
 // Appends the keyframe of a packed avatar entry. The first thread to need it encodes it for the
 // rest.
-void snapshot_write_keyframe(snapshot *snapshot, size_t logged_event_index, byte_buffer *out);
+void snapshot_write_keyframe(snapshot *snapshot, size_t avatar_index, byte_buffer *out);
 
 // The object in a slot as it is now, in world space.
 proto_object snapshot_object(const world *world, const scene *scene, object_slot slot);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "server/room/broadcast.h"
+#include "server/room/layers.h"
 #include "server/runtime/memory.h"
 
 // The caller frees the bytes of its objects.
@@ -36,12 +37,14 @@ proto_welcome welcome_describe(const room *room) {
                            .scene_url = served->url,
                            .scene_version = served->layout,
                            .origin = {scene->origin[0], scene->origin[1], scene->origin[2]},
+                           .strength = scene->description.walk.strength,
                            .users = users,
                            .user_count = user_count,
                            .objects = objects,
                            .object_count = object_count,
                            .sockets = served->sockets,
                            .socket_count = scene->description.socket_count,
+                           .layers = layers_describe(&room->contents),
                            .zones = served->zones,
                            .zone_count = scene->description.zone_count};
 }

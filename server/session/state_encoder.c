@@ -21,18 +21,50 @@ static void copy_span(byte_buffer *out, const snapshot *snapshot, span part) {
     buffer_append(out, snapshot->bytes.bytes + part.start, part.end - part.start);
 }
 
-// Counts the objects that changed after the tick `since`, and returns their bytes.
-static size_t count_changes(const snapshot_encoding *encoding, uint64_t since, size_t *count) {
-    const snapshot_change *changes = encoding->changes.items;
-    size_t bytes = 0;
-    *count = 0;
-    for (size_t i = 0; i < encoding->changes.count; i++) {
-        if (snapshot_is_news(changes[i].changed, since)) {
-            ++*count;
-            bytes += changes[i].entry.end - changes[i].entry.start;
+// Those of a list of changes that came after the tick `since`.
+typedef struct {
+    const list *changes;
+    uint64_t since;
+    size_t count, bytes;
+} news;
+
+static news find_news(const list *changes, uint64_t since) {
+    news found = {changes, since, 0, 0};
+    const snapshot_change *all = changes->items;
+    for (size_t i = 0; i < changes->count; i++) {
+        if (snapshot_is_news(all[i].changed, since)) {
+            found.count++;
+            found.bytes += all[i].entry.end - all[i].entry.start;
         }
     }
-    return bytes;
+    return found;
+}
+
+static void copy_news(byte_buffer *out, const snapshot *snapshot, const news *found) {
+    const snapshot_change *all = found->changes->items;
+    for (size_t i = 0; found->count && i < found->changes->count; i++)
+        if (snapshot_is_news(all[i].changed, found->since))
+            copy_span(out, snapshot, all[i].entry);
+}
+
+static void write_section(byte_buffer *out, const snapshot *snapshot, packed_section section,
+                          const news *found) {
+    if (!found->count)
+        return;
+    packed_state_section(out, section, found->bytes);
+    copy_news(out, snapshot, found);
+}
+
+static void write_grounds(byte_buffer *out, const snapshot *snapshot, const uint8_t *lods) {
+    const list *all = &snapshot->encodings[CODEC_PACKED].avatars;
+    const snapshot_avatar *avatars = all->items;
+    size_t bytes = 0;
+    for (size_t i = 0; i < all->count; i++)
+        bytes += lods[i] == LOD_NONE ? 0 : avatars[i].ground.end - avatars[i].ground.start;
+    packed_state_section(out, SECTION_GROUNDS, bytes);
+    for (size_t i = 0; i < all->count; i++)
+        if (lods[i] != LOD_NONE)
+            copy_span(out, snapshot, avatars[i].ground);
 }
 
 static void write_plain_users(const snapshot *snapshot, size_t own, const uint8_t *lods,
@@ -100,26 +132,31 @@ void state_encoder_write(state_encoder *encoder, snapshot *snapshot, size_t rece
     const snapshot_receiver *own = (const snapshot_receiver *)snapshot->receivers.items + receiver;
     const snapshot_encoding *encoding = &snapshot->encodings[encoder->codec];
     size_t start = out->size;
-    size_t changed_count;
-    size_t spent = FRAMING_BYTES + own->you.end - own->you.start +
-                   count_changes(encoding, encoder->tick, &changed_count);
+    bool packed = encoder->codec == CODEC_PACKED;
+    news objects = find_news(&encoding->changes, encoder->tick);
+    news extras = packed ? find_news(&snapshot->extras, encoder->tick) : (news){0};
+    bool predicts = packed && own->avatar_entry != SIZE_MAX;
+    news links = predicts ? find_news(&snapshot->links, encoder->tick) : (news){0};
+    size_t spent =
+        FRAMING_BYTES + own->you.end - own->you.start + objects.bytes + extras.bytes + links.bytes;
     uint8_t lods[LIMIT_ROOM_USERS];
     size_t shown = choose(encoder, snapshot, own, spent, lods);
-    if (encoder->codec == CODEC_PACKED) {
+    if (packed) {
         packed_state_opening(out, snapshot->tick - encoder->tick);
         copy_span(out, snapshot, own->you);
         write_packed_users(snapshot, lods, shown, out);
-        packed_state_count(out, changed_count);
+        packed_state_count(out, objects.count);
     } else {
         copy_span(out, snapshot, own->you);
         write_plain_users(snapshot, own->avatar_entry, lods, shown, out);
-        plain_state_objects(out, changed_count);
+        plain_state_objects(out, objects.count);
     }
-    const snapshot_change *changes = encoding->changes.items;
-    for (size_t i = 0; i < encoding->changes.count; i++)
-        if (snapshot_is_news(changes[i].changed, encoder->tick))
-            copy_span(out, snapshot, changes[i].entry);
+    copy_news(out, snapshot, &objects);
     copy_span(out, snapshot, own->closing);
+    if (packed && snapshot->has_grounds)
+        write_grounds(out, snapshot, lods);
+    write_section(out, snapshot, SECTION_OBJECTS, &extras);
+    write_section(out, snapshot, SECTION_LINKS, &links);
     encoder->credit -= (double)(out->size - start);
     encoder->tick = snapshot->tick;
     encoder->number = snapshot->number;

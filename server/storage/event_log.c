@@ -22,6 +22,7 @@ const field_form event_fields[FIELD_COUNT] = {
     [FIELD_BY] = {"by", HOLDS_ID},
     [FIELD_BY_NAME] = {"by_name", HOLDS_TEXT},
     [FIELD_BY_SUBJECT] = {"by_subject", HOLDS_TEXT},
+    [FIELD_LABEL] = {"label", HOLDS_TEXT},
 };
 
 bool logged_event_has(const logged_event *event, event_field field) {

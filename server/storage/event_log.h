@@ -23,6 +23,7 @@ typedef enum {
     FIELD_BY,
     FIELD_BY_NAME,
     FIELD_BY_SUBJECT,
+    FIELD_LABEL,
     FIELD_COUNT
 } event_field;
 

@@ -8,7 +8,7 @@
 
 #include "base/hash.h"
 #include "base/percent.h"
-#include "collision/geometry/baked.h"
+#include "scene/bake/fingerprint.h"
 #include "server/runtime/memory.h"
 
 enum { KEY_DIGITS = 32 };
@@ -37,11 +37,12 @@ static double setting(float value) {
 }
 
 static json_t *walk_json(const walk_settings *walk) {
-    return json_pack("{sf sf sf sf sf sf s{sf sf sf}}", "radius", setting(walk->radius), "step",
+    return json_pack("{sf sf sf sf sf sf sf s{sf sf sf}}", "radius", setting(walk->radius), "step",
                      setting(walk->step), "slope", setting(walk->slope), "speed",
                      setting(walk->speed), "teleport", setting(walk->teleport), "reach",
-                     setting(walk->reach), "bump", "width", setting(walk->bump_width), "length",
-                     setting(walk->bump_length), "height", setting(walk->bump_height));
+                     setting(walk->reach), "strength", setting(walk->strength), "bump", "width",
+                     setting(walk->bump_width), "length", setting(walk->bump_length), "height",
+                     setting(walk->bump_height));
 }
 
 static json_t *placement_json(const placement *place) {
@@ -51,6 +52,26 @@ static json_t *placement_json(const placement *place) {
                   numbers_json(place->scale, 3), "position", numbers_json(place->position, 3),
                   "rotation", numbers_json(place->rotation, 4));
     free(mesh);
+    return entry;
+}
+
+static json_t *with_layer(json_t *map, const scene *scene, uint32_t layer) {
+    if (layer)
+        json_object_set_new(map, "layer", json_string(scene_layer_name(scene, layer)));
+    return map;
+}
+
+static json_t *scenery_json(const scene *scene, const placement *place) {
+    json_t *entry = with_layer(placement_json(place), scene, place->layer);
+    if (place->layer_node_count)
+        json_object_set_new(entry, "nodes", json_array());
+    const source_layer_node *all = scene->description.layer_nodes.items;
+    for (size_t i = 0; i < place->layer_node_count; i++) {
+        const source_layer_node *listed = &all[place->first_layer_node + i];
+        json_array_append_new(
+            json_object_get(entry, "nodes"),
+            with_layer(json_pack("{sI}", "node", (json_int_t)listed->node), scene, listed->layer));
+    }
     return entry;
 }
 
@@ -67,7 +88,7 @@ static char *make_document(const scene *scene) {
     const scene_description *source = &scene->description;
     json_t *placements = json_array();
     for (size_t i = 0; i < source->world_count; i++)
-        json_array_append_new(placements, placement_json(&source->world[i]));
+        json_array_append_new(placements, scenery_json(scene, &source->world[i]));
     for (size_t i = 0; i < source->object_count; i++)
         if (source->objects[i].node.given)
             omit_node(placements, &source->objects[i].node);
@@ -86,17 +107,33 @@ static char *make_document(const scene *scene) {
 }
 
 static proto_joint make_joint(const source_joint *source) {
-    if (source->type == JOINT_NONE)
+    static const char *const TYPES[] = {
+        [JOINT_HINGE] = "hinge", [JOINT_SLIDER] = "slider", [JOINT_SCREW] = "screw"};
+    if (source->type == JOINT_NONE || source->type == JOINT_ANIMATION)
         return (proto_joint){0};
-    bool hinge = source->type == JOINT_HINGE;
-    double unit = hinge ? M_PI / 180 : 1;
-    proto_joint joint = {.type = hinge ? "hinge" : "slider",
+    double unit = source->type == JOINT_SLIDER ? 1 : M_PI / 180;
+    proto_joint joint = {.type = TYPES[source->type],
                          .min = source->min * unit,
                          .max = source->max * unit,
-                         .locked = source->locked};
+                         .locked = source->locked,
+                         .comes_out = source->comes_out,
+                         .has_spring = source->has_spring,
+                         .spring = source->spring * unit,
+                         .speed = source->speed * unit,
+                         .pitch = source->pitch,
+                         .tools = source->tools.items,
+                         .tool_count = source->tools.count,
+                         .labels = {source->labels[0], source->labels[1]}};
     memcpy(joint.anchor, source->anchor, sizeof joint.anchor);
     memcpy(joint.axis, source->axis, sizeof joint.axis);
     return joint;
+}
+
+static proto_animation make_animation(const source_joint *source) {
+    if (source->type != JOINT_ANIMATION)
+        return (proto_animation){0};
+    const source_keyframe *keyframes = source->keyframes.items;
+    return (proto_animation){true, source->loops, keyframes[source->keyframes.count - 1].time};
 }
 
 static void set_node(proto_item *item, const source_node *node) {
@@ -116,7 +153,16 @@ static proto_item *make_items(const scene *scene) {
         items[i] = (proto_item){.name = object->name,
                                 .mesh = make_url(CATALOG_FILES, object->placement.url, ""),
                                 .z_up = object->placement.z_up,
-                                .joint = make_joint(&object->joint)};
+                                .joint = make_joint(&object->joint),
+                                .animation = make_animation(&object->joint),
+                                .parent = object->parent.id,
+                                .mass = object->mass,
+                                .tool = object->tool,
+                                .ratchet = object->ratchet,
+                                .climb = object->climb,
+                                .has_mate = object->mate.given};
+        memcpy(items[i].mate, object->mate.position, sizeof object->mate.position);
+        memcpy(items[i].mate + 3, object->mate.rotation, sizeof object->mate.rotation);
         memcpy(items[i].scale, object->placement.scale, sizeof items[i].scale);
         if (object->node.given)
             set_node(&items[i], &object->node);
@@ -125,24 +171,52 @@ static proto_item *make_items(const scene *scene) {
     return items;
 }
 
-static proto_socket *make_sockets(const scene_description *source) {
+static proto_parent make_parent(const scene *scene, object_id id, const double position[3],
+                                const double rotation[4]) {
+    if (!id)
+        return (proto_parent){0};
+    const placement *parent = &scene->description.objects[id - 1].placement;
+    quat back = quat_inverse(scene_pose(scene, parent->position, parent->rotation).rotation);
+    vec3 at = quat_rotate(back, (vec3){(float)(position[0] - parent->position[0]),
+                                       (float)(position[1] - parent->position[1]),
+                                       (float)(position[2] - parent->position[2])});
+    quat turn = quat_mul(back, scene_pose(scene, position, rotation).rotation);
+    return (proto_parent){id,
+                          {at.x, at.y, at.z, turn.x, turn.y, turn.z, turn.w},
+                          scene->description.objects[id - 1].name};
+}
+
+static proto_socket *make_sockets(const scene *scene) {
+    const scene_description *source = &scene->description;
     proto_socket *sockets = memory_zeroed(source->socket_count, sizeof *sockets);
     for (size_t i = 0; i < source->socket_count; i++) {
         const source_socket *socket = &source->sockets[i];
-        sockets[i] = (proto_socket){.name = socket->name,
-                                    .radius = socket->radius,
-                                    .accepts = (const char *const *)socket->accepts,
-                                    .accept_count = socket->accept_count};
+        sockets[i] = (proto_socket){
+            .name = socket->name,
+            .radius = socket->radius,
+            .accepts = (const char *const *)socket->accepts,
+            .accept_count = socket->accept_count,
+            .parent = make_parent(scene, socket->parent.id, socket->position, socket->rotation),
+            .thread = socket->thread != 0};
         memcpy(sockets[i].position, socket->position, sizeof socket->position);
+        for (int part = 0; part < 4; part++)
+            sockets[i].has_rotation |= (sockets[i].rotation[part] = socket->rotation[part]) != 0;
+    }
+    for (size_t i = 0; i < source->object_count; i++) {
+        uint32_t own = source->objects[i].socket;
+        if (own && !sockets[own - 1].thread)
+            sockets[own - 1].part = true;
     }
     return sockets;
 }
 
-static proto_zone *make_zones(const scene_description *source) {
+static proto_zone *make_zones(const scene *scene) {
+    const scene_description *source = &scene->description;
     proto_zone *zones = memory_zeroed(source->zone_count, sizeof *zones);
     for (size_t i = 0; i < source->zone_count; i++) {
         const source_zone *zone = &source->zones[i];
         zones[i].name = zone->name;
+        zones[i].parent = make_parent(scene, zone->parent.id, zone->position, zone->rotation);
         memcpy(zones[i].position, zone->position, sizeof zone->position);
         memcpy(zones[i].rotation, zone->rotation, sizeof zone->rotation);
         memcpy(zones[i].size, zone->size, sizeof zone->size);
@@ -161,6 +235,12 @@ static char *make_layout(const scene_description *source, uint64_t hash) {
             hash_bytes(object->placement.position, sizeof object->placement.position),
             hash_bytes(object->placement.rotation, sizeof object->placement.rotation)};
         hash = hash_bytes(parts, sizeof parts);
+        if (object->parent.id)
+            hash = hash_end(hash_add(hash, &object->parent.id, sizeof object->parent.id));
+    }
+    for (uint32_t layer = 0; layer < source->layers.count; layer++) {
+        const char *name = ((char **)source->layers.items)[layer];
+        hash = hash_bytes((uint64_t[]){hash, hash_bytes(name, strlen(name))}, sizeof(uint64_t[2]));
     }
     return memory_format("%016" PRIx64, hash);
 }
@@ -199,17 +279,17 @@ bool catalog_add(catalog *scenes, scene *scene, failure *error) {
     scenes->entries = entries;
     char *prefix = make_prefix(scenes->key, name);
     uint64_t solver_hash = hash_bytes(embedded_solver->bytes, embedded_solver->size);
-    uint64_t baked_hash = hash_bytes(scene->baked, scene->baked->size);
+    scene_fingerprint hashes = fingerprint_take(scene->baked);
     entries[scenes->count++] = (served_scene){
         .scene = scene,
         .folder = memory_format("%s%s/", prefix, name),
         .url = make_url(prefix, name, "/" CATALOG_DOCUMENT),
         .document = document,
-        .solver_version = memory_format("%016" PRIx64 "%016" PRIx64, solver_hash, baked_hash),
-        .layout = make_layout(&scene->description, baked_hash),
+        .solver_version = memory_format("%016" PRIx64 "%016" PRIx64, solver_hash, hashes.whole),
+        .layout = make_layout(&scene->description, hashes.geometry),
         .items = make_items(scene),
-        .sockets = make_sockets(&scene->description),
-        .zones = make_zones(&scene->description)};
+        .sockets = make_sockets(scene),
+        .zones = make_zones(scene)};
     free(prefix);
     return true;
 }

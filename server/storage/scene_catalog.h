@@ -17,7 +17,7 @@ typedef struct {
     char *url;            // The path of the document, percent-encoded.
     char *document;       // JSON: what a renderer needs to draw the static scene.
     char *solver_version; // A hash of the WebAssembly module and the baked scene.
-    char *layout;         // A hash of the baked scene and of where its objects are put.
+    char *layout;         // A hash of the geometry and of where its objects are put.
     proto_item *items;    // One for each object, complete but for `now`.
     proto_socket *sockets;
     proto_zone *zones;

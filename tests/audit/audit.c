@@ -76,9 +76,14 @@ audit_result audit_run(const audit_scene *audited, audit_plan plan) {
 }
 
 static void print_note(FILE *out, const fault_note *note, const double origin[3]) {
-    fprintf(out, "    at (%.4f, %.4f, %.4f), walker %" PRIu64 ", move %" PRIu64 ": %s %.4g\n",
-            origin[0] + note->where.x, origin[1] + note->where.y, origin[2] + note->where.z,
-            note->walker, note->move, note->what, note->figure);
+    fprintf(out, "    at (%.4f, %.4f, %.4f), ", origin[0] + note->where.x,
+            origin[1] + note->where.y, origin[2] + note->where.z);
+    if (note->object)
+        fprintf(out, "room %" PRIu64 ", tick %" PRIu64 ", %s", note->walker, note->move,
+                note->object);
+    else
+        fprintf(out, "walker %" PRIu64 ", move %" PRIu64, note->walker, note->move);
+    fprintf(out, ": %s %.4g\n", note->what, note->figure);
 }
 
 void audit_print(FILE *out, const char *title, const audit_result *result,
@@ -95,7 +100,13 @@ void audit_print(FILE *out, const char *title, const audit_result *result,
             "  Leaving  %" PRIu64 " places; lifted out of %" PRIu64
             " after a drop or a teleport and %" PRIu64 " after walking in\n",
             counts[COUNT_PLACES], counts[COUNT_PITS], counts[COUNT_NOOKS]);
-    if (counts[COUNT_ROUTE_ASKED] > 0)
+    if (counts[COUNT_COMMANDS] > 0)
+        fprintf(out,
+                "  Machines %" PRIu64 " commands, %" PRIu64 " stops at an obstacle; %" PRIu64
+                " boardings, %" PRIu64 " moves on moving ground, %" PRIu64 " with a full hand\n",
+                counts[COUNT_COMMANDS], counts[COUNT_BLOCKED], counts[COUNT_BOARDINGS],
+                counts[COUNT_RIDDEN], counts[COUNT_LADEN]);
+    else if (counts[COUNT_ROUTE_ASKED] > 0)
         fprintf(out,
                 "  Led      %" PRIu64 " routes over %.1f km at %.2f%% of the commanded speed, the "
                 "slowest at %.2f%%\n",

@@ -10,6 +10,8 @@ typedef struct {
     uint64_t moves; // Of the random walkers together.
     uint64_t seed;
     unsigned threads; // The counts do not depend on it.
+    bool machines;    // It is for machine_audit_run.
+    FILE *alerts;     // Which tells here at once of a room with a fault. May be NULL.
 } audit_plan;
 
 audit_result audit_run(const audit_scene *audited, audit_plan plan);

@@ -18,6 +18,11 @@ typedef enum {
     COUNT_ROUTES,
     COUNT_ROUTE_ASKED, // Millimetres commanded along routes,
     COUNT_ROUTE_MADE,  // and made good.
+    COUNT_RIDDEN,      // Among machines: moves on ground that was moving,
+    COUNT_BOARDINGS,   // steps or teleports onto a machine,
+    COUNT_LADEN,       // and moves with something in a hand.
+    COUNT_COMMANDS,
+    COUNT_BLOCKED, // Stops of machines that met something.
     COUNT_KINDS
 } count_kind;
 
@@ -35,8 +40,9 @@ typedef struct {
     fault_kind kind;
     const char *what;
     double figure;
-    vec3 where; // In scene space.
-    uint64_t walker, move;
+    vec3 where;            // In scene space.
+    uint64_t walker, move; // Among machines, a room and its tick...
+    const char *object;    // ...and the name of what was met, or NULL.
 } fault_note;
 
 // All zero is empty.

@@ -10,6 +10,7 @@ typedef struct {
     const baked_scene *baked;
     // In scene space. Bodies meet a `box` collider as a box, so its triangles are only for heads.
     solid for_bodies, for_heads;
+    list shapes; // Of solid: the objects' meshes.
 } audit_scene;
 
 // Takes over the description. Returns false, with `error`, if it cannot be baked.

@@ -28,7 +28,7 @@ static upright_sweep axis_between(const walk_settings *walk, vec3 from, vec3 to,
 void checked_walker_fault(checked_walker *walker, fault_kind kind, const char *what,
                           double figure) {
     audit_result_fault(walker->result, (fault_note){kind, what, figure, walker->feet,
-                                                    walker->number, walker->move});
+                                                    walker->number, walker->move, NULL});
 }
 
 static void check_clear(checked_walker *walker, const solid *mesh, upright_sweep path,

@@ -6,12 +6,12 @@
 #include "tests/audit/must.h"
 #include "tests/audit/point_set.h"
 
-enum { WAYS = 16, MOST_FALLING_STEPS = 30 };
+enum { WAYS = 16, MOST_FALLING_STEPS = 30, MOST_STRIDES = 120 };
 #define CRAWLING 0.3F // An eye height.
 #define NUDGE 0.04F
 
 typedef struct {
-    const baked_scene *baked;
+    collision_world collision;
     rig_cache cache;
     vec3 start;
 } trial;
@@ -31,7 +31,7 @@ static rig_outcome push(trial *run, rig *rig, vec3 motion, float dt) {
     user_input input = input_at_body(rig, CRAWLING, dt);
     input.move_x = motion.x / dt;
     input.move_z = motion.z / dt;
-    return rig_step(rig, &run->cache, (collision_world){.baked = run->baked}, &input, dt);
+    return rig_step(rig, &run->cache, run->collision, &input, dt);
 }
 
 static bool is_away(const trial *run, const rig *rig) {
@@ -44,14 +44,17 @@ static void walk(trial *run, rig *rig, vec3 motion, float dt) {
 }
 
 static bool leaves_straight(trial *run, rig rig, vec3 way) {
-    for (;;) {
+    for (int step = 0; step < MOST_STRIDES; step++) {
         vec3 before = rig.body.feet;
+        bool climbed = rig.climb.mode;
         walk(run, &rig, vec_scale(way, 0.35F), INPUT_MAX_DT);
         if (is_away(run, &rig))
             return true;
-        if (vec_dot(vec_sub(rig.body.feet, before), way) < 0.01F)
+        if (vec_dot(vec_sub(rig.body.feet, before), way) < 0.01F && !climbed && !rig.climb.mode &&
+            rig.body.grounded)
             return false;
     }
+    return false;
 }
 
 // Tries every short push from every place that pushes lead to.
@@ -77,19 +80,19 @@ static bool leaves_by_search(trial *run, const rig *user) {
     return left;
 }
 
-bool leave_on_foot(const rig *rig, const baked_scene *baked) {
-    trial run = {.baked = baked, .start = rig->body.feet};
+bool leave_on_foot(const rig *rig, collision_world collision) {
+    trial run = {.collision = collision, .start = rig->body.feet};
     for (int way = 0; way < 8; way++)
         if (leaves_straight(&run, *rig, heading(way * 3, 8)))
             return true;
     return leaves_by_search(&run, rig);
 }
 
-bool leave_by_lift(const rig *user, const baked_scene *baked) {
-    trial run = {.baked = baked};
+bool leave_by_lift(const rig *user, collision_world collision) {
+    trial run = {.collision = collision};
     rig pushing = *user;
     for (int step = 0; step < 4 * 150; step++)
         if (push(&run, &pushing, vec_scale(heading(step / 150, 4), 1.4F / 30), 1.0F / 30).lifted)
-            return leave_on_foot(&pushing, baked);
+            return leave_on_foot(&pushing, collision);
     return false;
 }

@@ -38,7 +38,7 @@ static bool has_footing(const audit_scene *audited, point3 feet) {
 static bool is_beside_a_box(const audit_scene *audited, upright_sweep path, double radius) {
     if (!audit_scene_has_boxes(audited))
         return false;
-    mesh_bvh statics = baked_statics(audited->baked, LAYER_BODY);
+    mesh_bvh statics = baked_statics(audited->baked, FILTER_BODY);
     vec3 low = point_to_vec(path.to);
     return bvh_overlaps(&statics,
                         (capsule){low, vec_raise(low, (float)path.length), (float)radius});

@@ -135,6 +135,12 @@ solid solid_build(const scene_description *description, const double origin[3], 
     return mesh;
 }
 
+solid solid_of_mesh(const source_mesh *source) {
+    source_part whole = {.triangle_count = source->triangle_count};
+    return solid_build(&(scene_description){.geometry = *source, .parts = &whole, .part_count = 1},
+                       (double[3]){0}, false);
+}
+
 void solid_free(solid *mesh) {
     list_free(&mesh->faces);
     list_free(&mesh->nodes);
@@ -203,6 +209,21 @@ double solid_gap(const solid *mesh, upright_sweep path, double most) {
     return most;
 }
 
+double solid_swept_gap(const solid *mesh, const point3 corners[4], double most) {
+    const face3 halves[2] = {{{corners[0], corners[1], corners[2]}},
+                             {{corners[1], corners[2], corners[3]}}};
+    double travel =
+        fmax(point_distance(corners[0], corners[2]), point_distance(corners[1], corners[3]));
+    search scan;
+    search_start(&scan, mesh, corners, 4);
+    for (const face3 *face; (face = search_next(&scan, most));)
+        if (!all_beyond_plane(face, corners, most) &&
+            exact_segment_distance(face, corners[2], corners[3]) < most + travel)
+            most = fmin(most, fmin(exact_face_distance(face, &halves[0]),
+                                   exact_face_distance(face, &halves[1])));
+    return most;
+}
+
 double solid_segment_gap(const solid *mesh, point3 a, point3 b, double most) {
     const point3 ends[4] = {a, b, a, b};
     search scan;
@@ -227,12 +248,7 @@ solid_hit solid_cast(const solid *mesh, point3 a, point3 b, double inset) {
     return first;
 }
 
-// Takes points into the frame of a moved mesh.
-typedef struct {
-    point3 origin, axes[3];
-} frame3;
-
-static frame3 frame_of(pose at) {
+frame3 frame_of_pose(pose at) {
     double x = at.rotation.x, y = at.rotation.y, z = at.rotation.z, w = at.rotation.w;
     double s = 2 / (x * x + y * y + z * z + w * w);
     return (frame3){point_of_vec(at.position),
@@ -241,10 +257,17 @@ static frame3 frame_of(pose at) {
                      {s * (x * z + y * w), s * (y * z - x * w), 1 - s * (x * x + y * y)}}};
 }
 
-static point3 point_in(const frame3 *frame, point3 point) {
+point3 point_in(const frame3 *frame, point3 point) {
     point = point_minus(point, frame->origin);
     return (point3){point_dot(point, frame->axes[0]), point_dot(point, frame->axes[1]),
                     point_dot(point, frame->axes[2])};
+}
+
+point3 point_from(const frame3 *frame, point3 point) {
+    const point3 *axes = frame->axes;
+    return (point3){frame->origin.x + point_dot(point, (point3){axes[0].x, axes[1].x, axes[2].x}),
+                    frame->origin.y + point_dot(point, (point3){axes[0].y, axes[1].y, axes[2].y}),
+                    frame->origin.z + point_dot(point, (point3){axes[0].z, axes[1].z, axes[2].z})};
 }
 
 static box3 box_in(const frame3 *frame, const box3 *box) {
@@ -318,6 +341,17 @@ static bool nodes_cut(const solid *mesh, size_t index, const solid *moved, size_
 }
 
 bool solid_cuts(const solid *mesh, const solid *moved, pose at) {
-    frame3 frame = frame_of(at);
+    frame3 frame = frame_of_pose(at);
     return mesh->nodes.count > 0 && moved->nodes.count > 0 && nodes_cut(mesh, 0, moved, 0, &frame);
+}
+
+bool solid_cuts_in(const solid *mesh, const frame3 *frame, const solid *moved,
+                   const frame3 *moved_frame) {
+    frame3 turn = *frame;
+    turn.origin = (point3){0, 0, 0};
+    frame3 relative = {.origin = point_in(frame, moved_frame->origin)};
+    for (int axis = 0; axis < 3; axis++)
+        relative.axes[axis] = point_in(&turn, moved_frame->axes[axis]);
+    return mesh->nodes.count > 0 && moved->nodes.count > 0 &&
+           nodes_cut(mesh, 0, moved, 0, &relative);
 }

@@ -7,11 +7,12 @@
 #include "collision/geometry/tolerance.h"
 #include "collision/object/object_sweep.h"
 #include "tests/audit/must.h"
+#include "world/handling.h"
 
 enum { TRACED_CORNERS = 8 };
 
 static solid shape_from(const source_mesh *mesh) {
-    source_part whole = {0, mesh->triangle_count, COLLIDER_MESH};
+    source_part whole = {.triangle_count = mesh->triangle_count, .collider = COLLIDER_MESH};
     return solid_build(&(scene_description){.geometry = *mesh, .parts = &whole, .part_count = 1},
                        (double[3]){0}, false);
 }
@@ -52,12 +53,12 @@ bool harness_launch(throw_harness *harness, uint32_t object, pose from, vec3 vel
     from.position = vec_sub(from.position, origin_of(harness));
     if (object_overlap(objects->collision, object, from, &(grid_cache){0}) != OVERLAP_NONE)
         return false;
-    objects_take(objects, &(step_event){.kind = EVENT_GRAB, .slot = object});
+    handling_take(objects, &(step_event){.kind = EVENT_GRAB, .slot = object});
     object_move(objects->collision, object, from);
     harness->checked[object - 1] = from;
     object_at(objects->collision, object)->velocity = velocity;
     object_at(objects->collision, object)->spin = spin;
-    objects_release(objects, &(step_event){.kind = EVENT_RELEASE, .slot = object}, from.position);
+    handling_release(objects, &(step_event){.kind = EVENT_RELEASE, .slot = object}, from.position);
     harness->throws++;
     return true;
 }

@@ -62,7 +62,7 @@ static mesh_bvh filtered(prober *own, region space) {
     const obstacle *obstacles = baked_at(own->baked, own->baked->obstacles);
     if (own->how >= BOTH) {
         own->cache.filled &= own->how == CACHED;
-        return grid_query(own->baked, LAYER_BODY, space, &own->cache);
+        return grid_query(own->baked, FILTER_BODY, space, &own->cache);
     }
     if (own->how != NEITHER)
         own->listed = own->tops.count = 0;
@@ -71,7 +71,7 @@ static mesh_bvh filtered(prober *own, region space) {
     for (size_t i = 0; own->how == BOXES && i < own->baked->obstacles.count; i++)
         if (upright_overlaps(&obstacles[i].box, space))
             list_branch(own, obstacles[i].tree);
-    mesh_bvh near = baked_statics(own->baked, LAYER_BODY);
+    mesh_bvh near = baked_statics(own->baked, FILTER_BODY);
     near.tops = own->tops.items;
     near.top_count = (uint32_t)own->tops.count;
     return near;

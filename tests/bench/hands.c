@@ -40,7 +40,7 @@ static size_t open_casters(const bench *bench, caster casters[PEERS], const test
     const baked_scene *baked = tested->loaded->baked;
     capsule everywhere = {.radius = 100};
     gathering mesh = {.corners = LIST_OF(vec3)};
-    mesh_bvh statics = baked_statics(baked, LAYER_FINE);
+    mesh_bvh statics = baked_statics(baked, FILTER_FINE);
     bvh_visit(&statics, everywhere, gather_packet, &mesh);
     size_t furniture = mesh.corners.count;
     mesh.shift = baked_from_world(baked, tested->loaded->description.objects->placement.position);

@@ -5,7 +5,7 @@ bench-load: $(BUILD)/holdfast ## Measure loading and baking on generated buildin
 	@HOLDFAST_BUILD="$$(realpath $(BUILD))" node tests/bench/load.mjs
 
 JOLT_ADAPTER := $(BUILD)/obj/tests/bench/jolt.o
-BENCH_OBJECTS := $(filter-out $(JOLT_ADAPTER) $(BUILD)/obj/tests/bench/server%,$(call objects,tests/bench)) \
+BENCH_OBJECTS := $(filter-out $(JOLT_ADAPTER) $(BUILD)/obj/tests/bench/server% $(BUILD)/obj/tests/bench/machines.o,$(call objects,tests/bench)) \
 	$(patsubst %,$(BUILD)/obj/tests/support/%.o,exact jitter random scene_builder)
 BENCH := $(BUILD)/tests/bench$(if $(JOLT),-jolt)
 
@@ -36,6 +36,14 @@ NEEDS.bench := test bench
 .PHONY: bench
 bench: $(BENCH) ## Measure walking and hands on DATA=FOLDER, against Bullet and JOLT=BUILD
 	@$< --json $(BUILD)/bench.json $(ARGS) "$(DATA_FOLDER)"
+
+$(BUILD)/tests/bench-machines: $(patsubst %,$(BUILD)/obj/tests/bench/%.o,machines timing) $(CORE)
+	@mkdir -p $(@D)
+	$(LINK) $(ALLOCATOR) $(CORE_LIBS)
+
+.PHONY: bench-machines
+bench-machines: $(BUILD)/tests/bench-machines ## Measure a room's step with machines at rest, and with riders
+	@$<
 
 $(BUILD)/tests/server-bare: $(BUILD)/obj/tests/bench/server_bare.o
 	@mkdir -p $(@D)

@@ -42,7 +42,7 @@ START_TEST(the_grid_finds_whatever_brute_force_finds) {
         at.y = fmodf(fabsf(at.y), 4);
         capsule probe = {at, at, random_between(&random, 0.05F, 1.5F)};
         mesh_bvh near =
-            grid_query(scene->baked, LAYER_BODY, region_around(at, at, probe.radius), &cache);
+            grid_query(scene->baked, FILTER_BODY, region_around(at, at, probe.radius), &cache);
         double expected = reference_distance(builder.statics.items, builder.statics.count, at, at);
         mesh_hit hit = {.distance = probe.radius};
         bool found = bvh_nearest(&near, probe, &hit);

@@ -47,7 +47,7 @@ test('the OpenAPI file is valid, is served, and has the routes, parameters and k
   for (const { method, path, parameters, requestBody } of OPERATIONS) {
     const url = filled(path, 'any');
     assert.deepEqual(await taken(api(method, `${url}?other=1`)), parameters?.map((each) => resolved(each).name).sort() ?? ['none']);
-    const keys = requestBody ? Object.keys(requestBody.content['application/json'].schema.properties).sort() : ['none'];
+    const keys = requestBody ? Object.keys(resolved(requestBody.content['application/json'].schema).properties).sort() : ['none'];
     assert.deepEqual(await taken(api(method, url, '{"other":1}', { 'content-length': 11 })), keys);
   }
 });
@@ -256,6 +256,6 @@ for (const where of ['memory', 'a store', 'Redis']) {
   });
 }
 
-test('every success that the OpenAPI file describes has been seen above, or is left to recording.test.mjs', () => {
-  assert.deepEqual(unseenSuccesses().filter((answer) => !answer.includes('/recordings')), []);
+test('every success that the OpenAPI file describes has been seen above, or is left to the tests of recordings and layers', () => {
+  assert.deepEqual(unseenSuccesses().filter((answer) => !/\/(recordings|layers)/.test(answer)), []);
 });

@@ -99,6 +99,12 @@ test('options come from variables, and arguments win', async (t) => {
   assert.deepEqual([welcome.tick_rate, welcome.send_rate, welcome.scene.name], [40, 20, 'workshop']);
 });
 
+test('with no scenes it has both built-in ones, and with some it has only those', async (t) => {
+  const scenesOf = async (args) => (await (await fetch(`${(await serve(t, { args })).url}/api/scenes`)).json()).scenes.map(({ name }) => name);
+  assert.deepEqual(await scenesOf([]), ['workshop', 'pump-room']);
+  assert.deepEqual(await scenesOf(['pump-room']), ['pump-room']);
+});
+
 for (const signal of ['SIGTERM', 'SIGINT', 'SIGQUIT']) {
   test(`${signal} tells the clients and exits 0, even with one that does not read`, async (t) => {
     const server = await serve(t, { args: ['--threads', '2'] });

@@ -71,6 +71,15 @@ test('with no scene, it reports on the built-in workshop', () => {
   assert.ok(report.objects.some(({ name }) => name === 'mug'));
 });
 
+test('a built-in scene is named as a file is, has no warnings, and gives way to a file of that name but not to a folder', () => {
+  save('workshop/notes.txt', '');
+  for (const name of ['workshop', 'pump-room']) {
+    const report = inspectReport([name], here);
+    assert.deepEqual([report.name, report.warnings, report.objects.length > 0], [name, [], true]);
+  }
+  assert.deepEqual(inspectReport([save('pump-room', {})], here).objects, []);
+});
+
 test('bad input gets status 2, and the file, the place and the cause', () => {
   save('site/cut.obj', 'v 0 0 0\nv 1 0');
   const cut = save('site/cut.json', { world: [{ mesh: 'cut.obj' }] });

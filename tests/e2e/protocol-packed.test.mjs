@@ -5,6 +5,7 @@ import { test } from 'node:test';
 
 import { PackedClient } from './support/packed-client.mjs';
 import { encodeInput, PackedDecoder } from './support/packed-codec.mjs';
+import { TailDecoder } from './support/packed-tail.mjs';
 import { PlainClient } from './support/plain-client.mjs';
 import { startServer } from './support/server.mjs';
 
@@ -21,6 +22,18 @@ test('the golden vectors are what the document makes of them', () => {
   for (const { hex, input } of vectors.inputs) assert.equal(Buffer.from(encodeInput(input)).toString('hex'), hex);
   const decoder = new PackedDecoder(vectors.id, vectors.origin);
   for (const { hex, state } of vectors.states) assertAlike(decoder.decode(Buffer.from(hex, 'hex')), state, 1e-5);
+});
+
+test('a state with a tail decodes as listed, and a decoder that knows of no tail loses only that', () => {
+  const [whole, older] = [TailDecoder, PackedDecoder].map((Decoder) => new Decoder(vectors.id, vectors.origin));
+  const withoutTail = (key, value) => {
+    if (key === 'holders') return value.filter(({ user }) => user === value[0].user);
+    return ['ground', 'carrier', 'fastened', 'target'].includes(key) ? undefined : value;
+  };
+  for (const { hex, state } of vectors.machines.states) {
+    assertAlike(whole.decode(Buffer.from(hex, 'hex')), state, 1e-5);
+    assertAlike(older.decode(Buffer.from(hex, 'hex')), JSON.parse(JSON.stringify(state, withoutTail)), 1e-5);
+  }
 });
 
 test('a packed client and a plain one are told the same', async (t) => {
@@ -48,6 +61,10 @@ test('a packed client and a plain one are told the same', async (t) => {
   for (const { tick, you } of shared(walker)) {
     assert.deepEqual([you.head, you.feet], [told.get(tick).head, told.get(tick).feet]);
     if (you.left?.touching.length) assertAlike(you.left, told.get(tick).left, 1e-6);
+  }
+  for (const { packed: states, id, welcome } of [walker, packed]) {
+    const decoder = new PackedDecoder(id, welcome.scene.origin);
+    assert.ok(states.every((bytes) => decoder.decode(bytes) && !decoder.unread.length), 'no tail without machines');
   }
   assertAlike(packed.all('state')[0].objects, plain.all('state')[0].objects, 1e-6);
 });

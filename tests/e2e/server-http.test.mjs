@@ -100,7 +100,7 @@ test('the scene document and the welcome lead to every mesh, whatever its name',
     name: 'my floor',
     world: [{ mesh: 'files/0/floor.obj', up: 'y', scale: [1, 1, 1], position: [1, 0, 2], rotation: [0, 0, 0, 1] }],
     spawn: [{ position: [0, 0, 0], yaw: Math.PI / 2 }],
-    walk: { radius: 0.2, step: 0.35, slope: 50, speed: 3, teleport: 10, reach: 1.5, bump: { width: 0.6, length: 0.6, height: 4 } },
+    walk: { radius: 0.2, step: 0.35, slope: 50, speed: 3, teleport: 10, reach: 1.5, strength: 25, bump: { width: 0.6, length: 0.6, height: 4 } },
     min: [-9, 0, -8],
     max: [11, 3, 12],
   });

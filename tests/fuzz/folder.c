@@ -55,11 +55,21 @@ static void check_mesh(const source_mesh *mesh) {
     free(used);
 }
 
+static void check_keyframes(const source_joint *joint) {
+    const source_keyframe *keys = joint->keyframes.items;
+    REQUIRE(joint->type == JOINT_ANIMATION ? joint->keyframes.count > 1 && keys[0].time == 0
+                                           : joint->keyframes.count == 0);
+    for (size_t i = 0; i < joint->keyframes.count; i++) {
+        REQUIRE(is_finite(keys[i].position, 3) && is_finite(keys[i].rotation, 4));
+        REQUIRE(i == 0 || (float)keys[i].time > (float)keys[i - 1].time);
+    }
+}
+
 static void check_object(const scene_description *description, size_t index) {
     const source_object *object = &description->objects[index];
     REQUIRE(is_name(object->name) && object->mass >= 0 && isfinite(object->mass));
     REQUIRE(object->mesh < description->object_mesh_count);
-    REQUIRE(description->object_meshes[object->mesh].triangle_count > 0);
+    REQUIRE(description->object_meshes[object->mesh].triangle_count > 0 || object->node.given);
     REQUIRE(is_finite(object->placement.position, 3) && is_finite(object->placement.rotation, 4));
     for (int row = 0; object->node.given && row < 3; row++)
         REQUIRE(is_finite(object->node.matrix[row], 4));
@@ -67,6 +77,9 @@ static void check_object(const scene_description *description, size_t index) {
         REQUIRE(is_finite(object->joint.anchor, 3) && is_finite(object->joint.axis, 3));
         REQUIRE(object->joint.min <= object->joint.max);
     }
+    check_keyframes(&object->joint);
+    REQUIRE(is_finite(object->mate.position, 3) && is_finite(object->mate.rotation, 4));
+    REQUIRE(!object->parent.name || is_name(object->parent.name));
     for (size_t other = 0; other < index; other++)
         REQUIRE(strcmp(object->name, description->objects[other].name) != 0);
 }
@@ -92,7 +105,8 @@ static void check_description(const scene_description *description) {
     for (size_t i = 0; i < description->part_count;
          covered += description->parts[i++].triangle_count)
         REQUIRE(description->parts[i].first_triangle == covered &&
-                description->parts[i].collider <= COLLIDER_NONE);
+                description->parts[i].collider <= COLLIDER_NONE &&
+                description->parts[i].layer <= description->layers.count);
     REQUIRE(covered == description->geometry.triangle_count);
     for (size_t i = 0; i < description->object_mesh_count; i++)
         check_mesh(&description->object_meshes[i]);

@@ -22,8 +22,17 @@ static const double origin[3] = {256, 0, -5e6};
 static const uint8_t data[] = {0x83, 0xa1, 'a', 0x94, 1, 0xfe, 0xca, 0x3f, 0,    0, 0,
                                0xc0, 0xa1, 'b', 0xc4, 1, 7,    0xa1, 'c',  0xd4, 1, 2};
 
-static const object_view held = {
-    .pose = {{1, 1, 0}, {0, 0, 0, 1}}, .holder = OWN_ID, .hands = 3, .jointed = true, .value = 1};
+static const object_view held = {.pose = {{1, 1, 0}, {0, 0, 0, 1}},
+                                 .holder = OWN_ID,
+                                 .hands = 3,
+                                 .jointed = true,
+                                 .value = 1,
+                                 .fastened = true,
+                                 .carrier = 4,
+                                 .running = true,
+                                 .target = 2,
+                                 .other_count = 2,
+                                 .others = {{1, 1}, {300, 2}}};
 
 // Writes the next seed of a target, and empties `seed`.
 static void save(const char *folder, const char *target, byte_buffer *seed) {
@@ -44,7 +53,8 @@ static client_message full_input(void) {
     client_message message = {.kind = CLIENT_INPUT, .has_ack = true, .ack = 300};
     user_input *input = &message.input;
     *input = (user_input){.seq = 70000, .dt = 0.02F, .head = UPRIGHT(1, 1.7F, -2), .move_x = 1};
-    input->has_yaw = input->has_teleport = input->has_epoch = input->recenter = true;
+    input->has_tick = input->has_yaw = input->has_teleport = input->has_epoch = input->recenter =
+        true;
     input->hands[HAND_LEFT] = (hand_input){.source = HAND_BARE, .has_radii = true};
     pose_fingers(HAND_LEFT, input->head, 0.5F, input->hands[HAND_LEFT].joints);
     input->hands[HAND_RIGHT] =
@@ -98,7 +108,7 @@ static void write_commands(const char *folder) {
 // Each user walks and closes a hand. The other hand comes and goes.
 static avatar_view avatar_at(int id, int step) {
     float x = (float)id + 0.03F * (float)(step * step);
-    avatar_view view = {.head = UPRIGHT(x, 1.6F, 0), .feet = {x, 0, 0}};
+    avatar_view view = {.head = UPRIGHT(x, 1.6F, 0), .feet = {x, 0, 0}, .ground = step % 2};
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {
         hand_view *hand = &view.hands[side];
         *hand = (hand_view){.tracked = side == HAND_LEFT || step == id,
@@ -133,10 +143,30 @@ static void write_welcome(const char *folder) {
                                      .name = "door",
                                      .mesh = "0/a.glb",
                                      .has_node = true,
-                                     .joint = {.type = "hinge", .max = 2}};
-    welcome->sockets =
-        &(proto_socket){.name = "hook", .accepts = (const char *[]){"door"}, .accept_count = 1};
-    welcome->user_count = welcome->object_count = welcome->socket_count = 1;
+                                     .joint = {.type = "screw",
+                                               .max = 2,
+                                               .comes_out = true,
+                                               .has_spring = true,
+                                               .speed = 1,
+                                               .pitch = 0.002,
+                                               .tools = (const char *[]){"wrench"},
+                                               .tool_count = 1,
+                                               .labels = {"tight", "loose"}},
+                                     .animation = {true, true, 2},
+                                     .parent = 4,
+                                     .mass = 30,
+                                     .tool = true,
+                                     .ratchet = true,
+                                     .climb = true,
+                                     .has_mate = true};
+    welcome->sockets = &(proto_socket){.name = "hook",
+                                       .accepts = (const char *[]){"door"},
+                                       .accept_count = 1,
+                                       .parent.id = 4,
+                                       .part = true,
+                                       .thread = true};
+    welcome->zones = &(proto_zone){.name = "cab", .parent.id = 4};
+    welcome->user_count = welcome->object_count = welcome->socket_count = welcome->zone_count = 1;
     save_plain(folder, message);
 }
 
@@ -163,6 +193,8 @@ static void write_short_messages(const char *folder) {
         {SERVER_EVENT, .event = {.kind = "join", .user = 1, .name = "Zoë", .has_role = true}},
         {SERVER_EVENT,
          .event = {.kind = "refused", .reason = "held", .object = 2, .has_hand = true}},
+        {SERVER_EVENT, .event = {.kind = "stop", .reason = "max", .label = "open", .object = 2}},
+        {SERVER_RESULT, .result = {.id = 1, .has_value = true, .has_target = true, .target = 3}},
         {SERVER_RELAY, .relay = {.topic = "chat", .data = value, .to = 1, .from = 2}},
         {SERVER_PONG, .pong = {.t = value, .tick = 8}},
         {SERVER_ERROR, .error = names_error(ERROR_TOO_SLOW, "why")}};
@@ -198,6 +230,27 @@ static void write_user(byte_buffer *out, delta_baseline *baseline, int id, int s
     buffer_free(&delta);
 }
 
+// Empties `entries`.
+static void write_section(byte_buffer *out, packed_section section, byte_buffer *entries) {
+    packed_state_section(out, section, entries->size);
+    buffer_append(out, entries->bytes, entries->size);
+    buffer_free(entries);
+}
+
+static void write_tail(byte_buffer *out, int users, int step) {
+    packed_state_closing(out, &(rig_view){0}, &(exact_view){.timing = {step == 1, -1, {0, 1, 2}}});
+    byte_buffer entries = {0};
+    for (int id = 1; id <= users; id++)
+        packed_state_ground(&entries, id, avatar_at(id, step).ground);
+    write_section(out, SECTION_GROUNDS, &entries);
+    if (step > 0)
+        return;
+    packed_state_extras(&entries, 1, &held);
+    write_section(out, SECTION_OBJECTS, &entries);
+    buffer_append(&entries, data, sizeof data);
+    write_section(out, SECTION_LINKS, &entries);
+}
+
 static void write_states(const char *folder, bool has_body, int users) {
     const server_message welcome = bare_welcome();
     delta_baseline baselines[USERS] = {0};
@@ -213,6 +266,7 @@ static void write_states(const char *folder, bool has_body, int users) {
         packed_state_count(&seed, step == 0);
         if (step == 0)
             packed_state_object(&seed, 1, &held, "hook");
+        write_tail(&seed, users, step);
     }
     save(folder, "packed", &seed);
 }

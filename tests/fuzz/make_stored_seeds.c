@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "scene/assembly.h"
 #include "server/recording/block.h"
 #include "server/room/saved_room.h"
 #include "server/runtime/memory.h"
@@ -82,6 +83,38 @@ static void write_rooms(const char *folder) {
     world_free(world);
 }
 
+// A user on a lift that is on its way, a bolt that is out, a tag on a valve, and a second pump.
+static void write_machines(const char *folder) {
+    room_contents contents = {.served = catalog_find(served_scenes(), "pump-room")};
+    world *world = contents.world = world_create(contents.served->scene);
+    room_member *user = memory_zeroed(1, sizeof *user);
+    *user = (room_member){.id = world_join(world, (join_options){0}), .name = "Zoë"};
+    roster_insert(&contents.users, user);
+    const scene_description *source = &contents.served->scene->description;
+    object_id lift = named(world, "lift");
+    REQUIRE(command_move_user(world, user->id, source->objects[lift - 1].placement.position,
+                              NULL) == COMMAND_DONE);
+    REQUIRE(command_turn(world, lift, 2) == COMMAND_DONE);
+    REQUIRE(command_turn(world, named(world, "bolt 1"), 99) == COMMAND_DONE);
+    REQUIRE(command_turn(world, named(world, "bolt 2"), 2) == COMMAND_DONE);
+    object_placement on_valve = {0};
+    memcpy(on_valve.position,
+           source->sockets[assembly_find_socket(source, "lock-out point") - 1].position,
+           sizeof on_valve.position);
+    REQUIRE(command_move(world, named(world, "tag"), &on_valve) == COMMAND_DONE);
+    object_id id;
+    REQUIRE(command_spawn(world, "door", "hatch", &(object_placement){.position = {2, 1, 2}},
+                          &id) == COMMAND_DONE);
+    for (int step = 0; step < 5; step++)
+        world_step(world, 0.02);
+    REQUIRE(world_save_stance(world, user->id).ground == lift);
+    save_room(folder, "room/machines", &contents, false);
+    REQUIRE(command_spawn(world, "pump", NULL, &(object_placement){.position = {2, 2, 0}}, &id) ==
+            COMMAND_DONE);
+    save_room(folder, "room/machines-moving", &contents, true);
+    room_contents_free(&contents);
+}
+
 // The file's blocks as the parts that targets/recording.c makes it from again.
 static void write_recording(const char *folder, const char *path) {
     block_file file = {.descriptor = open(path, O_RDONLY)};
@@ -108,6 +141,7 @@ int main(int count, char **arguments) {
         return 2;
     }
     write_rooms(arguments[1]);
+    write_machines(arguments[1]);
     write_recording(arguments[1], arguments[2]);
     return 0;
 }

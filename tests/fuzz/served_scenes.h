@@ -3,5 +3,5 @@
 
 #include "server/storage/scene_catalog.h"
 
-// The workshop alone. It is loaded once, and never freed.
+// The workshop, and then the pump room. They are loaded once, and never freed.
 const catalog *served_scenes(void);

@@ -8,25 +8,6 @@
 #include "tests/import/gltf_fixture.h"
 #include "tests/support/random.h"
 
-#define QUARTER_TURN "[0, 0.70710678, 0, 0.70710678]" // About Y.
-
-// The first node is the scene's only root.
-static void given_nodes(const char *nodes) {
-    given_square();
-    change("nodes", "%s", nodes);
-}
-
-static const scene_description *marked_with(const char *extras) {
-    given_nodes("[{'name': 'thing', 'mesh': 0}]");
-    change("nodes/0/extras", "%s", extras);
-    return imported("a.gltf");
-}
-
-static void assert_quiet(const scene_description *scene) {
-    ck_assert_msg(scene->warnings.count == 0, "%s",
-                  scene->warnings.count ? list_string(&scene->warnings, 0) : "");
-}
-
 static void point_in_world(const source_object *object, const double point[3], double result[3]) {
     affine posed = affine_of_placement(&object->placement);
     affine_point(&posed, point, result);
@@ -80,7 +61,10 @@ START_TEST(what_other_tools_leave_in_extras_changes_nothing) {
         {"'text'", NULL},
         {"[{'object': true}]", NULL},
         {"{'name': 5, 'radius': 'wide', 'yaw': [], 'Name': 1, 'axis': 1, 'mass': null}", NULL},
-        {"{'class': 1, 'point': 2, 'objectId': 3, 'joint_name': 4, 'rig': {'mass': 1}}", NULL},
+        {"{'class': 1, 'point': 2, 'objectId': 3, 'rig': {'mass': 1}}", NULL},
+        {"{'Layer': 'A-WALL', 'layers': 1, 'mat': 2, 'tools': [], 'animations': 3}", NULL},
+        {"{'parent': 7, 'locked': 1, 'friction': 'high', 'bounce': 0.5, 'angle': 720}", NULL},
+        {"{'joint_name': 4}", "unknown key 'joint_name'"},
         {"{'collider': 'convex'}", "a.gltf: node 'thing': collider: unknown value 'convex'"},
         {"{'collider': {'type': 'box'}}", "expected text in quotes, not an object"},
         {"{'collider': 'bxo'}", "did you mean 'box'?"},
@@ -160,7 +144,8 @@ START_TEST(an_object_is_the_solid_part_of_its_subtree) {
         "[{'mesh': 0, 'children': [1], 'translation': [10, 0, 0], 'scale': [2, 2, 2]},"
         " {'name': 'cart', 'extras': {'object': 1}, 'children': [2, 3, 4],"
         "  'translation': [0, 1, 0], 'rotation': " QUARTER_TURN "},"
-        " {'mesh': 0}, {'mesh': 0, 'name': 'lid', 'translation': [0, 0, 1], 'extras': {'mass': 1}},"
+        " {'mesh': 0}, {'mesh': 0, 'name': 'lid', 'translation': [0, 0, 1], 'extras': {'mass': 1, "
+        "'object': false}},"
         " {'mesh': 0, 'translation': [0, 9, 0], 'extras': {'collider': 'none', 'spawn': 1}}]");
     const scene_description *scene = imported("a.gltf");
     ck_assert(scene->object_count == 1 && scene->geometry.triangle_count == 2);
@@ -170,7 +155,7 @@ START_TEST(an_object_is_the_solid_part_of_its_subtree) {
     assert_point(cart->placement.rotation, 0, M_SQRT1_2, 0);
     assert_bounds(&scene->object_meshes[0], POINT(0, 0, 0), POINT(2, 2, 2));
     assert_point(scene->spawns[0].position, 10, 20, 0);
-    assert_warned(scene, "node 'lid': it is within another object");
+    assert_quiet(scene);
 }
 END_TEST
 

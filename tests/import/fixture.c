@@ -6,6 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "scene/assembly.h"
+#include "scene/assembly_warnings.h"
+
 enum { MAX_FILES = 32 };
 
 static embedded_file files[MAX_FILES + 1];
@@ -107,6 +110,26 @@ void assert_warned(const scene_description *scene, const char *expected) {
             return;
     ck_abort_msg("no warning says <%s>; the first is <%s>", expected,
                  scene->warnings.count ? list_string(&scene->warnings, 0) : "");
+}
+
+void assert_quiet(const scene_description *scene) {
+    ck_assert_msg(scene->warnings.count == 0, "%s",
+                  scene->warnings.count ? list_string(&scene->warnings, 0) : "");
+}
+
+const scene_description *assembled(const char *path, const char *refusal) {
+    imported(path);
+    failure error = {""};
+    bool resolved = assembly_resolve(&latest, &error) && assembly_warnings_add(&latest);
+    ck_assert_msg(refusal ? !resolved && mentions(error.message, refusal) : resolved,
+                  "expected <%s>, got <%s>", refusal ? refusal : "", error.message);
+    return &latest;
+}
+
+const source_object *object_named(const scene_description *scene, const char *name) {
+    uint32_t id = assembly_find_object(scene, name);
+    ck_assert_msg(id, "no object is named %s", name);
+    return &scene->objects[id - 1];
 }
 
 void assert_urls(const scene_description *scene, const char *expected) {

@@ -27,6 +27,13 @@ const scene_description *imported(const char *path);
 void assert_refused(const char *path, const char *expected);
 
 void assert_warned(const scene_description *scene, const char *expected);
+void assert_quiet(const scene_description *scene);
+
+// Imports `path` and goes on as baking does, to join its objects into trees and check them. That
+// must work if `refusal` is NULL, and otherwise fail with a message that contains it.
+const scene_description *assembled(const char *path, const char *refusal);
+
+const source_object *object_named(const scene_description *scene, const char *name);
 
 // The URLs of the scene's files, in order, with a space between them.
 void assert_urls(const scene_description *scene, const char *expected);

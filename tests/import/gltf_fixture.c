@@ -49,7 +49,7 @@ static void set(json_t *within, const char *path, json_t *value) {
 }
 
 void change(const char *path, const char *format, ...) {
-    char value[1024];
+    char value[4096];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(value, sizeof value, format, arguments);
@@ -77,4 +77,15 @@ void assert_square(const double min[3], const double max[3]) {
     assert_bounds(mesh, min, max);
     ck_assert_double_eq_tol(mesh_facing(mesh, 2), area, 1e-6 * area);
     ck_assert_double_eq_tol(mesh_area(mesh), area, 1e-6 * area);
+}
+
+void given_nodes(const char *nodes) {
+    given_square();
+    change("nodes", "%s", nodes);
+}
+
+const scene_description *marked_with(const char *extras) {
+    given_nodes("[{'name': 'thing', 'mesh': 0}]");
+    change("nodes/0/extras", "%s", extras);
+    return imported("a.gltf");
 }

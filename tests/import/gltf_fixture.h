@@ -23,3 +23,11 @@ int add_view(const char *name, const void *bytes, size_t size);
 
 // Imports a.gltf, and checks that it has two triangles that face +Z and fill these bounds.
 void assert_square(const double min[3], const double max[3]);
+
+#define QUARTER_TURN "[0, 0.70710678, 0, 0.70710678]" // About Y.
+
+// Gives the square with these nodes, of which the first is the scene's only root.
+void given_nodes(const char *nodes);
+
+// Imports one node, "thing", that draws the square and has these extras.
+const scene_description *marked_with(const char *extras);

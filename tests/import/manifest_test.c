@@ -122,7 +122,7 @@ START_TEST(spawns_and_walking_are_read) {
     assert_point(scene->spawns[0].position, 0, 0, 2);
     ck_assert_double_eq_tol(scene->spawns[0].yaw, M_PI / 2, 1e-12);
     ck_assert_double_eq_tol(scene->spawns[1].yaw, -M_PI / 2, 1e-12);
-    walk_settings expected = {0.3F, 0.25F, 40, 2, 0, 1, 0.5F, 0.75F, 4};
+    walk_settings expected = {0.3F, 0.25F, 40, 2, 0, 1, 25, 0.5F, 0.75F, 4};
     ck_assert_mem_eq(&scene->walk, &expected, sizeof expected);
 }
 END_TEST

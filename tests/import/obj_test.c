@@ -116,7 +116,8 @@ END_TEST
 
 START_TEST(reading_stops_at_the_triangle_limit) {
     static const unsigned char text[] = CORNERS "f 1 2 3 4\nf 1 2 3\n";
-    model_input input = {{"a.obj", NULL}, {text, sizeof text - 1, NULL}, 2};
+    model_input input = {
+        .file = {"a.obj", NULL}, .contents = {text, sizeof text - 1, NULL}, .max_triangles = 2};
     model result = {0};
     failure error;
     ck_assert(!obj_read(&input, &result, &error));

@@ -8,7 +8,7 @@ static known_joint joint_from(const source_joint *joint) {
     double unit = joint->type == JOINT_SLIDER ? 1 : VEC_PI / 180.0;
     return (known_joint){joint->type == JOINT_SLIDER,     joint->locked,
                          vec_from_doubles(joint->anchor), vec_from_doubles(joint->axis),
-                         (float)(joint->min * unit),      (float)(joint->max * unit)};
+                         (float)(joint->min * unit),      .max = (float)(joint->max * unit)};
 }
 
 static void list_sockets(bot_fixture *fixture, const scene *scene) {
@@ -17,8 +17,9 @@ static void list_sockets(bot_fixture *fixture, const scene *scene) {
     for (size_t i = 0; i < source->socket_count; i++) {
         const source_socket *socket = &source->sockets[i];
         vec3 position = scene_pose(scene, socket->position, (double[]){0, 0, 0, 1}).position;
-        fixture->sockets[i] = (known_socket){socket->name, position, (float)socket->radius,
-                                             socket->accept_count ? fixture->accepts[i] : NULL};
+        fixture->sockets[i] =
+            (known_socket){socket->name, position, (float)socket->radius,
+                           .accepts = socket->accept_count ? fixture->accepts[i] : NULL};
         for (size_t name = 0; name < socket->accept_count; name++)
             for (size_t object = 0; object < source->object_count; object++)
                 fixture->accepts[i][object] |=

@@ -73,7 +73,7 @@ static void join(void) {
     checker = (validator){.stats = &stats};
     const proto_item items[] = {
         {.now = mug, .name = "mug"},
-        {.now = door, .max = {1, 2, 0.04}, .joint = {"hinge", {1, 0, 0}, {0, 1, 0}, 0, 2, false}},
+        {.now = door, .max = {1, 2, 0.04}, .joint = {"hinge", {1, 0, 0}, {0, 1, 0}, 0, .max = 2}},
         {.now = drawer, .max = {0.4, 0.1, 0.4}, .joint = {"slider", .axis = {0, 0, 1}, .max = 0.3}},
     };
     const proto_socket sockets[] = {

@@ -183,7 +183,7 @@ static void write_state(byte_buffer *out, delta_baseline *baseline, const avatar
     packed_state_entry(out, 500, ENTRY_LOW);
     avatar_low_write(view, out);
     packed_state_count(out, 1);
-    packed_state_object(out, 3, &(object_view){POSE_IDENTITY, 7, 2, true, 1.5F, 1, 3, false},
+    packed_state_object(out, 3, &(object_view){POSE_IDENTITY, 7, 2, true, 1.5F, 1, .id = 3},
                         "hook");
 }
 

@@ -48,15 +48,20 @@ START_TEST(a_state_arrives) {
         (proto_hand){.detail = DETAIL_WRIST, .wrist = {4, 0, 0, 0, 0, 0, 1}};
     proto_object objects[] = {{.id = 9, .pose = {1, 2, 3}, .holder = 2, .hands = 3},
                               {.id = 10, .has_value = true, .value = -19.5}};
-    proto_state sent = {
-        .tick = 1ULL << 33,
-        .rig = {5, 6, {7, 8, 9}, 1.5F, 0.25F, true, 1U << BUMP_FRONT | 1U << BUMP_DOWN},
-        .has_body = true,
-        .body = avatar_near(0, 3, &source),
-        .users = users,
-        .objects = objects,
-        .user_count = 20,
-        .object_count = 2};
+    proto_state sent = {.tick = 1ULL << 33,
+                        .rig = {.seq = 5,
+                                .epoch = 6,
+                                .origin = {7, 8, 9},
+                                .yaw = 1.5F,
+                                .grounded = true,
+                                .fade = 0.25F,
+                                .bump = 1U << BUMP_FRONT | 1U << BUMP_DOWN},
+                        .has_body = true,
+                        .body = avatar_near(0, 3, &source),
+                        .users = users,
+                        .objects = objects,
+                        .user_count = 20,
+                        .object_count = 2};
     proto_state got = codec_server(&(server_message){.kind = SERVER_STATE, .state = sent}).state;
     ck_assert(got.tick == sent.tick && got.has_body && got.body.feet[0] == 3);
     ck_assert(got.rig.seq == 5 && got.rig.epoch == 6 && got.rig.origin[2] == 9);
@@ -97,9 +102,10 @@ START_TEST(a_welcome_arrives) {
          .matrix = {[0] = -0.1, [15] = 1},
          .max = {1, 2, 3},
          .joint = {.type = "hinge", .axis = {0, 1, 0}, .max = 1.9, .locked = true}}};
-    const proto_socket sockets[] = {{"hook", {1, 2, 3}, 0.1, (const char *[]){"mug", "door"}, 2},
-                                    {.name = "bin", .radius = 1}};
-    const proto_zone zones[] = {{"bay", {1, 2, 3}, {0, 0, 0, 1}, {4, 5, 6}}};
+    const proto_socket sockets[] = {
+        {"hook", {1, 2, 3}, 0.1, (const char *[]){"mug", "door"}, .accept_count = 2},
+        {.name = "bin", .radius = 1}};
+    const proto_zone zones[] = {{"bay", {1, 2, 3}, {0, 0, 0, 1}, .size = {4, 5, 6}}};
     proto_welcome sent = {
         .id = 1,
         .resume = "secret",
@@ -165,7 +171,7 @@ START_TEST(an_added_item_with_every_key_arrives_and_so_does_a_result) {
     ck_assert(added.by == 3 && added.item->now.id == 4097 && added.item->locked);
     ck_assert_str_eq(added.item->joint.type, "hinge");
 
-    sent = (server_message){.kind = SERVER_RESULT, .result = {-7, "forbidden", "no", 0}};
+    sent = (server_message){.kind = SERVER_RESULT, .result = {-7, "forbidden", .message = "no"}};
     proto_result result = codec_server(&sent).result;
     ck_assert(result.id == -7 && result.object == 0);
     ck_assert_str_eq(result.code, "forbidden");

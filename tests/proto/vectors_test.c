@@ -1,4 +1,4 @@
-// The packed codec against docs/packed-vectors.json, which must never change.
+// The packed codec against docs/packed-vectors.json, where a vector must never change.
 #include <jansson.h>
 #include <math.h>
 #include <stdlib.h>
@@ -31,6 +31,7 @@ static void assert_numbers(const double *got, const json_t *owner, const char *k
 static void assert_avatar(const proto_avatar *got, const json_t *listed) {
     assert_numbers(got->head, listed, "head");
     assert_numbers(got->feet, listed, "feet");
+    ck_assert_uint_eq(got->ground, json_integer_value(json_object_get(listed, "ground")));
     for (int side = 0; side < HAND_SIDES; side++) {
         const proto_hand *hand = &got->hands[side];
         const json_t *shown = json_object_get(listed, names_of_hands[side]);
@@ -44,15 +45,24 @@ static void assert_avatar(const proto_avatar *got, const json_t *listed) {
     }
 }
 
-START_TEST(the_golden_states_decode_as_listed) {
-    json_t *vectors = load_vectors();
+static void assert_object(const proto_object *got, const json_t *listed) {
+    assert_numbers(got->pose, listed, "pose");
+    ck_assert_uint_eq(got->carrier, json_integer_value(json_object_get(listed, "carrier")));
+    ck_assert(got->fastened == json_is_true(json_object_get(listed, "fastened")));
+    ck_assert(got->target == json_number_value(json_object_get(listed, "target")));
+    size_t hands = __builtin_popcount(got->hands);
+    for (uint32_t i = 0; i < got->other_count; i++)
+        hands += __builtin_popcount(got->others[i].hands);
+    ck_assert_uint_eq(hands, json_array_size(json_object_get(listed, "holders")));
+}
+
+static void assert_states(const json_t *vectors, const json_t *states, size_t least) {
     packed_receiver receiver = {.id = (uint32_t)json_integer_value(json_object_get(vectors, "id"))};
     for (size_t axis = 0; axis < 3; axis++)
         receiver.origin[axis] =
             json_number_value(json_array_get(json_object_get(vectors, "origin"), axis));
     plain_decoder *decoder = plain_decoder_create();
-    const json_t *states = json_object_get(vectors, "states");
-    ck_assert_uint_ge(json_array_size(states), 3);
+    ck_assert_uint_ge(json_array_size(states), least);
     for (size_t i = 0; i < json_array_size(states); i++) {
         byte_buffer bytes = bytes_of(json_array_get(states, i));
         const json_t *listed = json_object_get(json_array_get(states, i), "state");
@@ -68,19 +78,23 @@ START_TEST(the_golden_states_decode_as_listed) {
         for (size_t k = 0; k < got.state.user_count; k++)
             assert_avatar(&got.state.users[k], json_array_get(users, k));
         for (size_t k = 0; k < got.state.object_count; k++)
-            assert_numbers(got.state.objects[k].pose, json_array_get(objects, k), "pose");
+            assert_object(&got.state.objects[k], json_array_get(objects, k));
         buffer_free(&bytes);
     }
     packed_receiver_free(&receiver);
     plain_decoder_free(decoder);
+}
+
+START_TEST(the_golden_states_decode_as_listed) {
+    json_t *vectors = load_vectors();
+    assert_states(vectors, json_object_get(vectors, "states"), 3);
+    assert_states(vectors, json_object_get(json_object_get(vectors, "machines"), "states"), 2);
     json_decref(vectors);
 }
 
-START_TEST(the_golden_inputs_decode_and_encode_to_the_same_bytes) {
-    json_t *vectors = load_vectors();
+static void assert_inputs(const json_t *inputs, size_t least) {
     plain_decoder *decoder = plain_decoder_create();
-    const json_t *inputs = json_object_get(vectors, "inputs");
-    ck_assert_uint_ge(json_array_size(inputs), 2);
+    ck_assert_uint_ge(json_array_size(inputs), least);
     for (size_t i = 0; i < json_array_size(inputs); i++) {
         byte_buffer bytes = bytes_of(json_array_get(inputs, i));
         byte_buffer again = {0};
@@ -98,6 +112,12 @@ START_TEST(the_golden_inputs_decode_and_encode_to_the_same_bytes) {
         buffer_free(&bytes);
     }
     plain_decoder_free(decoder);
+}
+
+START_TEST(the_golden_inputs_decode_and_encode_to_the_same_bytes) {
+    json_t *vectors = load_vectors();
+    assert_inputs(json_object_get(vectors, "inputs"), 2);
+    assert_inputs(json_object_get(json_object_get(vectors, "machines"), "inputs"), 1);
     json_decref(vectors);
 }
 

@@ -88,15 +88,16 @@ END_TEST
 // does. Returns how many of those count as no flood.
 static int pass_beside_a_trainee(int rate, const char *subject, int events_a_visit) {
     flood_meter *meter = calloc(1, sizeof *meter);
-    flood_cause other = {"r", subject, 1, 0};
+    flood_cause other = {"r", subject, .user = 1};
     int passed = 0;
     for (int i = 0; i < 3600 * rate; i++) {
         double now = 1000 + (double)i / rate;
         if (i % events_a_visit == 0)
-            other = (flood_cause){"r", subject, other.user + 1, now};
+            other = (flood_cause){"r", subject, other.user + 1, .joined_at = now};
         passed += !flood_charge(meter, other, now);
         if (i % (2 * rate) == 0)
-            ck_assert(!flood_charge(meter, (flood_cause){"r", "trainee", 1, 1000}, now));
+            ck_assert(
+                !flood_charge(meter, (flood_cause){"r", "trainee", 1, .joined_at = 1000}, now));
     }
     free(meter);
     return passed;
@@ -110,6 +111,19 @@ START_TEST(a_flood_is_told_from_work_however_often_its_user_comes_back) {
     ck_assert_int_le(pass_beside_a_trainee(100, "", 2), most);
     ck_assert_int_le(pass_beside_a_trainee(100, "", 300), most);
     ck_assert_int_le(pass_beside_a_trainee(100, "guest", 2000), most);
+}
+END_TEST
+
+START_TEST(a_machine_that_never_stops_uses_up_only_its_own_allowance) {
+    flood_meter *meter = calloc(1, sizeof *meter);
+    int floods = 0;
+    for (int i = 0; i < 2 * LIMIT_EVENT_BURST; i++)
+        floods += flood_charge(meter, (flood_cause){"r", .machine = 1}, 1000);
+    ck_assert_int_eq(floods, LIMIT_EVENT_BURST);
+    ck_assert(!flood_charge(meter, (flood_cause){"r", .machine = 2}, 1000));
+    ck_assert(!flood_charge(meter, (flood_cause){"r", .user = 1, .joined_at = 1000}, 1000));
+    ck_assert(!flood_charge(meter, (flood_cause){.room = "r"}, 1000));
+    free(meter);
 }
 END_TEST
 
@@ -155,5 +169,6 @@ END_TEST
 TEST_CASE(events, the_log_keeps_the_newest_of_each_room_and_of_all,
           a_flood_pushes_out_only_itself_also_after_a_restart_and_all_of_that_is_counted,
           a_flood_is_told_from_work_however_often_its_user_comes_back,
+          a_machine_that_never_stops_uses_up_only_its_own_allowance,
           requests_are_limited_for_each_room_and_at_once,
           a_command_over_the_rate_is_refused_and_the_connection_stays)

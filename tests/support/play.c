@@ -18,11 +18,15 @@
 #define EYE_HEIGHT 1.6F
 
 play *play_start(scene_builder builder) {
+    return play_start_on(builder, builder_bake(&builder));
+}
+
+play *play_start_on(scene_builder builder, scene *scene) {
     play *play = calloc(1, sizeof *play);
     if (!play)
         abort();
     play->builder = builder;
-    play->scene = builder_bake(&builder);
+    play->scene = scene;
     play->world = world_create(play->scene);
     play->dt = 1.0F / 60;
     const double *origin = play->scene->origin;
@@ -141,7 +145,7 @@ static void check_joints(const play *play, const test_user *user, const test_use
     float radius = play->builder.walk.radius;
     float bottom = play->builder.walk.step + radius + 0.01F;
     for (uint32_t i = 0; i < play->builder.object_count; i++) {
-        if (play->builder.objects[i].joint.type == JOINT_NONE)
+        if (!play_object(play, i + 1).jointed)
             continue;
         const list *mesh = &play->builder.objects[i].mesh;
         pose frame = play_object(play, i + 1).pose;
@@ -172,7 +176,7 @@ static void check_hands(const play *play, const test_user *user) {
 static void check_object(play *play, uint32_t id) {
     pose now = play_object(play, id).pose;
     pose *before = &play->object_poses[id - 1];
-    if (play->builder.objects[id - 1].joint.type != JOINT_NONE)
+    if (play_object(play, id).jointed)
         *before = now; // It may pass through its frame.
     if (vec_equal(now.position, play->builder.objects[id - 1].at.position))
         *before = now; // A reset puts it back as it was drawn, touching what it stands on.

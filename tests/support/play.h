@@ -49,6 +49,8 @@ typedef struct {
 
 // Takes over the scene builder. Steps last 1/60 s until `dt` is changed.
 play *play_start(scene_builder builder);
+// The same with a scene that the builder only mirrors. It takes over both.
+play *play_start_on(scene_builder builder, scene *scene);
 void play_end(play *play);
 
 // Joins a user whose eyes are 1.6 m up, and takes a step.

@@ -12,6 +12,10 @@ typedef struct {
 uint32_t random_bits(random_source *source);
 float random_between(random_source *source, float low, float high);
 
+static inline bool random_one_in(random_source *source, uint32_t odds) {
+    return random_bits(source) % odds == 0;
+}
+
 // A point in the cube from -extent to extent.
 vec3 random_point(random_source *source, float extent);
 vec3 random_direction(random_source *source);

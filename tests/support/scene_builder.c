@@ -22,6 +22,14 @@ list *builder_object(scene_builder *builder, vec3 position) {
     return &builder->objects[builder->object_count++].mesh;
 }
 
+void builder_part(scene_builder *builder, uint32_t layer, bool climb) {
+    if (builder->part_count >=
+        BUILDER_MAX_PARTS) // The audit builds scenes too, and is no Check test.
+        abort();
+    builder->parts[builder->part_count++] =
+        (source_part){.first_triangle = builder->statics.count, .layer = layer, .climb = climb};
+}
+
 static void *zeroed(size_t count, size_t size) {
     void *memory = calloc(count + 1, size);
     if (!memory)
@@ -78,13 +86,29 @@ static source_zone *zones_of(const scene_builder *builder) {
     return zones;
 }
 
+static void describe_parts(const scene_builder *builder, scene_description *description) {
+    size_t count = description->part_count = builder->part_count + 2;
+    source_part *parts = description->parts = zeroed(count, sizeof *parts);
+    memcpy(parts + 1, builder->parts, builder->part_count * sizeof *parts);
+    parts[count - 1] = parts[count - 2];
+    parts[count - 1].collider = COLLIDER_BOX;
+    parts[count - 1].first_triangle =
+        builder->box_from ? builder->box_from : builder->statics.count;
+    description->layers = LIST_OF(char *);
+    for (size_t i = 0; i < count; i++) {
+        size_t end = i + 1 < count ? parts[i + 1].first_triangle : builder->statics.count;
+        parts[i].triangle_count = end - parts[i].first_triangle;
+        while (description->layers.count < parts[i].layer)
+            list_push(&description->layers,
+                      (const void *)&(char *){name_of("layer", description->layers.count + 1)});
+    }
+}
+
 scene_description builder_describe(const scene_builder *builder) {
     scene_description description = {
         .name = strdup("sketch"),
         .walk = builder->walk,
         .geometry = source_of(&builder->statics, builder->offset),
-        .parts = zeroed(2, sizeof(source_part)),
-        .part_count = 2,
         .objects = zeroed(builder->object_count, sizeof(source_object)),
         .object_meshes = zeroed(builder->object_count, sizeof(source_mesh)),
         .object_count = builder->object_count,
@@ -95,15 +119,14 @@ scene_description builder_describe(const scene_builder *builder) {
         .zone_count = builder->zone_count,
         .spawns = zeroed(1, sizeof(source_spawn)),
         .spawn_count = !builder->no_spawn};
-    size_t meshed = builder->box_from ? builder->box_from : builder->statics.count;
-    description.parts[0] = (source_part){0, meshed, COLLIDER_MESH};
-    description.parts[1] = (source_part){meshed, builder->statics.count - meshed, COLLIDER_BOX};
+    describe_parts(builder, &description);
     shifted(description.spawns->position, builder->spawn, builder->offset);
     for (size_t i = 0; i < builder->object_count; i++) {
         quat q = builder->objects[i].at.rotation;
         description.objects[i] = (source_object){.name = name_of("object", i + 1),
                                                  .joint = builder->objects[i].joint,
                                                  .push = builder->objects[i].push,
+                                                 .climb = builder->objects[i].climb,
                                                  .mass = builder->objects[i].mass,
                                                  .placement = {.rotation = {q.x, q.y, q.z, q.w}},
                                                  .mesh = i};

@@ -4,17 +4,19 @@
 #include "scene/bake/triangle.h"
 #include "scene/scene.h"
 
-enum { BUILDER_MAX_OBJECTS = 8 };
+enum { BUILDER_MAX_OBJECTS = 8, BUILDER_MAX_PARTS = 80 };
 
 // Each mesh is a list of triangles.
 typedef struct {
     list statics;
+    source_part parts[BUILDER_MAX_PARTS]; // Those that have begun after the first.
+    size_t part_count;
     size_t box_from; // If not 0, the static triangles from here on are one `box` collider.
     struct {
         list mesh;
         pose at;
         source_joint joint;
-        bool push;
+        bool push, climb;
         double mass;
     } objects[BUILDER_MAX_OBJECTS];
     size_t object_count;
@@ -41,6 +43,9 @@ scene_builder builder_with_floor(void);
 
 // Adds an object, whose id is the count so far, and returns its mesh to fill in.
 list *builder_object(scene_builder *builder, vec3 position);
+
+// The static triangles from here on are in this layer, or (0) in none, and may be climbable.
+void builder_part(scene_builder *builder, uint32_t layer, bool climb);
 
 // The caller takes over the description.
 scene_description builder_describe(const scene_builder *builder);

@@ -73,7 +73,7 @@ START_TEST(ids_are_never_used_again_but_slots_are) {
             ck_abort_msg("copy %u has the id %u", i, id);
         world_collect(play->world);
     }
-    ck_assert_uint_eq(world_object_count(play->world), NUT + 2);
+    ck_assert_uint_eq(world_object_count(play->world), NUT + 1);
     ck_assert_int_eq(command_remove(play->world, FIRST_SPAWNED), COMMAND_NO_OBJECT);
     play_end(play);
 }

@@ -72,10 +72,10 @@ START_TEST(fingers_go_on_holding_and_let_go_as_if_the_room_had_not_moved) {
 }
 END_TEST
 
-// The file is from a server of that format, at the end of lift_bottle(0).
-START_TEST(a_grasp_of_format_1_goes_on_until_the_fingers_open) {
+// The file is from a server of its format, at the end of lift_bottle(0).
+static void go_on_from(const char *path) {
     uint8_t bytes[MIGRATION_MOST_BYTES];
-    FILE *stored = fopen("tests/world/grasp-1.bin", "rb");
+    FILE *stored = fopen(path, "rb");
     ck_assert_ptr_nonnull(stored);
     size_t size = fread(bytes, 1, sizeof bytes, stored);
     fclose(stored);
@@ -93,6 +93,16 @@ START_TEST(a_grasp_of_format_1_goes_on_until_the_fingers_open) {
     ck_assert_int_eq(play_count(play, EVENT_RELEASE, REASON_OPENED), 1);
     play_end(play);
 }
+
+START_TEST(a_grasp_of_format_1_goes_on_until_the_fingers_open) {
+    go_on_from("tests/world/grasp-1.bin");
+}
+END_TEST
+
+START_TEST(a_grasp_of_format_2_goes_on_until_the_fingers_open) {
+    go_on_from("tests/world/grasp-2.bin");
+}
+END_TEST
 
 START_TEST(what_is_held_falls_if_its_holder_stays_away_or_had_a_later_solver) {
     for (uint8_t damage = 0; damage < 2; damage++) {
@@ -174,6 +184,7 @@ START_TEST(a_drawer_that_is_half_out_is_pulled_on) {
 END_TEST
 
 TEST_CASE(migration, a_grasp_of_format_1_goes_on_until_the_fingers_open,
+          a_grasp_of_format_2_goes_on_until_the_fingers_open,
           fingers_go_on_holding_and_let_go_as_if_the_room_had_not_moved,
           what_is_held_falls_if_its_holder_stays_away_or_had_a_later_solver,
           no_grasp_takes_over_from_a_holder_who_is_still_following_the_room, a_tray_keeps_its_load,

@@ -9,7 +9,8 @@ enum { LEAST_BLOCK = 6 };
 
 static bool is_candidate(const dynamics *dynamics, object_slot slot) {
     const object_notes *notes = notes_of(dynamics, slot);
-    return is_sleeper(dynamics, slot) && !notes->disturbed && !notes->grouped;
+    return is_sleeper(dynamics, slot) && !notes->disturbed && !notes->grouped &&
+           !state_of(dynamics, slot)->first_child;
 }
 
 static void join(dynamics *dynamics, query_set *block, object_slot slot) {

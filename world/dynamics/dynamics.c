@@ -9,6 +9,7 @@
 #include "collision/object/riders.h"
 #include "collision/object/slide.h"
 #include "world/dynamics/hands.h"
+#include "world/dynamics/mass.h"
 #include "world/dynamics/pushing.h"
 #include "world/dynamics/riding.h"
 #include "world/dynamics/sleep.h"
@@ -35,13 +36,13 @@
 
 enum { MOST_KNOWN_STOPS = SLIDE_MAX_STOPS * 3 / 4, LONGEST_CHAIN = 64 };
 
-dynamics *dynamics_create(collision_world collision, dynamics_listener *listen, dynamics_mass *mass,
-                          void *context) {
+dynamics *dynamics_create(collision_world collision, dynamics_listener *listen,
+                          dynamics_surface *surface_of, void *context) {
     dynamics *dynamics = malloc(sizeof *dynamics);
     if (!dynamics)
         return NULL;
     *dynamics = (struct dynamics){.listen = listen,
-                                  .mass = mass,
+                                  .surface_of = surface_of,
                                   .context = context,
 
                                   .awake = LIST_OF(awake_object),
@@ -61,6 +62,8 @@ dynamics *dynamics_create(collision_world collision, dynamics_listener *listen, 
 void dynamics_free(dynamics *dynamics) {
     if (!dynamics)
         return;
+    while (dynamics->awake.count > 0)
+        sleep_remove(dynamics, awake_at(dynamics, 0)->object);
     rigid_solver_free(dynamics->solver);
     touches_close(&dynamics->touches);
     list_free(&dynamics->awake);
@@ -132,6 +135,7 @@ void dynamics_take(dynamics *dynamics, object_slot slot) {
     notes->disturbed = true;
     size_t awake = dynamics->awake.count;
     sleep_wake_supported(dynamics, slot, true);
+    notes->came_off = 0;
     if (dynamics->awake.count == awake)
         return;
     // What lies on it has to be aboard before the hand's next step, which may be in this tick.
@@ -148,7 +152,7 @@ void dynamics_release(dynamics *dynamics, object_slot slot) {
     else
         riding_set_carrier(dynamics, slot, 0);
     riding_bring(dynamics, slot);
-    if (state->holder || state->joint)
+    if (state->holder || state->hand_count || state->joint)
         return;
     riding_end(dynamics, carrier_of_object(slot));
     sleep_wake_supported(dynamics, slot, false); // It may have jumped into a socket.
@@ -168,11 +172,8 @@ void dynamics_release(dynamics *dynamics, object_slot slot) {
 static pose sweep_to(dynamics *dynamics, object_slot slot, pose to, stop_list *stops) {
     const object_shape *shape = shape_of(dynamics, slot);
     pose from = state_of(dynamics, slot)->pose;
-    mover mover = {.object = slot,
-                   .object_pose = POSE_IDENTITY,
-                   .centre = shape->centre,
-                   .radius = shape->radius,
-                   .halts = true};
+    mover mover = mover_of_object(dynamics->collision, slot);
+    mover.halts = true;
     float range = slide_range(&mover, from, to);
     capsule links[HANDS_MOST_LINKS];
     const awake_object *moving = awake_of(dynamics, slot);
@@ -181,19 +182,10 @@ static pose sweep_to(dynamics *dynamics, object_slot slot, pose to, stop_list *s
     query_set near;
     query_set_gather(&near, dynamics->collision, pose_apply(from, shape->centre), range,
                      &dynamics->cache);
-    query_set_remove(&near, slot);
+    query_set_remove_parts(&near, slot);
     to = slide(&mover, &near, from, to, stops);
     object_move(dynamics->collision, slot, to);
     return to;
-}
-
-// The object may be resting on anything that it touches.
-static void mark_neighbours(dynamics *dynamics, object_slot slot) {
-    query_set near;
-    object_gather(&near, dynamics->collision, slot, state_of(dynamics, slot)->pose, CONTACT_MARGIN,
-                  &dynamics->cache);
-    for (uint32_t i = 0; i < near.count; i++)
-        sleep_mark_support(dynamics, near.slots[i]);
 }
 
 // It is not woken: were there no floor, it would fall and return for ever.
@@ -204,8 +196,8 @@ void dynamics_return(dynamics *dynamics, object_slot slot, pose at) {
     float needed = 0;
     for (uint32_t i = 0; i < near.count; i++) {
         const object_state *other = state_of(dynamics, near.slots[i]);
-        sleep_mark_support(dynamics, near.slots[i]);
-        if (notes_of(dynamics, near.slots[i])->disturbed &&
+        sleep_mark_support(dynamics, body_of(dynamics, near.slots[i]));
+        if (notes_of(dynamics, body_of(dynamics, near.slots[i]))->disturbed &&
             depenetrate_is_crowded(dynamics->collision, slot, at, near.slots[i]))
             needed += 2 * (state->radius + other->radius);
     }
@@ -217,7 +209,7 @@ void dynamics_return(dynamics *dynamics, object_slot slot, pose at) {
         stop_list stops;
         stops.count = 0;
         sweep_to(dynamics, slot, at, &stops);
-        mark_neighbours(dynamics, slot);
+        sleep_mark_neighbours(dynamics, slot);
     }
 }
 
@@ -245,11 +237,39 @@ void dynamics_restore(dynamics *dynamics, object_slot slot, saved_motion motion)
     state->spin = motion.spin;
 }
 
-// A scene file says nothing of materials, so the shape has to tell a ball.
+// Where the file gives none, the shape has to tell a ball.
 static float bounce_of(const dynamics *dynamics, object_slot slot) {
     const object_shape *shape = shape_of(dynamics, slot);
     float least = min_f(shape->half.x, min_f(shape->half.y, shape->half.z));
-    return least > BALL_ROUNDNESS * shape->radius ? BALL_BOUNCE : BOUNCE;
+    float given = dynamics->surface_of(slot, dynamics->context).bounce;
+    return given >= 0 ? given : least > BALL_ROUNDNESS * shape->radius ? BALL_BOUNCE : BOUNCE;
+}
+
+// What a file gives for one of the two wins over the other's default. Of two that it gives, the
+// greater bounce counts, and the geometric mean of the frictions.
+static surface surface_between(const dynamics *dynamics, object_slot slot, object_slot other) {
+    surface own = dynamics->surface_of(slot, dynamics->context);
+    surface theirs = other ? dynamics->surface_of(other, dynamics->context) : (surface){-1, -1};
+    surface both = {max_f(own.friction, theirs.friction), max_f(own.bounce, theirs.bounce)};
+    if (own.friction >= 0 && theirs.friction >= 0)
+        both.friction = sqrt_f(own.friction * theirs.friction);
+    if (both.friction < 0)
+        both.friction = FRICTION;
+    if (both.bounce < 0)
+        both.bounce = max_f(bounce_of(dynamics, slot),
+                            awake_of(dynamics, other) ? bounce_of(dynamics, other) : 0);
+    return both;
+}
+
+// A falling object gains the speed of its whole last step, though it lands within that, and it
+// leaves with no gravity for one more. A bounce that the file gives makes up for both, or one of 1
+// would go higher each time.
+static float exact_bounce(const dynamics *dynamics, const awake_object *moving, const touch *met,
+                          float bounce, float dt) {
+    float speed = -vec_dot(rigid_velocity_at(moving->body, met->point), met->normal);
+    if (dynamics->surface_of(moving->object, dynamics->context).bounce < 0 || speed <= 0)
+        return bounce;
+    return max_f(bounce - (1 + bounce) * GRAVITY * dt * max_f(met->normal.y, 0) / speed, 0);
 }
 
 static void add_hand_contacts(dynamics *dynamics, const awake_object *moving, float dt) {
@@ -269,23 +289,26 @@ static void add_hand_contacts(dynamics *dynamics, const awake_object *moving, fl
 
 static void add_contacts(dynamics *dynamics, awake_object *moving, float dt) {
     object_slot slot = moving->object;
-    float bounce = pushing_by_fingers(dynamics, moving) ? 0 : bounce_of(dynamics, slot);
-    float mass = sleep_mass(dynamics, slot);
+    bool pushed = pushing_by_fingers(dynamics, moving);
+    float mass = mass_of(dynamics->collision, slot);
     bool touching = moving->hand_touch_count > 0;
     touch met;
     for (touch_cursor at = touches_of(&dynamics->touches, slot); touches_next(&at, &met);) {
         touching = true;
         const awake_object *other = awake_of(dynamics, met.other);
         if (other)
-            mass = max_f(mass, sleep_mass(dynamics, met.other) / MOST_MASS_RATIO);
+            mass = max_f(mass, mass_of(dynamics->collision, met.other) / MOST_MASS_RATIO);
         if (other && other < moving)
             continue;
+        surface between = surface_between(dynamics, slot, met.other);
         rigid_contact contact = {
             met.point,
             met.normal,
             met.gap,
-            FRICTION,
-            other ? max_f(bounce, bounce_of(dynamics, met.other)) : bounce,
+            between.friction,
+            !pushed ? exact_bounce(dynamics, moving, &met, between.bounce, dt)
+            : other ? bounce_of(dynamics, met.other)
+                    : 0,
             riding_drift(dynamics, slot, carrier_of_object(met.other), met.point),
             0};
         if (!pushing_through_tool(dynamics, moving, met.other, contact, dt))
@@ -295,7 +318,9 @@ static void add_contacts(dynamics *dynamics, awake_object *moving, float dt) {
     add_hand_contacts(dynamics, moving, dt);
     pushing_at_points(dynamics, moving, bounce_of(dynamics, slot), dt);
     rigid_set_mass(moving->body, mass);
-    float drag = hands_bear(dynamics, slot) ? HAND_ROLLING_DRAG : touching ? ROLLING_DRAG : 0;
+    // What is wedged in something has no contact with that, and would spin in it for ever.
+    bool rubs = touching || state_of(dynamics, slot)->overlap != OVERLAP_NONE;
+    float drag = hands_bear(dynamics, slot) ? HAND_ROLLING_DRAG : rubs ? ROLLING_DRAG : 0;
     rigid_set_drag(moving->body, drag * dt);
     moving->flying = !touching;
     moving->advanced = false;
@@ -397,12 +422,14 @@ void dynamics_lift(dynamics *dynamics, object_slot slot) {
     riding_end(dynamics, carrier_of_object(slot));
     dynamics_halt(dynamics, slot);
     sleep_wake_supported(dynamics, slot, true);
+    notes_of(dynamics, slot)->came_off = 0;
     dynamics_halt(dynamics, slot); // Those that woke may have woken it in their turn.
     touches_forget(&dynamics->touches);
 }
 
 static void start_notes(dynamics *dynamics, object_slot slot) {
-    *notes_of(dynamics, slot) = (object_notes){.carrying.after = state_of(dynamics, slot)->pose};
+    *notes_of(dynamics, slot) = (object_notes){.carrying.after = state_of(dynamics, slot)->pose,
+                                               .local = state_of(dynamics, slot)->local};
     sleep_mark_support(dynamics, slot);
 }
 
@@ -410,13 +437,47 @@ void dynamics_put(dynamics *dynamics, object_slot slot) {
     object_state *state = state_of(dynamics, slot);
     state->overlap = OVERLAP_NONE;
     state->velocity = state->spin = (vec3){0, 0, 0};
-    start_notes(dynamics, slot);
-    mark_neighbours(dynamics, slot);
+    for (object_slot part = slot; part; part = assembly_next(dynamics->collision, slot, part))
+        start_notes(dynamics, part);
+    sleep_mark_neighbours(dynamics, slot);
 }
 
-void dynamics_bring_along(dynamics *dynamics, object_slot slot) {
-    riding_bring(dynamics, slot);
-    sleep_wake_supported(dynamics, slot, false);
+// What has lain on the assembly may have lain on this part.
+void dynamics_part(dynamics *dynamics, object_slot slot, object_slot parent) {
+    if (!parent)
+        return;
+    object_notes *notes = notes_of(dynamics, slot);
+    object_slot root = assembly_root(dynamics->collision, parent);
+    notes->came_off = notes_of(dynamics, root)->disturbed ? 0 : root;
+    notes->supports = false;
+    sleep_mark_support(dynamics, slot);
+    dynamics_reshape(dynamics, parent);
+    if (notes_of(dynamics, root)->disturbed) // It may have stood on this part.
+        sleep_wake(dynamics, root, WAKE_UNSUPPORTED);
+}
+
+void dynamics_reshape(dynamics *dynamics, object_slot slot) {
+    if (!slot)
+        return;
+    for (object_slot part = state_of(dynamics, slot)->first_child; part;
+         part = state_of(dynamics, part)->next_sibling)
+        notes_of(dynamics, part)->local = state_of(dynamics, part)->local;
+    object_slot root = assembly_root(dynamics->collision, slot);
+    const awake_object *moving = awake_of(dynamics, root);
+    if (moving) {
+        rigid_set_spread(moving->body, mass_spread_of(dynamics->collision, root));
+        rigid_place(moving->body, state_of(dynamics, root)->pose);
+    }
+    touches_reshape(&dynamics->touches, root);
+}
+
+void dynamics_wake(dynamics *dynamics, object_slot slot) {
+    sleep_wake(dynamics, slot, WAKE_UNSUPPORTED);
+}
+
+void dynamics_forget_scene(dynamics *dynamics) {
+    dynamics->cache.filled = false;
+    touches_forget(&dynamics->touches);
 }
 
 void dynamics_clear(dynamics *dynamics) {

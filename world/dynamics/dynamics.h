@@ -10,6 +10,7 @@
 
 #include "collision/user.h"
 #include "world/dynamics/saved_motion.h"
+#include "world/dynamics/surface.h"
 
 typedef struct dynamics dynamics;
 
@@ -17,12 +18,12 @@ typedef struct dynamics dynamics;
 // simulated no longer.
 typedef void dynamics_listener(object_slot slot, bool lost, void *context);
 
-// An object's authored mass in kilograms, or 0 for one that goes by its size.
-typedef float dynamics_mass(object_slot slot, void *context);
+// What the file gives for an object; below 0 where it gives nothing.
+typedef surface dynamics_surface(object_slot slot, void *context);
 
 // The objects are in their places. Returns NULL when out of memory.
-dynamics *dynamics_create(collision_world collision, dynamics_listener *listen, dynamics_mass *mass,
-                          void *context);
+dynamics *dynamics_create(collision_world collision, dynamics_listener *listen,
+                          dynamics_surface *surface_of, void *context);
 void dynamics_free(dynamics *dynamics);
 
 // Objects meet this user's hands from now on. The state must stay where it is until it is removed.
@@ -53,8 +54,17 @@ void dynamics_put(dynamics *dynamics, object_slot slot);
 // The object stays where it is, with whatever is on it.
 void dynamics_halt(dynamics *dynamics, object_slot slot);
 
-// What lies on an object that was taken goes to where that now is, with no jolt.
-void dynamics_bring_along(dynamics *dynamics, object_slot slot);
+// The object has come off `parent`, which may be 0.
+void dynamics_part(dynamics *dynamics, object_slot slot, object_slot parent);
+
+// The object, or (0) nothing, has gained or lost a part.
+void dynamics_reshape(dynamics *dynamics, object_slot slot);
+
+// What the object rested on may have gone.
+void dynamics_wake(dynamics *dynamics, object_slot slot);
+
+// The static scene has changed.
+void dynamics_forget_scene(dynamics *dynamics);
 
 // Stops everything; and once the objects are back in their places, starts afresh.
 void dynamics_clear(dynamics *dynamics);

@@ -55,6 +55,20 @@ static bool is_near(const solid_hand *solid, const object_state *object, float r
            (range + HAND_RADIUS) * (range + HAND_RADIUS);
 }
 
+// As object_nearest, for the nearest of an object's parts.
+static bool parts_nearest(const dynamics *dynamics, object_slot slot, capsule probe,
+                          contact *found) {
+    bool any = false;
+    for (object_slot part = slot; part; part = assembly_next(dynamics->collision, slot, part)) {
+        if ((part != slot && !state_of(dynamics, part)->solid) ||
+            !object_nearest(dynamics->collision, part, probe, found))
+            continue;
+        any = true;
+        probe.radius = found ? found->hit.distance : probe.radius;
+    }
+    return any;
+}
+
 static bool boxes_meet(const hand_form *form, const object_state *object, float gap) {
     for (int link = 0; link < HAND_JOINTS; link++) {
         capsule probe = form_link(form, link);
@@ -116,7 +130,7 @@ static bool touch_link(dynamics *dynamics, object_slot slot, const solid_hand *s
     float radius = probe.radius;
     probe.radius += CONTACT_MARGIN;
     contact nearest;
-    if (!object_nearest(dynamics->collision, slot, probe, &nearest))
+    if (!parts_nearest(dynamics, slot, probe, &nearest))
         return true;
     if (nearest.hit.distance < TOO_DEEP * radius)
         return false;
@@ -125,7 +139,7 @@ static bool touch_link(dynamics *dynamics, object_slot slot, const solid_hand *s
         vec3 shift = vec_scale(nearest.hit.normal, (float)way * ROCKING);
         capsule rocked = {vec_add(probe.a, shift), vec_sub(probe.b, shift), probe.radius};
         contact end;
-        if (object_nearest(dynamics->collision, slot, rocked, &end))
+        if (parts_nearest(dynamics, slot, rocked, &end))
             add_touch(dynamics, solid, link, &end);
     }
     return true;
@@ -163,9 +177,10 @@ void hands_find_touches(dynamics *dynamics, awake_object *moving) {
     carrier_ref passing[MOST_PASSED_HANDS] = {0};
     moving->first_hand_touch = dynamics->hand_touches.count;
     moving->over_carrier = false;
+    float radius = assembly_radius(dynamics->collision, moving->object);
     for (size_t i = 0; i < dynamics->hands.count; i++) {
         const solid_hand *solid = solid_at(dynamics, i);
-        if (!is_near(solid, object, object->radius))
+        if (!is_near(solid, object, radius))
             continue;
         if ((index_among(moving->passing, solid->carrier) >= 0 &&
              !falls_back(dynamics, moving, solid)) ||
@@ -186,8 +201,7 @@ static int list_obstacles(const dynamics *dynamics, object_slot slot, const soli
     for (int link = 0; link < HAND_JOINTS; link++) {
         capsule core = links[count] = form_link(&solid->hand->proxy.form, link);
         core.radius *= TOO_DEEP;
-        count +=
-            (PALM_FIRM_LINKS >> link & 1) || !object_nearest(dynamics->collision, slot, core, NULL);
+        count += (PALM_FIRM_LINKS >> link & 1) || !parts_nearest(dynamics, slot, core, NULL);
     }
     return count;
 }

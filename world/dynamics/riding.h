@@ -1,4 +1,4 @@
-// Things that lie on a hand, or on what it moves: on a tray, in a drawer, on a hatch.
+// Things that lie on a hand, or on what it or a machine moves: on a tray, in a drawer, on a lift.
 //
 // One that touches nothing else is that carrier's rider (collision/object/riders.h). It is moved
 // with the carrier, exactly, and simulated as if the carrier stood still: it slides when that
@@ -6,6 +6,7 @@
 // on.
 #pragma once
 
+#include "collision/geometry/motion.h"
 #include "world/dynamics/state.h"
 
 // Settles, from this step's contacts, which of the awake objects are whose riders.
@@ -39,6 +40,13 @@ void riding_follow(dynamics *dynamics, object_slot slot, vec3 effort, float seco
 
 // The same for what lies on the hand itself, which is this carrier and has brought its riders.
 void riding_follow_hand(dynamics *dynamics, carrier_ref carrier, vec3 effort, float seconds);
+
+// Machines bring their riders themselves (collision/machine/stroke.h). These are told of each loose
+// object as a stroke_listener is; then of each joint that has moved, in `seconds` or (0) at once;
+// and then that all have.
+void riding_carried(dynamics *dynamics, object_slot slot, const motion *by);
+void riding_driven(dynamics *dynamics, object_slot slot, float seconds);
+void riding_end_carrying(dynamics *dynamics);
 
 // Returns a hand, as a carrier, whose riders have changed or settled since it was last returned; or
 // 0.

@@ -49,15 +49,23 @@ void rigid_solver_free(rigid_solver *solver) {
     free(solver);
 }
 
-rigid_body *rigid_create(rigid_solver *solver, const object_shape *shape) {
+rigid_body *rigid_create(rigid_solver *solver, mass_spread spread) {
+    mass_spread *own = malloc(sizeof *own);
+    if (!own)
+        return NULL;
+    *own = spread;
     rigid_body *body = dBodyCreate(solver->world);
     dBodySetFiniteRotationMode(body, 1);
-    dBodySetData(body, (void *)shape);
+    dBodySetData(body, own);
     return body;
 }
 
+void rigid_set_spread(rigid_body *body, mass_spread spread) {
+    *(mass_spread *)dBodyGetData(body) = spread;
+}
+
 void rigid_set_mass(rigid_body *body, float kilograms) {
-    const float *spread = ((const object_shape *)dBodyGetData(body))->spread;
+    const float *spread = ((const mass_spread *)dBodyGetData(body))->inertia;
     double kg = kilograms;
     dMass mass;
     dMassSetParameters(&mass, kg, 0, 0, 0, kg * spread[0], kg * spread[1], kg * spread[2],
@@ -68,6 +76,7 @@ void rigid_set_mass(rigid_body *body, float kilograms) {
 rigid_body *rigid_create_pusher(rigid_solver *solver) {
     rigid_body *pusher = dBodyCreate(solver->world);
     dBodySetGravityMode(pusher, 0);
+    dBodySetData(pusher, NULL);
     return pusher;
 }
 
@@ -81,8 +90,10 @@ void rigid_aim_pusher(rigid_body *pusher, vec3 point, vec3 velocity, float kilog
 }
 
 void rigid_free(rigid_body *body) {
-    if (body)
-        dBodyDestroy(body);
+    if (!body)
+        return;
+    free(dBodyGetData(body));
+    dBodyDestroy(body);
 }
 
 static vec3 vec_of(const dReal *v) {
@@ -91,7 +102,7 @@ static vec3 vec_of(const dReal *v) {
 
 // ODE's bodies have their origin at their centre of mass.
 static vec3 mass_centre_of(rigid_body *body) {
-    return ((const object_shape *)dBodyGetData(body))->mass_centre;
+    return ((const mass_spread *)dBodyGetData(body))->centre;
 }
 
 void rigid_place(rigid_body *body, pose at) {

@@ -8,12 +8,21 @@
 typedef struct rigid_solver rigid_solver;
 typedef struct dxBody rigid_body;
 
-// Returns NULL when out of memory. Freeing it frees its bodies.
+// Returns NULL when out of memory. Its bodies are to be freed first.
 rigid_solver *rigid_solver_create(void);
 void rigid_solver_free(rigid_solver *solver);
 
-// `shape` must outlive the body, which needs a mass before it is stepped.
-rigid_body *rigid_create(rigid_solver *solver, const object_shape *shape);
+// How the mass of a body is spread, as in an object_shape.
+typedef struct {
+    vec3 centre;
+    float inertia[6];
+} mass_spread;
+
+// It needs a mass before it is stepped. Returns NULL when out of memory.
+rigid_body *rigid_create(rigid_solver *solver, mass_spread spread);
+
+// It is then to be placed again.
+void rigid_set_spread(rigid_body *body, mass_spread spread);
 void rigid_set_mass(rigid_body *body, float kilograms);
 
 // A body that stands for an arm: it neither falls nor turns.

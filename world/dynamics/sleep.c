@@ -3,9 +3,7 @@
 #include "collision/object/depenetrate.h"
 #include "world/dynamics/depenetrate_group.h"
 #include "world/dynamics/hands.h"
-
-#define DEFAULT_DENSITY 300 // Kilograms a cubic metre of its bounding box.
-#define LEAST_MASS 0.005F
+#include "world/dynamics/mass.h"
 
 // A slower bump leaves a sleeper where it is. From above it takes more, so that a thing can be put
 // down on another.
@@ -29,14 +27,8 @@
 // long again to leave, and is otherwise jammed.
 #define FALLING_SHARE 0.2F
 
-float sleep_mass(const dynamics *dynamics, object_slot slot) {
-    vec3 half = shape_of(dynamics, slot)->half;
-    float given = dynamics->mass(slot, dynamics->context);
-    return max_f(given > 0 ? given : 8 * half.x * half.y * half.z * DEFAULT_DENSITY, LEAST_MASS);
-}
-
 static bool gives_way(object_slot slot, const void *dynamics) {
-    return is_sleeper(dynamics, slot);
+    return is_sleeper(dynamics, body_of(dynamics, slot));
 }
 
 // Wakes a sleeper, and none of its neighbours.
@@ -50,15 +42,18 @@ static awake_object *wake_one(dynamics *dynamics, object_slot slot, wake_cause c
     bool stuck = state->overlap == OVERLAP_SCENE || (!freed && cause == WAKE_PUSHED);
     if (!dynamics->solver)
         dynamics->solver = rigid_solver_create();
-    awake_object *added = stuck || !dynamics->solver ? NULL : list_add(&dynamics->awake, 1);
+    rigid_body *body =
+        stuck || !dynamics->solver
+            ? NULL
+            : rigid_create(dynamics->solver, mass_spread_of(dynamics->collision, slot));
+    awake_object *added = body ? list_add(&dynamics->awake, 1) : NULL;
     if (!added) {
+        rigid_free(body);
         object_move(dynamics->collision, slot, before.pose);
         *state = before;
         return NULL;
     }
-    *added = (awake_object){.object = slot,
-                            .anchor = state->pose,
-                            .body = rigid_create(dynamics->solver, shape_of(dynamics, slot))};
+    *added = (awake_object){.object = slot, .anchor = state->pose, .body = body};
     rigid_place(added->body, state->pose);
     object_notes *notes = notes_of(dynamics, slot);
     notes->awake = (uint32_t)dynamics->awake.count;
@@ -77,9 +72,9 @@ static void wake_tangled(dynamics *dynamics, object_slot slot) {
     query_set near;
     object_gather(&near, dynamics->collision, slot, state->pose, FINE_SKIN, &dynamics->cache);
     for (uint32_t i = 0; i < near.count; i++)
-        if (is_sleeper(dynamics, near.slots[i]) &&
+        if (is_sleeper(dynamics, body_of(dynamics, near.slots[i])) &&
             object_cuts_object(dynamics->collision, slot, state->pose, near.slots[i]))
-            wake_one(dynamics, near.slots[i], WAKE_UNSUPPORTED);
+            wake_one(dynamics, body_of(dynamics, near.slots[i]), WAKE_UNSUPPORTED);
 }
 
 void sleep_untangle(dynamics *dynamics, object_slot slot) {
@@ -115,7 +110,8 @@ static void disturb(dynamics *dynamics, awake_object moving, const touch *met) {
         other->pressed = moving.pressed;
     else if (hit && !from_above)
         other->pressed = vec_scale(met->normal, -1);
-    float kick = speed * sleep_mass(dynamics, moving.object) / sleep_mass(dynamics, met->other);
+    float kick = speed * mass_of(dynamics->collision, moving.object) /
+                 mass_of(dynamics->collision, met->other);
     if (asleep)
         other->jarred = max_f(moving.jarred - 1, hit && !from_above ? kick / JARRING_SPEED : 0);
 }
@@ -136,7 +132,8 @@ static void note_lift(capsule part, const contact *met, void *lifted) {
 // simulated, it may as well be leaning on anything that it touches.
 static bool rests_on(const dynamics *dynamics, object_slot sleeper, object_slot support, pose at) {
     query_set one;
-    query_set_of_object(&one, dynamics->collision, sleeper);
+    query_set_start(&one, dynamics->collision, (mesh_bvh){0});
+    query_set_add_parts(&one, sleeper);
     if (notes_of(dynamics, sleeper)->disturbed)
         return object_contacts(&one, support, at, CONTACT_MARGIN, NULL, NULL);
     vec3 shift;
@@ -159,7 +156,7 @@ static bool rests_on(const dynamics *dynamics, object_slot sleeper, object_slot 
 static void raise_with(dynamics *dynamics, object_slot load, float rise) {
     object_state *state = state_of(dynamics, load);
     pose raised = {vec_raise(state->pose.position, rise), state->pose.rotation};
-    mesh_bvh walls = baked_statics(dynamics->collision.baked, LAYER_FINE);
+    mesh_bvh walls = baked_statics(dynamics->collision.baked, FILTER_FINE);
     if (rise <= 0 || rise > MOST_DEPENETRATION || notes_of(dynamics, load)->disturbed ||
         bvh_overlaps(&walls, (capsule){state->centre, vec_raise(state->centre, rise), 0}) ||
         object_overlap(dynamics->collision, load, raised, &dynamics->cache) == OVERLAP_SCENE)
@@ -181,8 +178,9 @@ static void wake_supported(dynamics *dynamics, object_slot object, bool leaving)
                   &dynamics->cache);
     pose was = notes->support_pose;
     for (uint32_t i = 0; i < near.count; i++) {
-        object_slot slot = near.slots[i];
-        if (!is_sleeper(dynamics, slot) ||
+        object_slot slot = body_of(dynamics, near.slots[i]);
+        if (!is_sleeper(dynamics, slot) || slot == notes->came_off ||
+            assembly_has(dynamics->collision, slot, object) ||
             object_rides_on(dynamics->collision, slot, carrier_of_object(object)) ||
             !rests_on(dynamics, slot, object, was))
             continue;
@@ -210,9 +208,49 @@ awake_object *sleep_wake(dynamics *dynamics, object_slot slot, wake_cause cause)
     return awake_of(dynamics, slot);
 }
 
+static void note_foothold(capsule part, const contact *met, void *stands) {
+    (void)part;
+    *(bool *)stands |= met->hit.normal.y > 0.1F;
+}
+
+// Contacts do not tell which part of a loose assembly bears a load, or the assembly itself. So
+// whenever one moves on its joint, both are looked for where it was.
+static void follow_part(dynamics *dynamics, object_slot part) {
+    object_notes *notes = notes_of(dynamics, part);
+    const object_state *state = state_of(dynamics, part);
+    pose was = pose_compose(state_of(dynamics, state->parent)->pose, notes->local);
+    if (object_travel(dynamics->collision, part, was, state->pose) < SUPPORT_TRAVEL)
+        return;
+    notes->local = state->local;
+    notes->supports = true;
+    notes->support_pose = was;
+    object_slot root = assembly_root(dynamics->collision, part);
+    if (!is_sleeper(dynamics, root) || !notes_of(dynamics, root)->disturbed)
+        return;
+    query_set near;
+    object_gather(&near, dynamics->collision, part, was, CONTACT_MARGIN, &dynamics->cache);
+    query_set_remove_parts(&near, root);
+    bool stands = false;
+    object_contacts(&near, part, was, CONTACT_MARGIN, note_foothold, &stands);
+    if (stands)
+        wake_one(dynamics, root, WAKE_UNSUPPORTED);
+}
+
 void sleep_wake_supported(dynamics *dynamics, object_slot slot, bool leaving) {
     size_t first = dynamics->awake.count;
-    wake_supported(dynamics, slot, leaving);
+    if (state_of(dynamics, slot)->parent &&
+        !state_of(dynamics, assembly_root(dynamics->collision, slot))->joint)
+        follow_part(dynamics, slot);
+    // Contacts name a loose assembly by its root, and each part of an anchored one by itself.
+    if (leaving && body_of(dynamics, slot) != slot) {
+        notes_of(dynamics, slot)->supports = false; // The assembly may have moved since its mark.
+        sleep_mark_support(dynamics, slot);
+    }
+    bool whole =
+        body_of(dynamics, slot) != slot || !assembly_is_anchored(dynamics->collision, slot);
+    for (object_slot part = slot; part;
+         part = whole ? 0 : assembly_next(dynamics->collision, slot, part))
+        wake_supported(dynamics, part, leaving);
     spread_waking(dynamics, first);
 }
 
@@ -221,6 +259,14 @@ void sleep_mark_support(dynamics *dynamics, object_slot slot) {
     if (!notes->supports)
         notes->support_pose = state_of(dynamics, slot)->pose;
     notes->supports = true;
+}
+
+void sleep_mark_neighbours(dynamics *dynamics, object_slot slot) {
+    query_set near;
+    object_gather(&near, dynamics->collision, slot, state_of(dynamics, slot)->pose, CONTACT_MARGIN,
+                  &dynamics->cache);
+    for (uint32_t i = 0; i < near.count; i++)
+        sleep_mark_support(dynamics, body_of(dynamics, near.slots[i]));
 }
 
 bool sleep_if_still(dynamics *dynamics, awake_object *moving, float dt) {
@@ -240,6 +286,8 @@ bool sleep_if_still(dynamics *dynamics, awake_object *moving, float dt) {
     for (touch_cursor at = touches_of(&dynamics->touches, slot); touches_next(&at, &met);)
         if (met.other)
             sleep_mark_support(dynamics, met.other);
+    if (state_of(dynamics, slot)->overlap != OVERLAP_NONE) // It has no contact with what it is in.
+        sleep_mark_neighbours(dynamics, slot);
     object_notes *notes = notes_of(dynamics, slot);
     for (const active_push *active = moving->pushes; active < moving->pushes + HAND_SIDES; active++)
         if (active->until > dynamics->clock)

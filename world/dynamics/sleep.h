@@ -3,9 +3,6 @@
 
 #include "world/dynamics/state.h"
 
-// In kilograms: as authored, or guessed from its size.
-float sleep_mass(const dynamics *dynamics, object_slot slot);
-
 // Why an object wakes decides what is done if it is in something.
 typedef enum {
     WAKE_PUSHED,      // Unless it can be shifted clear, it stays as it is.
@@ -27,6 +24,9 @@ void sleep_wake_supported(dynamics *dynamics, object_slot slot, bool leaving);
 
 // Notes that a sleeper may now be resting on the object.
 void sleep_mark_support(dynamics *dynamics, object_slot slot);
+
+// The same for all that is near a sleeper.
+void sleep_mark_neighbours(dynamics *dynamics, object_slot slot);
 
 // Counts a step, and puts the object to sleep once it has been still for long enough. Returns
 // whether it did.

@@ -3,6 +3,7 @@
 
 #include "collision/user.h"
 #include "world/dynamics/rigid_body.h"
+#include "world/dynamics/surface.h"
 #include "world/dynamics/touches.h"
 
 // A hand pressing on an awake object.
@@ -55,14 +56,15 @@ typedef struct {
     bool flying, advanced;
 } awake_object;
 
-// How a user is moving a carrier.
+// How a user or a machine is moving a carrier.
 typedef struct {
     pose before, after; // The last step of the hand...
     float seconds;      // ...took this long...
     double until;       // ...and drags what touches the object until then.
     vec3 felt;          // The velocity that its riders have got used to.
     double jolted_until;
-    vec3 up; // In its frame, when its riders were last woken.
+    bool driven; // It was a machine that moved it, and its riders are used to all of that.
+    vec3 up;     // In its frame, when its riders were last woken.
 } carrier_motion;
 
 // Kept for a hand while anything touches or rides on it.
@@ -76,21 +78,24 @@ typedef struct {
 
 // Kept for every object, and read only when it or a neighbour moves.
 typedef struct {
-    uint32_t awake;     // Its number among the awake, from 1; or 0.
-    bool disturbed;     // It is no longer as its author put it.
-    bool grouped;       // It has been looked at as part of a block.
-    bool supports;      // Sleepers may be resting on it as it was...
-    pose support_pose;  // ...here.
-    push resisted;      // What it fell asleep under...
-    double resisted_at; // ...and when that last came again.
-    bool blocked;       // As a rider, it was last brought up against something.
+    uint32_t awake;       // Its number among the awake, from 1; or 0.
+    bool disturbed;       // It is no longer as its author put it.
+    bool grouped;         // It has been looked at as part of a block.
+    bool supports;        // Sleepers may be resting on it as it was...
+    pose support_pose;    // ...here.
+    pose local;           // Of a part of a loose assembly, when what it bore was last looked for.
+    push resisted;        // What it fell asleep under...
+    double resisted_at;   // ...and when that last came again.
+    bool blocked;         // As a rider, it was last brought up against something.
+    bool shoved;          // A machine has pushed it, or left it behind, and it has yet to wake.
+    object_slot came_off; // The assembly that it has just left, which did not rest on it.
     carrier_motion carrying;
 } object_notes;
 
 typedef struct dynamics {
     collision_world collision;
     void (*listen)(object_slot slot, bool lost, void *context);
-    float (*mass)(object_slot slot, void *context);
+    surface (*surface_of)(object_slot slot, void *context);
     void *context;
     list notes; // Of object_notes, one for each slot.
     list awake;
@@ -100,6 +105,7 @@ typedef struct dynamics {
     list hand_touches; // In the step under way.
     list on_hands;     // Of sleeper_on_hand.
     list followed_hands;
+    bool any_shoved;
     grid_cache cache;
     rigid_solver *solver; // Made when something first wakes.
     double clock;         // Seconds; the start of the next step.
@@ -122,6 +128,10 @@ static inline awake_object *awake_at(const dynamics *dynamics, size_t index) {
 static inline awake_object *awake_of(const dynamics *dynamics, object_slot slot) {
     uint32_t number = slot ? notes_of(dynamics, slot)->awake : 0;
     return number ? awake_at(dynamics, number - 1) : NULL;
+}
+
+static inline object_slot body_of(const dynamics *dynamics, object_slot slot) {
+    return assembly_body(dynamics->collision, slot);
 }
 
 static inline bool is_sleeper(const dynamics *dynamics, object_slot slot) {

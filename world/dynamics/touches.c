@@ -20,7 +20,7 @@ typedef struct {
     uint32_t next[2];     // For each, its next pair, from 1.
     pose searched;        // The first in the frame of the second, when the contacts were found.
     uint32_t first, count;
-    bool crossed, fresh;
+    bool crossed, fresh, stale;
 } pair;
 
 static bool reserve_table(touch_table *table, uint32_t objects) {
@@ -53,6 +53,14 @@ void touches_close(touch_set *set) {
 
 static pair *pair_at(const touch_table *table, uint32_t number) {
     return (pair *)table->pairs.items + number - 1;
+}
+
+void touches_reshape(touch_set *set, object_slot slot) {
+    for (uint32_t number = set->now.first[slot]; number;) {
+        pair *known = pair_at(&set->now, number);
+        known->stale = true;
+        number = known->next[known->slots[1] == slot];
+    }
 }
 
 void touches_begin(touch_set *set) {
@@ -167,8 +175,10 @@ static void search_pair(touch_set *set, pair *added, mesh_bvh statics) {
     collision_world collision = set->collision;
     query_set one;
     query_set_start(&one, collision, added->slots[1] ? (mesh_bvh){0} : statics);
-    if (added->slots[1])
+    if (added->slots[1] && assembly_is_anchored(collision, added->slots[1]))
         query_set_add(&one, added->slots[1]);
+    else
+        query_set_add_parts(&one, added->slots[1]);
     pose own = object_frame(collision, added->slots[0]);
     pose theirs = object_frame(collision, added->slots[1]);
     bool tangled =
@@ -203,7 +213,7 @@ static bool add_pair(touch_set *set, object_slot first, object_slot second, mesh
                                               object_frame(set->collision, first)),
                     .fresh = !old || old->count == 0};
     set->now.first[first] = set->now.first[second] = (uint32_t)set->now.pairs.count;
-    if (old && !old->crossed &&
+    if (old && !old->crossed && !old->stale &&
         object_travel(set->collision, first, old->searched, added->searched) < KEPT_TRAVEL) {
         added->searched = old->searched;
         pair_contact *kept = add_contacts(&set->now, added, old->count);
@@ -219,14 +229,15 @@ static bool add_pair(touch_set *set, object_slot first, object_slot second, mesh
 bool touches_find(touch_set *set, object_slot slot, grid_cache *cache) {
     const object_state *state = object_at(set->collision, slot);
     query_set near;
-    query_set_gather(&near, set->collision, state->centre, state->radius + 2 * CONTACT_MARGIN,
-                     cache);
-    query_set_remove(&near, slot);
+    object_gather(&near, set->collision, slot, state->pose, 2 * CONTACT_MARGIN, cache);
     bool clear = add_pair(set, slot, 0, near.statics);
     for (uint32_t i = 0; i < near.count; i++) {
-        object_slot other = near.slots[i];
+        object_slot other = assembly_body(set->collision, near.slots[i]);
         float radius = object_at(set->collision, other)->radius;
-        bool smaller = state->radius < radius || (state->radius == radius && slot < other);
+        // The first of a pair is searched with its parts, which in an anchored one count apart.
+        bool smaller = state->radius < radius || (state->radius == radius && slot < other) ||
+                       (object_at(set->collision, other)->first_child &&
+                        assembly_is_anchored(set->collision, other));
         clear &= add_pair(set, smaller ? slot : other, smaller ? other : slot, near.statics);
     }
     return clear;

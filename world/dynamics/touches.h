@@ -22,7 +22,8 @@ typedef struct {
     touch_table now, before;
 } touch_set;
 
-// A contact as one of its two objects has it, at their present poses.
+// A contact as one of its two objects has it, at their present poses. Both are as assembly_body
+// gives them.
 typedef struct {
     object_slot other;  // 0 for the static scene.
     vec3 point, normal; // On the other; the normal points toward this object.
@@ -38,6 +39,9 @@ bool touches_reserve(touch_set *set, uint32_t objects);
 
 // Keeps no contact for the next step, since an object may now be another.
 void touches_forget(touch_set *set);
+
+// The same for the contacts of one object, whose parts have changed or moved.
+void touches_reshape(touch_set *set, object_slot slot);
 
 // Starts a step, with no contacts.
 void touches_begin(touch_set *set);

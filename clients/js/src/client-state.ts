@@ -2,7 +2,7 @@
 
 import { clock } from './clock.js';
 import type { RoomEvents } from './events.js';
-import { Interpolation, viewOf } from './interpolate/interpolation.js';
+import { Interpolation } from './interpolate/interpolation.js';
 import { selfIn, type Handshake } from './net/handshake.js';
 import { SPECTATOR, type EventMessage } from './net/messages.js';
 import { Pointing } from './pointing/pointing.js';
@@ -29,7 +29,7 @@ export class ClientState {
   walk?: Scene['walk'];
   #interpolation!: Interpolation;
   readonly #inputs = new Inputs();
-  readonly #predictor = new Predictor(this.roomState.objects, this.roomState.sockets);
+  readonly #predictor = new Predictor(this.roomState);
   readonly #pointing = new Pointing();
   readonly #grasps = new UnconfirmedGrasps();
   #lastStateAt: number;
@@ -91,8 +91,7 @@ export class ClientState {
 
   view(): View {
     const now = clock();
-    const interpolated = this.#interpolation.view(now);
-    return { ...this.#predictor.view(this.you, interpolated, now), ...viewOf(interpolated) };
+    return this.#predictor.view(this.you, this.#interpolation.view(now), now);
   }
 
   applyState(packed: Uint8Array): void {
@@ -101,7 +100,7 @@ export class ClientState {
     this.tick = state.tick;
     this.you = { ...SPECTATOR, ...state.you };
     const { users, objects } = this.roomState.applyState(state);
-    const timestamp = this.#interpolation.add(state.tick, users, objects, now);
+    const timestamp = this.#interpolation.add(state.tick, users, objects, now, state.you.ground);
     this.#predictor.confirmed(this.solver, reconciliation, state.you.seq, timestamp, now);
     this.#inputs.confirm(state.you.seq);
     // Before a connection's first input, the prediction may be of a frame that was only shown.
@@ -132,9 +131,11 @@ export class ClientState {
   }
 
   get #predictedRoom(): PredictedRoom | undefined {
-    const { solver, walk, roomState: { objects, sockets } } = this;
-    const { you } = this.#predictor;
-    return you && walk && { solver, you, walk, objects, sockets, poseOf: (object) => this.#predictor.poseOf(object) };
+    const { solver, walk, roomState: { objects, sockets, strength } } = this;
+    const { prediction } = this.#predictor;
+    if (!prediction || !walk) return undefined;
+    const { you, poseOf, valueOf } = prediction;
+    return { solver, you, walk, objects, sockets, strength, poseOf, valueOf, inputs: { sent: this.seq, applied: this.you.seq } };
   }
 
   get #longAway(): boolean {

@@ -12,6 +12,8 @@ export interface RoomEvent {
   hand?: Side;
   object?: number;
   reason?: string;
+  /** The scene's word for the stop that a joint has come to. */
+  label?: string;
   /** The instructor whose command caused it. */
   by?: number;
 }
@@ -44,7 +46,15 @@ export type Command =
   | ({ action: 'spawn'; like: string; name?: string } & Place)
   | ({ action: 'move'; object: number } & (Place | { value: number }))
   | { action: 'remove'; object: number }
+  | { action: 'layer'; name: string; on: boolean }
   | { action: 'record'; on: boolean };
+
+/** A spawn has the new `object`. A joint's move has the `value` that it is at, and a powered one's also its `target`. */
+export interface CommandResult {
+  object?: number;
+  value?: number;
+  target?: number;
+}
 
 export interface Message {
   topic: string;
@@ -62,8 +72,8 @@ export interface RoomEvents {
   release: HoldEvent & { reason: string };
   /** Also when your hand was predicted to take an object, and another user had moved it away first. */
   refused: RoomEvent & { reason: string };
-  /** A joint has come to one of its stops. */
-  stop: ObjectEvent & { reason: 'min' | 'max' };
+  /** A joint has come to one of its stops, or a powered one has `arrived` between them or is `blocked`. */
+  stop: ObjectEvent & { reason: 'min' | 'max' | 'arrived' | 'blocked' };
   socket: SocketEvent;
   unsocket: SocketEvent;
   /** A user or an object was put back: it fell out of the world, or the reason is `trapped`. */
@@ -77,6 +87,9 @@ export interface RoomEvents {
   moved: RoomEvent;
   locked: ObjectEvent;
   unlocked: ObjectEvent;
+  /** `room.layers` has just changed. `name` is the layer's. */
+  layer_on: RoomEvent & { name: string };
+  layer_off: RoomEvent & { name: string };
   reset: RoomEvent;
   /** `room.recording` has just been set. A stop has no `reason` if it came while the connection was lost. */
   recording_started: RecordingEvent;

@@ -1,6 +1,8 @@
+export { isAtExit, isLoose, isNearSocket, isPowered, massOf, poseIn, socketsOpenTo, takenThrough, turns, wholeOf } from './assembly.js';
 export { connect, roomUrl } from './connect.js';
 export { HoldfastError } from './error.js';
 export type * from './events.js';
+export * as gestures from './gestures/index.js';
 export type { Room } from './room.js';
 export type { ConnectOptions } from './net/session.js';
 export { jointOrientations } from './skeleton.js';

@@ -1,9 +1,10 @@
 // Who and what is in a room, as of the last state.
 
 import { HoldfastError } from './error.js';
-import type { EventMessage, ObjectUpdate, RoomListing, State } from './net/messages.js';
+import { compose, positionOf, rotationOf } from './math.js';
+import { OPTIONAL_IN_STATE, type EventMessage, type ObjectUpdate, type RoomListing, type State } from './net/messages.js';
 import { withAbsoluteMesh } from './net/scene.js';
-import type { RoomObject, Socket, User, Zone } from './types.js';
+import type { Fixture, Pose, RoomObject, Socket, User, Zone } from './types.js';
 
 export interface RoomChanges {
   joined: User[];
@@ -14,14 +15,23 @@ export interface RoomChanges {
 
 /** Sockets and zones are the scene's, which cannot change, so those that applications already have stay. */
 function addMissing<T extends { name: string }>(named: Map<string, T>, entries: T[] = []): void {
-  for (const entry of entries) if (!named.has(entry.name)) named.set(entry.name, entry);
+  for (const entry of entries) if (!named.has(entry.name)) named.set(entry.name, { ...entry });
 }
 
 /** A room that has started afresh may have given an added object's id, and even its name, to a copy of something else. */
 const isSame = (known: RoomObject, listed?: RoomObject) => known.name === listed?.name && known.like === listed.like;
 
 function fromListing(listed: RoomObject, sceneUrl: URL): RoomObject {
-  return { ...withAbsoluteMesh(listed, sceneUrl), locked: listed.locked ?? false };
+  const object = { ...withAbsoluteMesh(listed, sceneUrl), locked: listed.locked ?? false };
+  // A replay lists one state's objects to another, which has sockets of its own.
+  delete object.sockets;
+  return object;
+}
+
+function moveWith(parent: Pose, fixture: Fixture): void {
+  const pose = compose(parent, fixture.in_parent!);
+  fixture.position = positionOf(pose);
+  fixture.rotation &&= rotationOf(pose);
 }
 
 function lock(object: RoomObject, locked: boolean): void {
@@ -33,6 +43,9 @@ export class RoomState {
   readonly objects = new Map<number, RoomObject>();
   readonly sockets = new Map<string, Socket>();
   readonly zones = new Map<string, Zone>();
+  /** A server that does not say lets a hand lift anything. */
+  strength = Infinity;
+  readonly layers = new Map<string, boolean>();
   #scene?: string;
 
   /** Starts from a welcome, keeping what applications may have a reference to. Returns what came and went meanwhile. */
@@ -42,8 +55,10 @@ export class RoomState {
     if (`${name} ${version}` !== (this.#scene ??= `${name} ${version}`)) {
       throw new HoldfastError('scene_changed', `the room's scene is not as it was: it is now a new "${name}"`, true);
     }
+    this.strength = welcome.strength ?? Infinity;
     addMissing(this.sockets, welcome.sockets);
     addMissing(this.zones, welcome.zones);
+    for (const layer of welcome.layers ?? []) this.layers.set(layer.name, layer.on);
     const byId = new Map(welcome.objects.map((listed) => [listed.id, listed]));
     const removed = [...this.objects.values()].filter((known) => !isSame(known, byId.get(known.id)));
     for (const { id } of removed) this.objects.delete(id);
@@ -68,6 +83,7 @@ export class RoomState {
     if (kind === 'leave' && user && this.users.delete(userId)) return { left: [user] };
     if (kind === 'added' && item) return { added: [this.#add(item, sceneUrl)] };
     if (kind === 'removed' && object && this.objects.delete(objectId)) return { removed: [object] };
+    if (kind === 'layer_on' || kind === 'layer_off') this.layers.set(name, kind === 'layer_on');
     if ((kind === 'locked' || kind === 'unlocked') && object) lock(object, kind === 'locked');
     return {};
   }
@@ -81,14 +97,24 @@ export class RoomState {
 
   #add(listed: RoomObject, sceneUrl: URL): RoomObject {
     const object = fromListing(listed, sceneUrl);
-    this.objects.set(object.id, object);
-    return object;
+    const { id, like } = object;
+    const all = [...this.sockets.values()];
+    const sockets = like ? all.filter(({ parent_name }) => parent_name === like).map((socket) => ({ ...socket, parent: id })) : all.filter(({ parent }) => parent === id);
+    if (sockets.length > 0) Object.assign(object, { sockets });
+    this.objects.set(id, object);
+    return this.#moveFixtures(object);
   }
 
   #update(update: ObjectUpdate): RoomObject | undefined {
     const object = this.objects.get(update.id);
-    // One that has left its socket says so by leaving the key out.
-    if (object) delete object.socket;
-    return object && Object.assign(object, update);
+    if (!object) return undefined;
+    for (const key of OPTIONAL_IN_STATE) if (key in object && !(key in update)) delete object[key];
+    return this.#moveFixtures(Object.assign(object, update));
+  }
+
+  #moveFixtures(object: RoomObject): RoomObject {
+    for (const socket of object.sockets ?? []) moveWith(object.pose, socket);
+    for (const zone of this.zones.values()) if (zone.parent === object.id) moveWith(object.pose, zone);
+    return object;
   }
 }

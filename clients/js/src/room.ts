@@ -2,7 +2,7 @@ import { ClientState } from './client-state.js';
 import { clock } from './clock.js';
 import { Emitter } from './emitter.js';
 import { HoldfastError } from './error.js';
-import type { Command, RoomEvents } from './events.js';
+import type { Command, CommandResult, RoomEvents } from './events.js';
 import { Commands } from './net/commands.js';
 import type { Handshake } from './net/handshake.js';
 import { KeepAlive } from './net/keep-alive.js';
@@ -20,7 +20,7 @@ const ACKS_A_SECOND = 10;
 // The kinds of event that listeners get as they came.
 const FORWARDED = [
   'grab', 'release', 'refused', 'stop', 'socket', 'unsocket', 'respawn', 'zone_enter', 'zone_leave',
-  'moved', 'locked', 'unlocked', 'reset', 'recording_started', 'recording_stopped',
+  'moved', 'locked', 'unlocked', 'layer_on', 'layer_off', 'reset', 'recording_started', 'recording_stopped',
 ] as const;
 
 /** Your connection to one room, and what is known of that room. `connect` makes one. */
@@ -110,6 +110,16 @@ export class Room extends Emitter<RoomEvents> {
     return this.#clientState.roomState.zones;
   }
 
+  /** The kilograms that one hand lifts. */
+  get strength(): number {
+    return this.#clientState.roomState.strength;
+  }
+
+  /** Whether each of the scene's layers is on, by name. */
+  get layers(): ReadonlyMap<string, boolean> {
+    return this.#clientState.roomState.layers;
+  }
+
   /** The number of the last input sent on this connection. The server has applied it once `you.seq` has come up to it. */
   get seq(): number {
     return this.#clientState.seq;
@@ -187,8 +197,8 @@ export class Room extends Emitter<RoomEvents> {
     return this.connected;
   }
 
-  /** For an instructor. Resolves once it is done, with the `object` that a spawn made. */
-  command(command: Command): Promise<{ object?: number }> {
+  /** For an instructor. Resolves once it is done, or a powered joint has been sent on its way. */
+  command(command: Command): Promise<CommandResult> {
     if (!this.connected) return Promise.reject(closedError());
     return this.#commands.request((id) => this.#session.send({ ...command, type: 'command', id }));
   }

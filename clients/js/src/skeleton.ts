@@ -1,6 +1,6 @@
 // Orientations from the positions of a hand's joints, which are all that the protocol carries.
 
-import { dot, multiply, offset, rotate } from './math.js';
+import { cross, dot, multiply, offset, rotate, SIDES } from './math.js';
 import type { Avatar, Pose, Quat, Side, Vec3 } from './types.js';
 
 const JOINTS = 25;
@@ -9,7 +9,6 @@ const THUMB_TIP = 4;
 const THUMB_ROLL = 1.65;
 
 const at = (joints: readonly number[], joint: number): Vec3 => [joints[3 * joint], joints[3 * joint + 1], joints[3 * joint + 2]];
-const cross = (a: Vec3, b: Vec3): Vec3 => [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]];
 
 /** Turns `frame` by the least that makes its own `axis` point along `direction`. `spare` is square to that axis. */
 function aimed(frame: Quat, axis: Vec3, direction: Vec3, spare: Vec3): Quat {
@@ -37,7 +36,7 @@ function wristOf(joints: readonly number[], side: Side): Pose {
 
 /** Gives a wrist to each hand that came with joints in place of one. */
 export function addWrists(avatar: Partial<Avatar>): void {
-  for (const side of ['left', 'right'] as const) {
+  for (const side of SIDES) {
     const hand = avatar[side];
     if (hand?.joints) hand.wrist = wristOf(hand.joints, side);
   }

@@ -38,8 +38,9 @@ export interface Pointer {
 export interface Aim {
   origin: Vec3;
   point: Vec3;
-  action: 'take' | 'put' | 'teleport';
-  /** What is taken or put. */
+  /** `turn` is with the tool that is carried. */
+  action: 'take' | 'put' | 'turn' | 'teleport';
+  /** What is taken, put or turned. */
   object?: number;
   /** Why it cannot be done: `range`, or any of the protocol's reasons against a teleport. */
   refusal?: string;
@@ -87,6 +88,8 @@ export interface Avatar {
   feet: Vec3;
   left?: Hand;
   right?: Hand;
+  /** The id of the object that they stand on or climb, and so move with. */
+  ground?: number;
 }
 
 /** Places tracking space in the world: `world = origin + rotateY(yaw) * tracked`. */
@@ -101,6 +104,8 @@ export interface You extends Avatar, Rig {
   seq: number;
   epoch: number;
   grounded: boolean;
+  /** A ladder holds you up, or you have a hand on one. */
+  climbing?: boolean;
   /** How far to black out the view, from 0 to 1. */
   fade: number;
   bump: readonly BumpSegment[];
@@ -125,13 +130,13 @@ export interface Model {
   readonly node?: number;
   /** With `node`: 16 numbers, column by column, to use in place of that node's and its parents' transforms. */
   readonly matrix?: readonly number[];
-  /** For scenery: the indexes of the glTF nodes to leave out, with all below them, since they are objects. */
+  /** For scenery: the indexes of the glTF nodes that are objects. Leave them out of it, and of one another, with all below them. */
   readonly omit?: readonly number[];
 }
 
-/** A hinge or a slider. `anchor` and `axis` are in the object's own frame. */
+/** A hinge, a slider or a screw. `anchor` and `axis` are in the object's own frame. */
 export interface Joint {
-  readonly type: 'hinge' | 'slider';
+  readonly type: 'hinge' | 'slider' | 'screw';
   readonly anchor: Vec3;
   /** A rising value slides along it, or turns counter-clockwise seen from its tip. */
   readonly axis: Vec3;
@@ -139,23 +144,48 @@ export interface Joint {
   readonly min: number;
   readonly max: number;
   readonly locked: boolean;
+  /** Metres by which a screw advances along `axis` in a turn. */
+  readonly pitch?: number;
+  /** The screw can be taken out at `max`. */
+  readonly comes_out?: boolean;
+  /** The value that it returns to when it is let go. */
+  readonly spring?: number;
+  /** Radians or metres a second. With no `spring` it is powered, and hands do not move it. */
+  readonly speed?: number;
+  /** The names of the objects that alone can turn it. */
+  readonly tool?: readonly string[];
+  /** The scene's words for its stops, such as `closed` and `open`. */
+  readonly labels?: { readonly min?: string; readonly max?: string };
+}
+
+/** A socket or a zone. One with a `parent` moves with that object: `poseIn` says where to draw it. */
+export interface Fixture {
+  readonly name: string;
+  /** As of the latest state. */
+  position: Vec3;
+  /** A socket with none turns each object as the scene placed that. */
+  rotation?: Quat;
+  /** An object's id and name, and the pose in that object's frame. */
+  readonly parent?: number;
+  readonly parent_name?: string;
+  readonly in_parent?: Pose;
 }
 
 /** A place that keeps one object, such as a hook on a rack. */
-export interface Socket {
-  readonly name: string;
-  readonly position: Vec3;
+export interface Socket extends Fixture {
   /** An object that is let go with its origin or its middle this near snaps to the socket. */
   readonly radius: number;
   /** Names of objects, or of what they are `like`. With none, it takes any that has no joint. */
   readonly accepts: readonly string[];
+  /** It is where a part starts out, and is named after that part. */
+  readonly part?: boolean;
+  /** It is a screw's hole, and takes any screw of the same shape. */
+  readonly thread?: boolean;
 }
 
 /** A named box that raises events. `position` is its middle, and `size` its whole extent. */
-export interface Zone {
-  readonly name: string;
-  readonly position: Vec3;
-  readonly rotation: Quat;
+export interface Zone extends Fixture {
+  rotation: Quat;
   readonly size: Vec3;
 }
 
@@ -168,20 +198,53 @@ export interface RoomObject extends Model {
   readonly min: Vec3;
   readonly max: Vec3;
   readonly joint?: Joint;
+  /** It is moved by an animation of this many seconds, in place of a joint. */
+  readonly animation?: { readonly duration: number; readonly loops: boolean };
+  /** The id of the object that the scene makes it a part of. `carrier` says where it is now. */
+  readonly parent?: number;
+  /** The sockets that move with it. A copy has its own, of the same names. */
+  readonly sockets?: readonly Socket[];
+  /** Kilograms without its parts, if the scene gives them. */
+  readonly mass?: number;
+  /** It turns screws; as a `ratchet`, one way only. */
+  readonly tool?: boolean;
+  readonly ratchet?: boolean;
+  /** Hands can pull the user along it. */
+  readonly climb?: boolean;
+  /** The pose in its own frame by which it sits in a socket or on a screw, if that is not its origin. */
+  readonly mate?: Pose;
+  /** In the world, whatever carries it. */
   pose: Pose;
+  /** Several users can share a heavy one. */
   holders: readonly { user: number; hand: Side }[];
-  /** A joint's angle or travel. */
+  /** A joint's angle or travel, or an animation's seconds. A screw that is out has none. */
   value?: number;
+  /** The value that a powered joint is on its way to. */
+  target?: number;
+  /** The id of the object that it is a part of or lies on, and so moves with. */
+  carrier?: number;
   /** The name of the socket that it sits in. */
   socket?: string;
+  /** What it `requires` does not hold, so it cannot be taken or moved. */
+  fastened?: boolean;
   /** Nothing moves it. */
   locked?: boolean;
+}
+
+/** A mesh file of the static scene, in its place. */
+export interface Scenery extends Model {
+  readonly position: Vec3;
+  readonly rotation: Quat;
+  /** The layer that it is in, but for its `nodes`. */
+  readonly layer?: string;
+  /** glTF nodes that are in a `layer` of their own or in none, each with all below it down to the next of them. */
+  readonly nodes?: readonly { node: number; layer?: string }[];
 }
 
 /** The static part of a room. */
 export interface Scene {
   name: string;
-  world: readonly (Model & { position: Vec3; rotation: Quat })[];
+  world: readonly Scenery[];
   spawn: readonly { position: Vec3; yaw: number }[];
   walk: { radius: number; step: number; slope: number; speed: number; teleport: number; reach: number };
   min: Vec3;
@@ -194,13 +257,14 @@ export interface View {
   rig: Rig;
   fade: number;
   grounded: boolean;
+  climbing: boolean;
   /** The BUMP segments that touch something. */
   bump: readonly BumpSegment[];
   you: Avatar;
   /** The other users who have a body, by id. */
   users: Map<number, Avatar>;
   objects: Map<number, Pose>;
-  /** For each jointed object, the value that goes with its pose. */
+  /** For each jointed or animated object, the value that goes with its pose. */
   values: Map<number, number>;
 }
 
@@ -213,6 +277,8 @@ export interface Contact {
 
 export interface RayHit extends Contact {
   distance: number;
+  /** Something climbable is within 0.25 m of the point, which may have been seen between two rungs. */
+  climb?: boolean;
 }
 
 /** Where a teleport would put the feet, or else the place asked for and the server's reason against it. */

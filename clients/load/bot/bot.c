@@ -390,11 +390,11 @@ static vec3 grip_point_of(const bot *bot, const known_object *object, const bot_
 
 static bool available(const bot *bot, const known_object *object, const bot_view *view,
                       float range) {
-    if (bot->strokes && !object->loose)
+    if (!object->loose && (bot->strokes || object->joint.hands_off))
         return false;
     vec3 point = grip_point_of(bot, object, view);
-    return !object->joint.locked && !object->view.holder && grip_within_height(point, view) &&
-           vec_level_distance(point, view->feet) < range;
+    return !object->joint.locked && !object->view.fastened && !object->view.holder &&
+           grip_within_height(point, view) && vec_level_distance(point, view->feet) < range;
 }
 
 static bool shut_away(const known_object *object, const bot_view *view) {

@@ -11,7 +11,10 @@
 typedef struct {
     bool slides, locked;
     vec3 anchor, axis;
-    float min, max; // Radians or metres.
+    float min, max; // Radians or metres; for an animation, seconds.
+    float pitch;    // Metres a turn.
+    bool comes_out, animated;
+    bool hands_off; // It is powered, or takes a tool.
 } known_joint;
 
 typedef struct {
@@ -19,6 +22,8 @@ typedef struct {
     vec3 position;
     float radius;
     const bool *accepts; // For each of the view's objects, or NULL for all the loose ones.
+    object_id parent;    // What carries it...
+    vec3 in_parent;      // ...and where, in that object's frame.
 } known_socket;
 
 typedef struct {
@@ -26,6 +31,8 @@ typedef struct {
     bool loose;        // Not on a joint, so it can be carried off.
     vec3 min, max;     // Its bounds, in its own frame.
     known_joint joint; // Unless it is loose.
+    object_id parent;  // In the scene.
+    float mass;        // 0 if the scene gives none.
     object_view view;
 } known_object;
 

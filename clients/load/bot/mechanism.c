@@ -13,7 +13,8 @@ pose mechanism_motion(const known_object *object, float change) {
     vec3 anchor = pose_apply(object->view.pose, object->joint.anchor);
     vec3 half = vec_scale(axis, sinf(change / 2));
     quat turn = {half.x, half.y, half.z, cosf(change / 2)};
-    return (pose){vec_sub(anchor, quat_rotate(turn, anchor)), turn};
+    vec3 advance = vec_scale(axis, object->joint.pitch * change / (2 * VEC_PI));
+    return (pose){vec_add(vec_sub(anchor, quat_rotate(turn, anchor)), advance), turn};
 }
 
 // From the hinge's axis to a point, in the object's frame.

@@ -9,11 +9,25 @@
 #include "clients/load/bot/stats.h"
 #include "proto/messages.h"
 
+// Who holds an object, in no order.
+typedef struct {
+    object_holder all[OBJECT_MOST_HOLDERS];
+    uint32_t count;
+} holder_set;
+
+// How an object was when it was first seen where it is mounted.
+typedef struct {
+    bool jointed;
+    uint32_t socket;
+    object_id carrier;
+    pose pose; // In its carrier's frame, if it has one.
+    float value;
+} joint_mount;
+
 // What the welcome and the events say of an object.
 typedef struct {
-    known_object welcomed;
-    user_id holder;
-    uint32_t hands;
+    joint_mount mount;
+    holder_set holders;
     uint64_t tick; // Of the last event.
     bool removed;  // No state will tell of its release.
 } object_history;
@@ -24,6 +38,7 @@ typedef struct {
     object_history *histories; // Beside them.
     known_socket *sockets;
     size_t count, socket_count;
+    float strength; // What is heavier may have several holders.
     list added;     // Of object_id.
     bool unsettled; // A hold has changed in one account since the two were last compared.
 } object_tracker;
@@ -36,6 +51,9 @@ vec3 object_tracker_point(const object_tracker *tracker, const double world[3]);
 
 // The object with this id, or NULL. That is an error unless it was added.
 known_object *object_tracker_find(const object_tracker *tracker, object_id id, load_stats *stats);
+
+// The pose of the object with this id; or of the world, for 0. False if it was not in the welcome.
+bool object_tracker_frame(const object_tracker *tracker, object_id id, pose *frame);
 
 // Notes a `grab` or a `release`.
 void object_tracker_hold_event(object_tracker *tracker, const proto_event *event, bool grab,

@@ -105,14 +105,29 @@ static bool in_order(validator *validator, const proto_state *state) {
     return false;
 }
 
+// How far the user has gone on the level by themselves. Where that cannot be told, as when they
+// step on or off a machine, it is 0.
+static double metres_walked(const validator *validator, const proto_avatar *body) {
+    const double *feet = body->feet;
+    pose ground;
+    if (body->ground != validator->ground ||
+        !object_tracker_frame(&validator->tracker, body->ground, &ground))
+        return 0;
+    double in_world = hypot(feet[0] - validator->feet[0], feet[2] - validator->feet[2]);
+    if (!body->ground)
+        return in_world;
+    // A reset moves the ground from under them.
+    return fmin(in_world, vec_level_distance(object_tracker_point(&validator->tracker, feet),
+                                             pose_apply(ground, validator->feet_on_ground)));
+}
+
 static void check_motion(validator *validator, const proto_state *state) {
     const rig_view *before = &validator->view.rig;
     if (state->rig.fade < 0 || state->rig.fade > 1)
         stats_fail(validator->stats, CAUSE_OUT_OF_RANGE, "`you.fade` is %g", state->rig.fade);
     if (before->seq == 0 || state->rig.epoch != before->epoch)
         return;
-    const double *feet = state->body.feet;
-    double metres = hypot(feet[0] - validator->feet[0], feet[2] - validator->feet[2]);
+    double metres = metres_walked(validator, &state->body);
     double seconds = simulated_between(validator, before->seq, state->rig.seq);
     if (metres > TOP_SPEED * seconds + STEP_SLACK)
         stats_fail(validator->stats, CAUSE_TOO_FAST, "user %u moved %.2f m in %.3f s of input",
@@ -149,6 +164,9 @@ static void look(validator *validator, const proto_state *state) {
     for (hand_side side = 0; side < HAND_SIDES; side++)
         validator->view.holding[side] = state->body.hands[side].holding;
     memcpy(validator->feet, state->body.feet, sizeof validator->feet);
+    pose ground;
+    object_tracker_frame(tracker, validator->ground = state->body.ground, &ground);
+    validator->feet_on_ground = pose_unapply(ground, validator->view.feet);
     validator->tick = state->tick;
     validator->has_state = true;
 }

@@ -22,6 +22,8 @@ typedef struct validator {
     bot_view view;
     uint64_t tick, event_tick;
     double feet[3]; // In world space.
+    object_id ground;
+    vec3 feet_on_ground; // In that object's frame.
     object_tracker tracker;
 
     // What this user last let go of, until it has shown itself thrown or not.

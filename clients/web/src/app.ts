@@ -53,7 +53,7 @@ export class App {
     this.#headset = new Headset(stage.renderer.xr, hud);
     this.#locomotion = new Locomotion(world, stage.renderer.xr);
     this.#highlights = new Highlights(room, world.props);
-    this.#markers = new SocketMarkers(room, world.props);
+    this.#markers = new SocketMarkers(room);
     this.#debug = new DebugView(room, stage.camera, debug);
     this.#caption = new Caption(hud);
     this.#hints = new PointerHints(room);
@@ -88,7 +88,7 @@ export class App {
     const stepped = guarded(() => (frame ? this.#stepHeadset(seconds, frame) : this.#stepDesktop()));
     const view = (this.#drawn = stepped ?? guarded(() => this.#room.view()) ?? this.#drawn);
     guarded(() => this.world.draw(view));
-    guarded(() => this.#highlights.update(view, this.#desktop?.target ?? this.world.props.get(this.#room.aims.find(({ action }) => action === 'take')?.object)));
+    guarded(() => this.#highlights.update(view, this.#desktop?.target ?? this.world.props.get(this.#room.aims.find(({ action }) => action === 'take' || action === 'turn')?.object)));
     guarded(() => this.#markers.update(view));
     guarded(() => this.#debug.update(view, frame !== undefined));
     guarded(() => this.#caption.update(frame !== undefined, [describeViewpoint(this.#room, this.viewpoint), this.#hint].filter(Boolean).join(' · ')));

@@ -35,7 +35,8 @@ static mover mover_of(const proxy *proxy, collision_world collision, const hand_
     if (load->carried) {
         const object_shape *shape = object_shape_of(collision, load->object);
         float offset = vec_distance(pose_apply(load->in_palm, shape->centre), PALM_CENTRE);
-        mover.radius = max_f(mover.radius, offset + shape->radius + TOUCH_OFF);
+        mover.radius =
+            max_f(mover.radius, offset + assembly_radius(collision, load->object) + TOUCH_OFF);
         mover.object = load->object;
         mover.object_pose = load->in_palm;
         mover.passed = proxy->ignored;
@@ -109,8 +110,9 @@ static void move_palm(proxy *proxy, const query_set *near, mover mover, pose tar
             (capsule){form->shape[skeleton_parent(link)], form->shape[link], form->radii[link]};
         object_slot slot = proxy->contacts[link].object;
         if ((proxy->touching >> link & 1) &&
-            (!slot || (slot != load->object && !proxy_ignores(proxy, slot) &&
-                       !proxy_carries(proxy, near->collision, slot)))) {
+            (!slot ||
+             (!assembly_has(near->collision, load->object, slot) && slot != load->passed &&
+              !proxy_ignores(proxy, slot) && !proxy_carries(proxy, near->collision, slot)))) {
             contact kept = proxy_contact(proxy, near->collision, link);
             stops.items[stops.count++] =
                 (stop){links[link], kept.hit.point, kept.hit.normal, kept.object};
@@ -204,7 +206,7 @@ static void find_contacts(proxy *proxy, const query_set *near, const hand_form *
 // Bends the fingers, and returns the links that stayed as they were on the object in the grasp.
 static uint32_t move_fingers(proxy *proxy, const query_set *near, const hand_form *target,
                              const proxy_load *load, uint32_t laid) {
-    uint32_t on_load = proxy_links_on(proxy, load->object);
+    uint32_t on_load = proxy_links_on(proxy, load->part);
     uint32_t settled = on_load & 1;
     proxy->blocked = 0;
     for (int finger = 0; finger < HAND_FINGERS; finger++) {
@@ -242,7 +244,7 @@ static void bring_riders(const proxy *proxy, query_set *near, pose from) {
         // A thumb that is in the rider could not get out.
         if (!form_is_within(&proxy->form, finger_links(FINGER_THUMB), -FINE_SKIN, near->collision,
                             slot))
-            query_set_add(near, slot);
+            query_set_add_parts(near, slot);
     }
 }
 
@@ -268,7 +270,7 @@ static void remember_contacts(proxy *proxy, collision_world collision, const han
         int link = __builtin_ctz(left);
         contact kept = proxy_contact(proxy, collision, link);
         float depth = depth_behind(target, link, &kept);
-        if (depth <= deepest || (held && kept.object == held) ||
+        if (depth <= deepest || assembly_has(collision, held, kept.object) ||
             proxy_carries(proxy, collision, kept.object))
             continue;
         capsule resolved = form_link(&proxy->form, link);
@@ -332,8 +334,7 @@ static void test_hand(proxy *proxy, proxy_cache *cache, query_set *near, const m
         pressed = press_palm(proxy, near, *mover, target->palm, load);
     if (load->carried)
         object_move(collision, load->object, pose_compose(proxy->form.palm, load->in_palm));
-    if (load->object)
-        query_set_add(near, load->object);
+    query_set_add_parts(near, load->object);
     if (mover->carrier)
         bring_riders(proxy, near, from);
 
@@ -376,7 +377,8 @@ void proxy_step(proxy *proxy, proxy_cache *cache, collision_world collision,
     query_set near;
     float range = slide_range(&mover, proxy->form.palm, target->palm);
     query_set_gather(&near, collision, centre, range, &cache->statics);
-    query_set_remove(&near, load->object);
+    query_set_remove_parts(&near, load->object);
+    query_set_remove(&near, load->passed);
     hand_form aim;
     target = aim_under_riders(proxy, &near, target, &aim);
     mover.carrier = proxy->has_riders && !proxy->restarted ? proxy->carrier : 0;
@@ -398,7 +400,7 @@ void proxy_step(proxy *proxy, proxy_cache *cache, collision_world collision,
         return;
     }
     if (in_the_open && load->carried && load->fixed_fingers &&
-        proxy_links_on(proxy, load->object) == proxy->touching) {
+        proxy_links_on(proxy, load->part) == proxy->touching) {
         proxy->form.palm = target->palm;
         proxy->pressing = false;
         object_move(collision, load->object, pose_compose(target->palm, load->in_palm));
@@ -421,7 +423,7 @@ static bool place_at(proxy *proxy, const query_set *walls, vec3 centre) {
 }
 
 void proxy_restart(proxy *proxy, proxy_cache *cache, collision_world collision,
-                   const hand_form *target, vec3 head, vec3 fallback, object_slot except) {
+                   const hand_form *target, vec3 head, vec3 fallback) {
     hand_form start = *target;
     if (proxy->has_riders) { // Its riders fit the shape that it has.
         start = proxy->form;
@@ -432,7 +434,7 @@ void proxy_restart(proxy *proxy, proxy_cache *cache, collision_world collision,
                             .restarted = true,
                             .carrier = proxy->carrier};
     query_set walls;
-    query_set_of_barriers(&walls, collision, baked_statics(collision.baked, LAYER_FINE),
+    query_set_of_barriers(&walls, collision, baked_statics(collision.baked, FILTER_FINE),
                           (capsule){head, fallback, 2 * HAND_SPAN});
     if (!place_at(proxy, &walls, head) && !place_at(proxy, &walls, fallback)) {
         // Shrunk, any hand fits where the head is. Its fingers grow back by their own sweeps.
@@ -443,5 +445,5 @@ void proxy_restart(proxy *proxy, proxy_cache *cache, collision_world collision,
     // More than one slide, so that the hand gets round a table's edge that is in its way.
     for (int pass = 0; pass < 3 && !vec_equal(proxy->form.palm.position, target->palm.position);
          pass++)
-        proxy_step(proxy, cache, collision, target, &(proxy_load){.object = except});
+        proxy_step(proxy, cache, collision, target, &(proxy_load){.object = 0});
 }

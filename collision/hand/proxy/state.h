@@ -89,7 +89,7 @@ INLINE_IF_NATIVE uint32_t proxy_bearing_links(const proxy *proxy, collision_worl
     for (uint32_t left = proxy->touching; left; left &= left - 1) {
         int link = __builtin_ctz(left);
         object_slot slot = proxy->contacts[link].object;
-        if (slot && object_is_free(object_at(collision, slot)) &&
+        if (slot && object_is_free(object_at(collision, assembly_body(collision, slot))) &&
             proxy_contact(proxy, collision, link).hit.normal.y < -BEARING_UP)
             links |= 1U << link;
     }

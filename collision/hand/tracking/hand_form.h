@@ -4,7 +4,7 @@
 // radius; the wrist's link is a ball.
 #pragma once
 
-#include "collision/geometry/collision_world.h"
+#include "collision/geometry/assembly.h"
 #include "collision/hand/tracking/skeleton.h"
 
 typedef struct {

@@ -127,8 +127,10 @@ static bool read_range(buffers *buffers, json_field range, byte_span *bytes) {
     if (!field_ok(range))
         return false;
     byte_span *whole = &buffers->loaded[buffer.index];
-    if (!whole->bytes && !load_buffer(buffers, buffer, whole))
+    if (!whole->bytes && !load_buffer(buffers, buffer, whole)) {
+        byte_span_free(whole); // The mistake may be forgiven, and the buffer asked for again.
         return false;
+    }
     if (offset > whole->size || length > whole->size - offset)
         return field_fail(range, "it ends at byte %zu of buffers[%zu], which has %zu",
                           offset + length, buffer.index, whole->size);
@@ -146,8 +148,10 @@ static bool read_view(buffers *buffers, json_field view, byte_span *bytes) {
     byte_span *decoded = &buffers->decoded[view.index], packed = {0};
     if (!decoded->bytes &&
         !(read_range(buffers, compression, &packed) &&
-          meshopt_unpack(compression, packed, decoded) && hold(buffers, view, decoded->size)))
+          meshopt_unpack(compression, packed, decoded) && hold(buffers, view, decoded->size))) {
+        byte_span_free(decoded);
         return false;
+    }
     *bytes = (byte_span){decoded->bytes, decoded->size, NULL};
     return true;
 }

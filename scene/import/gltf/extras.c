@@ -7,6 +7,8 @@
 #include <string.h>
 
 #include "base/list.h"
+#include "scene/import/gltf/spelling.h"
+#include "scene/import/object.h"
 #include "scene/import/property.h"
 #include "scene/import/text.h"
 
@@ -58,23 +60,22 @@ bool extras_warnings_close(extras_warnings *all, list *warnings) {
 }
 
 // ---- Keys
-//
-// Turns extras, as people type them into a modelling tool, into what a manifest would have said.
-//
-// Such a panel has no groups and, in some tools, nothing but text. So `joint_max` and `joint.max`
-// stand for "max" within "joint", 1 stands for true, and text stands for the JSON that it spells.
-
-enum { KEY_SIZE = 64 };
 
 #define JOINT_KEYS                                                                                 \
-    "joint_type", "joint_anchor", "joint_axis", "joint_min", "joint_max", "joint_locked"
+    "joint_type", "joint_anchor", "joint_axis", "joint_min", "joint_max", "joint_locked",          \
+        "joint_value", "joint_pitch", "joint_comes_out", "joint_spring", "joint_speed",            \
+        "joint_tool", "joint_collide", "joint_labels", "joint_labels_min", "joint_labels_max"
 #define ANNOTATION_KEYS                                                                            \
-    "object", "mass", "push", "collider", "spawn", "socket", "accepts", "zone", "joint", JOINT_KEYS
+    "object", "mass", "push", "collider", "spawn", "socket", "accepts", "zone", "climb",           \
+        "requires", "ratchet", "joint", JOINT_KEYS
 
-// The last four mean something only beside another, and are common in other tools' extras.
-static const char *const node_keys[] = {ANNOTATION_KEYS, "name", "yaw", "radius", "present", NULL};
+// These, and words like them, are common in other tools' extras.
+#define COMMON_KEYS                                                                                \
+    "name", "yaw", "radius", "present", "parent", "locked", "tool", "friction", "bounce", "guide", \
+        "angle", "layer", "animation", "clip", "mate", "mate_position", "mate_rotation"
+
+static const char *const node_keys[] = {ANNOTATION_KEYS, COMMON_KEYS, NULL};
 static const char *const annotation_keys[] = {ANNOTATION_KEYS, NULL};
-static const char *const group_keys[] = {"joint", "walk", "walk_bump", NULL};
 static const char *const scene_keys[] = {"walk",
                                          "walk_radius",
                                          "walk_step",
@@ -82,10 +83,13 @@ static const char *const scene_keys[] = {"walk",
                                          "walk_speed",
                                          "walk_teleport",
                                          "walk_reach",
+                                         "walk_strength",
                                          "walk_bump",
                                          "walk_bump_width",
                                          "walk_bump_length",
                                          "walk_bump_height",
+                                         "animation",
+                                         "clip",
                                          NULL};
 
 typedef struct {
@@ -93,57 +97,6 @@ typedef struct {
     json_t *found;
     extras_warnings *warnings;
 } key_collector;
-
-static json_t *as_flag(json_t *value) {
-    static const char *const words[] = {"false", "true", "no", "yes", "off", "on"};
-    for (size_t i = 0; json_is_string(value) && i < sizeof words / sizeof *words; i++)
-        if (strcasecmp(json_string_value(value), words[i]) == 0)
-            return json_boolean(i % 2);
-    double number = json_number_value(value);
-    return json_is_number(value) && (number == 0 || number == 1) ? json_boolean(number == 1)
-                                                                 : value;
-}
-
-static json_t *split_names(const char *text) {
-    json_t *names = json_array();
-    while (*(text += strspn(text, ", "))) {
-        size_t length = strcspn(text, ","), kept = length;
-        while (text[kept - 1] == ' ')
-            kept--;
-        json_array_append_new(names, json_stringn(text, kept));
-        text += length;
-    }
-    return names;
-}
-
-// A new reference to the value as a manifest would have it, where it can be told.
-static json_t *interpret(const char *key, json_t *value) {
-    const char *text = json_string_value(value);
-    json_t *meant = NULL;
-    if (text && strcmp(key, "name") != 0)
-        meant = json_loads(text, JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL, NULL);
-    if (text && strcmp(key, "accepts") == 0 && !json_is_array(meant)) {
-        json_decref(meant);
-        return split_names(text);
-    }
-    if (!meant)
-        meant = json_incref(value);
-    if (!text_is_among(key, WORDS("object", "spawn", "socket", "zone", "present", "push",
-                                  "collider", "joint", "joint_locked")))
-        return meant;
-    json_t *flag = as_flag(meant);
-    if (flag != meant)
-        json_decref(meant);
-    if (json_is_boolean(flag) && strcmp(key, "collider") == 0)
-        return json_string(json_is_true(flag) ? "mesh" : "none");
-    return flag;
-}
-
-static void flatten_key(char flat[KEY_SIZE], const char *group, const char *key) {
-    snprintf(flat, KEY_SIZE, "%.20s%s%.40s", group, *group ? "_" : "", key);
-    for (char *dot = flat; (dot = strchr(dot, '.'));)
-        *dot = '_';
-}
 
 static void keep(key_collector *collector, const char *key, json_t *value) {
     if (!collector->found)
@@ -155,12 +108,12 @@ static void collect(key_collector *collector, json_t *object, const char *group)
     const char *key;
     json_t *value;
     json_object_foreach(object, key, value) {
-        char flat[KEY_SIZE];
-        flatten_key(flat, group, key);
+        char flat[SPELLING_KEY_SIZE];
+        spelling_flatten(flat, group, key);
         if (!text_is_among(flat, collector->keys))
             continue;
-        json_t *meant = interpret(flat, value);
-        if (json_is_object(meant) && text_is_among(flat, group_keys)) {
+        json_t *meant = spelling_interpret(flat, value);
+        if (json_is_object(meant) && spelling_is_group(flat)) {
             if (json_object_size(meant) == 0)
                 keep(collector, flat, meant);
             collect(collector, meant, flat);
@@ -180,7 +133,7 @@ static bool has_any(const json_t *found, const char *const *keys) {
 // The key that `flat` was meant to be, going by what else the same extras say; NULL if none.
 static const char *guess_key(const key_collector *collector, const char *flat) {
     if (collector->keys == scene_keys)
-        return text_typo_for(flat, scene_keys);
+        return strncasecmp(flat, "w", 1) == 0 ? text_typo_for(flat, scene_keys) : NULL;
     if (has_any(collector->found, WORDS("joint", JOINT_KEYS)))
         for (const char *const *key = annotation_keys; *key; key++)
             if (strchr(*key, '_') && strcmp(strchr(*key, '_') + 1, flat) == 0)
@@ -189,99 +142,37 @@ static const char *guess_key(const key_collector *collector, const char *flat) {
                          has_any(collector->found, annotation_keys) ? node_keys : annotation_keys);
 }
 
-// Within one of our groups, any unknown key is worth a word. Elsewhere, only a near miss is.
+// Within one of our groups, or after "joint_", any unknown key is worth a word. Elsewhere, only a
+// near miss is.
+static void warn_of_key(const key_collector *collector, const char *group, const char *key,
+                        const char *flat) {
+    const char *meant = guess_key(collector, flat);
+    if (meant && *group && strncmp(meant, group, strlen(group)) == 0 && meant[strlen(group)])
+        meant += strlen(group) + 1;
+    if (meant)
+        extras_warnings_add(collector->warnings, "unknown key \"%.60s\"; did you mean \"%s\"?", key,
+                            meant);
+    else if (*group)
+        extras_warnings_add(collector->warnings, "%s: unknown key \"%.60s\"", group, key);
+    else if (strncasecmp(flat, "joint_", strlen("joint_")) == 0)
+        extras_warnings_add(collector->warnings, "unknown key \"%.60s\"", key);
+}
+
 static void check_keys(const key_collector *collector, json_t *object, const char *group) {
     const char *key;
     json_t *value;
     json_object_foreach(object, key, value) {
-        char flat[KEY_SIZE];
-        flatten_key(flat, group, key);
-        if (text_is_among(flat, group_keys) && text_is_among(flat, collector->keys))
-            check_keys(collector, value, flat);
-        if (text_is_among(flat, collector->keys) || document_is_note(key))
-            continue;
-        const char *meant = guess_key(collector, flat);
-        if (meant && *group && strrchr(meant, '_'))
-            meant = strrchr(meant, '_') + 1;
-        if (meant)
-            extras_warnings_add(collector->warnings, "unknown key \"%.60s\"; did you mean \"%s\"?",
-                                key, meant);
-        else if (*group)
-            extras_warnings_add(collector->warnings, "%s: unknown key \"%.60s\"", group, key);
+        char flat[SPELLING_KEY_SIZE];
+        spelling_flatten(flat, group, key);
+        if (!text_is_among(flat, collector->keys)) {
+            if (!document_is_note(key))
+                warn_of_key(collector, group, key, flat);
+        } else if (spelling_is_group(flat)) {
+            json_t *meant = spelling_interpret(flat, value);
+            check_keys(collector, meant, flat);
+            json_decref(meant);
+        }
     }
-}
-
-// A group that was given as something else keeps that value, for its reader to object to.
-static bool set_nested(json_t *within, const char *flat, json_t *value) {
-    size_t length = strcspn(flat, "_");
-    json_t *group = json_object_getn(within, flat, length);
-    if (!flat[length] && !json_is_object(value))
-        return json_object_set(within, flat, value) == 0;
-    if (!group && json_object_setn_new(within, flat, length, group = json_object()) != 0)
-        return false;
-    return !flat[length] || !json_is_object(group) || set_nested(group, flat + length + 1, value);
-}
-
-// `joint` by itself gives the type, or switches the joint on or off.
-static bool set_joint(json_t *entry, json_t *value) {
-    if (json_is_false(value))
-        return json_object_set(entry, "joint", json_null()) == 0;
-    if (json_is_true(value))
-        return json_object_get(entry, "joint") ||
-               json_object_set_new(entry, "joint", json_object()) == 0;
-    return set_nested(entry, json_is_string(value) ? "joint_type" : "joint", value);
-}
-
-// The manifest's form of two sets of flat keys, either of which may be NULL; `over` wins. The
-// caller releases it. NULL when out of memory.
-static json_t *nest_keys(json_t *under, json_t *over) {
-    json_t *flat = under ? json_copy(under) : json_object(), *entry = json_object(), *value;
-    bool nested = flat && entry && (!over || json_object_update(flat, over) == 0);
-    const char *key;
-    json_object_foreach(flat, key, value) {
-        nested = nested && (strcmp(key, "joint") == 0 ? set_joint(entry, value)
-                                                      : set_nested(entry, key, value));
-    }
-    json_decref(flat);
-    if (nested)
-        return entry;
-    json_decref(entry);
-    return NULL;
-}
-
-// ---- Values
-
-// Extras in the manifest's form, as a document of their own whose mistakes can be forgiven.
-typedef struct {
-    document file;
-    failure error;
-    json_field entry;
-    extras_warnings *warnings;
-} extras_reader;
-
-static void open_reader(extras_reader *reader, json_t *under, json_t *over,
-                        extras_warnings *warnings) {
-    reader->file =
-        (document){.path = "extras", .root = nest_keys(under, over), .error = &reader->error};
-    reader->entry = document_root(&reader->file);
-    reader->warnings = warnings;
-    warnings->out_of_memory |= !reader->file.root;
-}
-
-// Whether what was just read of `key` is given and right. Clears any mistake.
-static bool passed(extras_reader *reader, const char *key) {
-    if (!reader->file.failed)
-        return field_get(reader->entry, key).value;
-    extras_warnings_add(reader->warnings, "%.400s (\"%s\" is ignored)",
-                        reader->error.message + strlen("extras: "), key);
-    reader->file.failed = false;
-    return false;
-}
-
-static bool read_switch(extras_reader *reader, const char *key, bool fallback) {
-    bool on = field_flag(field_get(reader->entry, key), fallback);
-    passed(reader, key);
-    return on;
 }
 
 // A name of the wrong type is no reason to refuse the geometry, so it is not read as a field.
@@ -306,82 +197,219 @@ json_t *extras_of_mesh(json_field mesh, extras_warnings *warnings) {
     return open_extras(mesh, "mesh", node_keys, warnings);
 }
 
-static bool read_object(extras_reader *reader, annotation *object) {
-    object->mass = property_mass(reader->entry);
-    bool implied = passed(reader, "mass");
-    object->joint = property_joint(reader->entry);
-    if (passed(reader, "joint"))
-        object->has_axis = field_get(field_get(reader->entry, "joint"), "axis").value;
-    else
-        object->joint = (source_joint){.type = JOINT_NONE};
-    object->push = property_push(reader->entry, &object->joint);
-    passed(reader, "push");
-    return read_switch(reader, "object",
-                       implied || object->push || object->joint.type != JOINT_NONE);
+// ---- Values
+
+// Extras in the manifest's form, as a document of their own whose mistakes can be forgiven.
+typedef struct {
+    document file;
+    failure error;
+    json_field entry;
+    extras_warnings *warnings;
+} extras_reader;
+
+static void open_reader(extras_reader *reader, json_t *under, json_t *over,
+                        extras_warnings *warnings) {
+    reader->file =
+        (document){.path = "extras", .root = spelling_nest(under, over), .error = &reader->error};
+    reader->entry = document_root(&reader->file);
+    reader->warnings = warnings;
+    warnings->out_of_memory |= !reader->file.root;
+}
+
+static bool is_given(const extras_reader *reader, const char *key) {
+    return field_get(reader->entry, key).value;
+}
+
+// If what was just read has a mistake, warns of it, takes its key away and returns true, so that
+// the rest can be read again. A joint goes as a whole only if how it moves is wrong.
+static bool forgive(extras_reader *reader) {
+    if (!reader->file.failed)
+        return false;
+    char *place = reader->file.place, *key = place;
+    json_t *within = reader->file.root;
+    if (strncmp(place, "joint.", strlen("joint.")) == 0) {
+        char *inner = place + strlen("joint.");
+        inner[strcspn(inner, ".[")] = '\0';
+        if (!text_is_among(inner, WORDS("type", "anchor", "axis", "min", "max"))) {
+            within = json_object_get(within, "joint");
+            key = inner;
+        }
+    }
+    key[strcspn(key, ".[")] = '\0';
+    extras_warnings_add(reader->warnings, "%.400s (\"%s\" is ignored)",
+                        document_forgive(&reader->file), place);
+    return json_object_del(within, key) == 0;
+}
+
+static bool read_switch(extras_reader *reader, const char *key, bool fallback) {
+    bool on = field_flag(field_get(reader->entry, key), fallback);
+    forgive(reader);
+    return on;
+}
+
+// NULL if it is absent, false or wrong.
+static char *read_name(extras_reader *reader, const char *key) {
+    json_field at = field_get(reader->entry, key);
+    char *name = json_is_false(at.value) ? NULL : property_optional_name(at);
+    if (!forgive(reader))
+        return name;
+    free(name);
+    return NULL;
+}
+
+static void read_playing(extras_reader *reader, const clips *clips, node_settings *settings) {
+    settings->animation = (uint8_t)property_animation(reader->entry, settings->animation);
+    forgive(reader);
+    json_field at = field_get(reader->entry, "clip");
+    const char *name = clips->names.count > 0 ? field_text(at, NULL) : NULL;
+    uint32_t clip = name ? clips_find(clips, name) : settings->clip;
+    if (name && clip == CLIPS_ANY)
+        field_fail(at, "the file has no animation named \"%.60s\"", name);
+    if (!forgive(reader))
+        settings->clip = clip;
+}
+
+static void read_settings(extras_reader *reader, const clips *clips, node_extras *result) {
+    part_traits *traits = &result->settings.traits;
+    traits->collider = (uint8_t)property_collider(reader->entry, traits->collider);
+    forgive(reader);
+    bool climb = read_switch(reader, "climb", false);
+    if (is_given(reader, "climb"))
+        traits->climb = climb;
+    result->layer = read_name(reader, "layer");
+    result->has_layer = is_given(reader, "layer");
+    read_playing(reader, clips, &result->settings);
+}
+
+// Whether they make a joint of their own, rather than say how an animation plays.
+static bool has_own_joint(const json_t *flat) {
+    json_t *joint = json_object_get(flat, "joint");
+    return (joint && !json_is_false(joint)) ||
+           has_any(flat, WORDS("joint_type", "joint_anchor", "joint_axis", "joint_min", "joint_max",
+                               "joint_pitch", "joint_comes_out", "joint_spring", "joint_tool"));
+}
+
+static void choose_clip(const clips *clips, size_t node, bool own_joint, node_extras *result) {
+    if (result->settings.animation == ANIMATION_OFF || result->merged)
+        return;
+    result->playing = clips_choose(clips, node, result->settings.clip);
+    result->overruled = own_joint && result->playing.duration > 0;
+    if (result->overruled)
+        result->playing = (clip_choice){0};
+    if (result->playing.duration > 0)
+        result->given.joint = (source_joint){.type = JOINT_ANIMATION,
+                                             .axis = {0, 1, 0},
+                                             .max = result->playing.duration,
+                                             .loops = result->settings.animation == ANIMATION_LOOP};
+}
+
+static void read_object(extras_reader *reader, node_extras *result) {
+    source_object *object = &result->given;
+    source_joint animation = object->joint;
+    if (result->merged || (animation.type == JOINT_NONE &&
+                           !has_any(reader->file.root, WORDS("object", "mass", "push", "joint",
+                                                             "tool", "ratchet", "requires"))))
+        return;
+    do {
+        description_free_object(object);
+        object->joint = animation;
+        object_read(reader->entry, object);
+    } while (forgive(reader));
+    result->has_axis = json_object_get(json_object_get(reader->file.root, "joint"), "axis");
+    result->object = is_given(reader, "object") || object->mass > 0 || object->push ||
+                     object->joint.type != animation.type || object->tool ||
+                     object->conditions.count > 0;
 }
 
 static bool read_socket(extras_reader *reader, source_socket *socket) {
-    property_accepts(reader->entry, socket);
-    bool implied = passed(reader, "accepts");
-    if (!implied)
-        description_free_socket(socket);
-    if (!read_switch(reader, "socket", implied))
+    if (!read_switch(reader, "socket", is_given(reader, "accepts")))
         return false;
-    socket->radius = property_radius(reader->entry);
-    passed(reader, "radius");
-    return true;
+    do {
+        description_free_socket(socket);
+        property_socket(reader->entry, socket);
+    } while (forgive(reader));
+    return is_given(reader, "socket") || is_given(reader, "accepts");
 }
 
 static bool read_spawn(extras_reader *reader, annotation *spawn) {
     if (!read_switch(reader, "spawn", false))
         return false;
     spawn->yaw = property_yaw(reader->entry);
-    spawn->has_yaw = passed(reader, "yaw");
+    forgive(reader);
+    spawn->has_yaw = is_given(reader, "yaw");
     return true;
 }
 
-static char *read_name(extras_reader *reader, const json_t *fallback) {
-    json_field at = field_get(reader->entry, "name");
-    char *name = at.value ? property_name(at, field_text(at, "")) : NULL;
-    if (passed(reader, "name"))
-        return name;
-    free(name);
-    if (!fallback)
-        return NULL;
-    name = text_truncate(json_string_value(fallback), SCENE_MAX_NAME_BYTES);
-    if (name)
-        text_sanitize(name, '_');
-    reader->warnings->out_of_memory |= !name;
-    return name;
+static void read_marks(extras_reader *reader, node_extras *result) {
+    // It is read once for all that the node is, and only if the node is anything.
+    json_t *parent = json_incref(json_object_get(reader->file.root, "parent"));
+    json_object_del(reader->file.root, "parent");
+    read_object(reader, result);
+    result->spawn = read_spawn(reader, &result->details);
+    result->socket = read_socket(reader, &result->details.socket);
+    result->zone = read_switch(reader, "zone", false);
+    do
+        result->mate = property_mate(reader->entry);
+    while (forgive(reader));
+    json_object_set_new(reader->file.root, "parent", parent);
+    if (result->object || result->socket || result->zone || result->playing.duration > 0 ||
+        is_given(reader, "climb")) {
+        result->details.name = read_name(reader, "name");
+        result->details.parent = read_name(reader, "parent");
+        result->details.detached = !result->details.parent && is_given(reader, "parent");
+    }
 }
 
-node_extras extras_of_node(json_field node, json_t *mesh, extras_warnings *warnings) {
-    node_extras result = {.collider = COLLIDER_UNSET};
+static void name_after_node(json_field node, node_extras *result, extras_warnings *warnings) {
+    if (result->details.name || !name_of(node))
+        return;
+    result->details.name = text_truncate(json_string_value(name_of(node)), SCENE_MAX_NAME_BYTES);
+    if (result->details.name)
+        text_sanitize(result->details.name, '_');
+    warnings->out_of_memory |= !result->details.name;
+}
+
+node_extras extras_of_node(json_field node, json_t *mesh, node_settings above, const clips *clips,
+                           extras_warnings *warnings) {
+    node_extras result = {.settings = above};
     json_t *own = open_extras(node, "node", node_keys, warnings);
-    if (!own && !mesh)
-        return result;
-    extras_reader reader;
-    open_reader(&reader, mesh, own, warnings);
-    result.collider = property_collider(reader.entry, COLLIDER_UNSET);
-    passed(&reader, "collider");
-    result.object = read_object(&reader, &result.details);
-    result.spawn = read_spawn(&reader, &result.details);
-    result.socket = read_socket(&reader, &result.details.socket);
-    result.zone = read_switch(&reader, "zone", false);
-    result.details.absent = result.object && !read_switch(&reader, "present", true);
-    if (result.object || result.socket || result.zone)
-        result.details.name = read_name(&reader, name_of(node));
-    document_close(&reader.file);
+    if (own || mesh) {
+        extras_reader reader;
+        open_reader(&reader, mesh, own, warnings);
+        read_settings(&reader, clips, &result);
+        result.merged = !read_switch(&reader, "object", true);
+        choose_clip(clips, node.index,
+                    is_given(&reader, "joint") && (has_own_joint(own) || has_own_joint(mesh)),
+                    &result);
+        read_marks(&reader, &result);
+        // An object is to be taken, so it is not climbed merely for being on a ladder.
+        if (result.object)
+            result.settings.traits.climb = result.given.climb;
+        document_close(&reader.file);
+    } else {
+        choose_clip(clips, node.index, false, &result);
+    }
+    if (own || mesh || result.playing.duration > 0)
+        name_after_node(node, &result, warnings);
     json_decref(own);
     return result;
 }
 
-void extras_of_scene(json_field scene, file_annotations *result, extras_warnings *warnings) {
+void extras_free(node_extras *extras) {
+    free(extras->layer);
+    annotation_free(&extras->details);
+    description_free_object(&extras->given);
+}
+
+void extras_of_scene(json_field scene, file_annotations *result, node_settings *settings,
+                     const clips *clips, extras_warnings *warnings) {
     json_t *own = open_extras(scene, "scene", scene_keys, warnings);
     extras_reader reader;
     open_reader(&reader, NULL, own, warnings);
     result->walk = property_walk(reader.entry);
-    result->has_walk = passed(&reader, "walk");
+    forgive(&reader);
+    result->has_walk = is_given(&reader, "walk");
+    read_playing(&reader, clips, settings);
     document_close(&reader.file);
     json_decref(own);
 }

@@ -172,7 +172,7 @@ bool gltf_read(const model_input *input, model *result, failure *error) {
         check_extensions(field_get(root, "extensionsRequired"));
         buffers buffers;
         if (buffers_open(&buffers, root, input->file, binary) &&
-            nodes_read(root, &buffers, input->max_triangles, result))
+            nodes_read(root, &buffers, input, result))
             list_external_files(root, &buffers, result);
         buffers_close(&buffers);
     }

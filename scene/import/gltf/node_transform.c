@@ -2,6 +2,7 @@
 
 #include <float.h>
 #include <math.h>
+#include <string.h>
 
 // Translation, rotation and scale, in the order of affine_from_parts.
 enum { PART_COUNT = 3 };
@@ -19,6 +20,13 @@ static affine from_trs(const trs *given) {
     return affine_from_parts(given->values[0], given->values[1], given->values[2]);
 }
 
+static trs read_trs(json_field node) {
+    trs given = TRS_IDENTITY;
+    for (int i = 0; i < PART_COUNT; i++)
+        field_numbers(field_get(node, node_keys[i]), given.values[i], part_widths[i], DBL_MAX);
+    return given;
+}
+
 affine node_transform_local(json_field node) {
     json_field matrix = field_get(node, "matrix");
     if (matrix.value) {
@@ -30,10 +38,20 @@ affine node_transform_local(json_field node) {
                 local.rows[row][column] = columns[4 * column + row];
         return local;
     }
-    trs given = TRS_IDENTITY;
-    for (int i = 0; i < PART_COUNT; i++)
-        field_numbers(field_get(node, node_keys[i]), given.values[i], part_widths[i], DBL_MAX);
+    trs given = read_trs(node);
     return from_trs(&given);
+}
+
+void node_transform_parts(json_field node, double position[3], double rotation[4], affine *scale) {
+    if (field_get(node, "matrix").value) {
+        affine local = node_transform_local(node);
+        affine_split(&local, position, rotation, scale);
+        return;
+    }
+    trs given = read_trs(node), plain = TRS_IDENTITY;
+    memcpy(position, given.values[0], 3 * sizeof *position);
+    memcpy(rotation, given.values[1], 4 * sizeof *rotation);
+    *scale = affine_from_parts(plain.values[0], plain.values[1], given.values[2]);
 }
 
 static json_field instance_attributes(json_field node) {
@@ -60,7 +78,7 @@ bool node_transform_is_instanced(json_field node) {
 }
 
 bool node_transform_apply(accessors *accessors, json_field node, const model *shape,
-                          const affine *by, collider_kind collider, model *result) {
+                          const affine *by, part_traits traits, model *result) {
     const accessor *arrays[PART_COUNT] = {0};
     json_field attributes = instance_attributes(node);
     for (int i = 0; i < PART_COUNT; i++) {
@@ -81,7 +99,7 @@ bool node_transform_apply(accessors *accessors, json_field node, const model *sh
         }
         affine instance = from_trs(&given);
         affine whole = affine_compose(by, &instance);
-        if (!model_append(result, shape, &whole, collider))
+        if (!model_append(result, shape, &whole, traits))
             return field_fail(node, OUT_OF_MEMORY);
     }
     return field_ok(node);

@@ -64,9 +64,13 @@ static void free_mesh(mesh_state *state) {
 static void add_copies(node_reader *reader, const tree_node *at, const model *shape) {
     const file_annotations *annotations = &reader->result->annotations;
     model *target =
-        at->owner == TREE_NONE
+        at->owner == MODEL_NONE
             ? reader->result
-            : &annotations->shapes[annotation_at(&annotations->objects, at->owner)->shape];
+            : &annotations->shapes[annotated_object_at(&annotations->objects, at->owner)->shape];
+    // The objects that share a shape may differ in the rest.
+    part_traits traits = at->settings.traits;
+    if (at->owner != MODEL_NONE)
+        traits.climb = traits.layer = TRAIT_UNSET;
     // Checked again, since a Draco stream may hold more than its accessors claim.
     size_t triangles = at->copies * shape->mesh.triangle_count;
     if (triangles > reader->triangles_left) {
@@ -74,12 +78,12 @@ static void add_copies(node_reader *reader, const tree_node *at, const model *sh
         return;
     }
     reader->triangles_left -= triangles;
-    if (triangles == 0 && at->owner != TREE_NONE)
+    if (triangles == 0 && at->owner != MODEL_NONE)
         field_fail(node_of(reader, at), "its mesh has none of the triangles that it claims");
     else if (at->instanced)
         node_transform_apply(&reader->primitives.arrays, node_of(reader, at), shape, &at->to_owner,
-                             at->collider, target);
-    else if (!model_append(target, shape, &at->to_owner, at->collider))
+                             traits, target);
+    else if (!model_append(target, shape, &at->to_owner, traits))
         field_fail(reader->root, OUT_OF_MEMORY);
 }
 
@@ -98,16 +102,16 @@ static void build_nodes(node_reader *reader) {
     }
 }
 
-bool nodes_read(json_field root, buffers *buffers, size_t max_triangles, model *result) {
+bool nodes_read(json_field root, buffers *buffers, const model_input *input, model *result) {
     size_t mesh_count = field_count(field_get(root, "meshes"));
     node_reader reader = {.root = root,
                           .meshes = calloc(mesh_count + 1, sizeof *reader.meshes),
                           .primitives = {.arrays = {.data = buffers}},
-                          .triangles_left = max_triangles,
+                          .triangles_left = input->max_triangles,
                           .result = result};
     if (!reader.meshes)
         return field_fail(root, OUT_OF_MEMORY);
-    if (tree_walk(root, &reader.nodes, result)) {
+    if (tree_walk(root, buffers, input, &reader.nodes, result)) {
         count_triangles(&reader);
         build_nodes(&reader);
     }

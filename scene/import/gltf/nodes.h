@@ -6,5 +6,5 @@
 
 // Adds a part to `result`, or to the shape of the object that it belongs to, for each node or
 // instance with triangles. All of them are counted, and refused if over `max_triangles`, before any
-// buffer is read.
-bool nodes_read(json_field root, buffers *buffers, size_t max_triangles, model *result);
+// is read.
+bool nodes_read(json_field root, buffers *buffers, const model_input *input, model *result);

@@ -115,7 +115,7 @@ static bool read_draco(buffers *buffers, json_field primitive, json_field compre
         field_fail(compression, "%s",
                    outcome == DRACO_TOO_LARGE ? TOO_MANY_TRIANGLES : cause.message);
     else if (!model_drop_unused_vertices(&decoded) ||
-             !model_append(result, &decoded, &AFFINE_IDENTITY, COLLIDER_UNSET))
+             !model_append(result, &decoded, &AFFINE_IDENTITY, TRAITS_UNSET))
         field_fail(compression, OUT_OF_MEMORY);
     for (size_t i = 0; i < decoded.mesh.vertex_count && field_ok(primitive); i++)
         check_finite(primitive, decoded.mesh.vertices[i]);

@@ -63,7 +63,7 @@ box_count overlays_draw_boxes(const panel *panel, const floor_raster *raster) {
         float ground = floor_raster_at(raster, next->box.centre)->floor;
         space.low.y = ground + baked->walk.step;
         space.high.y = ground + NAV_UPRIGHT_HEIGHT;
-        if ((next->layers & LAYER_BODY) && upright_overlaps(&next->box, space))
+        if ((next->filters & FILTER_BODY) && upright_overlaps(&next->box, space))
             boxes[count.total++] = next->box;
     }
     qsort(boxes, count.total, sizeof *boxes, larger_first);

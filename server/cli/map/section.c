@@ -235,7 +235,7 @@ static void cut(section_cut *section, const face *face, pen used, float above_fl
 }
 
 static bool meets_ray(const section_cut *section, vec3 over, float up, float down) {
-    mesh_bvh statics = baked_statics(section->panel->scene->baked, LAYER_BODY);
+    mesh_bvh statics = baked_statics(section->panel->scene->baked, FILTER_BODY);
     mesh_hit hits[2];
     return bvh_line(&statics, vec_raise(over, LEDGE_HEIGHT / 2), (vec3){0, 1, 0}, up, down, hits);
 }
@@ -288,8 +288,8 @@ bool section_draw(const panel *panel, const floor_raster *raster) {
     const obstacle *obstacles = baked_at(baked, baked->obstacles);
     for (const obstacle *next = obstacles; next < obstacles + baked->obstacles.count; next++) {
         // What is inside a `box` collider stops no body, and so is no wall.
-        section.light = next->layers == LAYER_BODY ? PEN_COLLIDER : PEN_LOW;
-        section.heavy = next->layers == LAYER_ALL ? PEN_WALL : section.light;
+        section.light = next->filters == FILTER_BODY ? PEN_COLLIDER : PEN_LOW;
+        section.heavy = next->filters == FILTER_ALL ? PEN_WALL : section.light;
         if (upright_overlaps(&next->box, space))
             faces_under(baked, next->tree.child, space, draw_face, &section);
     }

@@ -42,7 +42,8 @@ typedef void api_handler(const api_request *request, http_response *response);
 api_handler api_get_specification, api_list_scenes;
 
 // rooms.c
-api_handler api_list_rooms, api_get_room, api_create_room, api_delete_room, api_reset_room;
+api_handler api_list_rooms, api_get_room, api_create_room, api_delete_room, api_reset_room,
+    api_switch_layer;
 
 // objects.c
 api_handler api_spawn_object, api_update_object, api_remove_object;

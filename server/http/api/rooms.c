@@ -51,3 +51,9 @@ void api_reset_room(const api_request *request, http_response *response) {
     if (api_run_command(request, ACTION_RESET, &report, &response->fault))
         answer_room(request, &report.about, response);
 }
+
+void api_switch_layer(const api_request *request, http_response *response) {
+    command_report report;
+    if (api_run_command(request, ACTION_LAYER, &report, &response->fault))
+        answer_room(request, &report.about, response);
+}

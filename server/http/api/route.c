@@ -14,6 +14,7 @@ static const route ROUTES[] = {
     {"PUT", "/api/rooms/{room}", api_create_room, .keys = "scene"},
     {"DELETE", "/api/rooms/{room}", .handler = api_delete_room},
     {"POST", "/api/rooms/{room}/reset", api_reset_room, .keys = "users"},
+    {"PATCH", "/api/rooms/{room}/layers", api_switch_layer, .keys = "name, on"},
     {"POST", "/api/rooms/{room}/objects", api_spawn_object,
      .keys = "like, name, position, rotation, falls"},
     {"PATCH", "/api/rooms/{room}/objects/{id}", api_update_object,

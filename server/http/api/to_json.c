@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/utf8.h"
+#include "proto/from_view.h"
 #include "server/runtime/clock.h"
 #include "server/runtime/memory.h"
 
@@ -41,6 +42,29 @@ static json_t *numbers(const double *values, size_t count) {
     return array;
 }
 
+static json_t *names(const char *const *all, size_t count) {
+    json_t *array = json_array();
+    for (size_t i = 0; i < count; i++)
+        append(array, text(all[i]));
+    return array;
+}
+
+// Each of these leaves out a zero.
+static void set_id(json_t *map, const char *key, uint32_t id) {
+    if (id)
+        set(map, key, json_integer(id));
+}
+
+static void set_amount(json_t *map, const char *key, double amount) {
+    if (amount != 0)
+        set(map, key, number(amount));
+}
+
+static void set_mark(json_t *map, const char *key, bool flag) {
+    if (flag)
+        set(map, key, json_true());
+}
+
 json_t *name_to_json(const char *name) {
     json_t *map = json_object();
     set(map, "name", text(name));
@@ -49,20 +73,58 @@ json_t *name_to_json(const char *name) {
 
 // ---- Scenes
 
+static json_t *labels_to_json(const proto_joint *joint) {
+    json_t *map = json_object();
+    for (int end = 0; end < 2; end++)
+        if (joint->labels[end])
+            set(map, end ? "max" : "min", text(joint->labels[end]));
+    return map;
+}
+
 static json_t *joint_to_json(json_t *map, const proto_joint *joint) {
     set(map, "type", text(joint->type));
     set(map, "min", number(joint->min));
     set(map, "max", number(joint->max));
+    set_amount(map, "pitch", joint->pitch);
+    set_mark(map, "comes_out", joint->comes_out);
+    if (joint->has_spring)
+        set(map, "spring", number(joint->spring));
+    set_amount(map, "speed", joint->speed);
+    if (joint->tool_count)
+        set(map, "tool", names(joint->tools, joint->tool_count));
+    if (joint->labels[0] || joint->labels[1])
+        set(map, "labels", labels_to_json(joint));
     return map;
+}
+
+// What an object has in common with its copies.
+static void add_traits(json_t *map, const proto_item *item) {
+    set_amount(map, "mass", item->mass);
+    set_mark(map, "tool", item->tool);
+    set_mark(map, "ratchet", item->ratchet);
+    set_mark(map, "climb", item->climb);
+    if (item->joint.type)
+        set(map, "joint", joint_to_json(json_object(), &item->joint));
+    if (item->animation.given)
+        set(map, "animation",
+            json_pack("{so sb}", "duration", number(item->animation.duration), "loops",
+                      item->animation.loops));
+}
+
+static void add_parent(json_t *map, const proto_parent *parent) {
+    set_id(map, "parent", parent->id);
+    if (parent->id)
+        set(map, "in_parent", numbers(parent->pose, PROTO_POSE));
 }
 
 static json_t *socket_to_json(const proto_socket *socket) {
     json_t *map = name_to_json(socket->name);
     set(map, "position", numbers(socket->position, 3));
     set(map, "radius", number(socket->radius));
-    json_t *accepts = add_array(map, "accepts");
-    for (size_t i = 0; i < socket->accept_count; i++)
-        append(accepts, text(socket->accepts[i]));
+    set(map, "accepts", names(socket->accepts, socket->accept_count));
+    add_parent(map, &socket->parent);
+    set_mark(map, "part", socket->part);
+    set_mark(map, "thread", socket->thread);
     return map;
 }
 
@@ -71,6 +133,7 @@ static json_t *zone_to_json(const proto_zone *zone) {
     set(map, "position", numbers(zone->position, 3));
     set(map, "rotation", numbers(zone->rotation, 4));
     set(map, "size", numbers(zone->size, 3));
+    add_parent(map, &zone->parent);
     return map;
 }
 
@@ -85,8 +148,8 @@ static json_t *scene_to_json(const served_scene *served) {
         set(object, "rotation", numbers(source->objects[i].placement.rotation, 4));
         set(object, "min", numbers(listed->min, 3));
         set(object, "max", numbers(listed->max, 3));
-        if (listed->joint.type)
-            set(object, "joint", joint_to_json(json_object(), &listed->joint));
+        set_id(object, "parent", listed->parent);
+        add_traits(object, listed);
         append(objects, object);
     }
     json_t *sockets = add_array(map, "sockets");
@@ -95,6 +158,9 @@ static json_t *scene_to_json(const served_scene *served) {
     json_t *zones = add_array(map, "zones");
     for (size_t i = 0; i < source->zone_count; i++)
         append(zones, zone_to_json(&served->zones[i]));
+    json_t *layers = add_array(map, "layers");
+    for (uint32_t layer = 1; layer <= source->layers.count; layer++)
+        append(layers, name_to_json(scene_layer_name(served->scene, layer)));
     return map;
 }
 
@@ -128,10 +194,10 @@ json_t *rooms_to_json(const listed_room *rooms, size_t count, size_t limit) {
 
 static void add_zones(json_t *map, const report *report, const zone_marks *marks) {
     const scene *scene = report->served->scene;
-    json_t *names = add_array(map, "zones");
+    json_t *zones = add_array(map, "zones");
     for (uint32_t zone = 1; zone <= scene->description.zone_count; zone++)
         if (zone_marked(marks, zone))
-            append(names, text(scene_zone_name(scene, zone)));
+            append(zones, text(scene_zone_name(scene, zone)));
 }
 
 static json_t *hold_to_json(const char *key, uint32_t id, int side) {
@@ -148,6 +214,7 @@ json_t *user_to_json(const report *report, const reported_user *user) {
     if (user->role != ROLE_SPECTATOR) {
         set(map, "head", numbers(user->head, PROTO_POSE));
         set(map, "feet", numbers(user->feet, 3));
+        set_id(map, "ground", user->ground);
     }
     json_t *holding = add_array(map, "holding");
     for (int side = 0; side < HAND_SIDES; side++)
@@ -161,6 +228,19 @@ static const char *name_of(const report *report, const reported_object *object) 
     return object->own_name ? object->own_name : report->served->items[object->source].name;
 }
 
+static void add_holder(json_t *holders, object_holder holder) {
+    for (int side = 0; side < HAND_SIDES; side++)
+        if (holder.user && holder.hands >> side & 1)
+            append(holders, hold_to_json("user", holder.user, side));
+}
+
+static void add_value(json_t *map, const proto_object *now) {
+    if (now->has_value)
+        set(map, "value", number(now->value));
+    if (now->has_target)
+        set(map, "target", number(now->target));
+}
+
 json_t *object_to_json(const report *report, const reported_object *object) {
     const proto_item *source = &report->served->items[object->source];
     const proto_object *now = &object->now;
@@ -170,16 +250,17 @@ json_t *object_to_json(const report *report, const reported_object *object) {
         set(map, "like", text(source->name));
     set(map, "pose", numbers(now->pose, PROTO_POSE));
     set(map, "locked", json_boolean(object->locked));
-    if (source->joint.type) {
-        set(map, "joint", joint_to_json(json_object(), &source->joint));
-        set(map, "value", number(now->value));
-    }
+    set_mark(map, "fastened", now->fastened);
+    set_id(map, "parent", object->parent);
+    set_id(map, "carrier", now->carrier);
+    add_traits(map, source);
+    add_value(map, now);
     if (now->socket)
         set(map, "socket", text(now->socket));
     json_t *holders = add_array(map, "holders");
-    for (int side = 0; side < HAND_SIDES; side++)
-        if (now->holder && now->hands >> side & 1)
-            append(holders, hold_to_json("user", now->holder, side));
+    add_holder(holders, (object_holder){now->holder, now->hands});
+    for (uint32_t i = 0; i < now->other_count; i++)
+        add_holder(holders, now->others[i]);
     add_zones(map, report, &object->zones);
     return map;
 }
@@ -193,24 +274,55 @@ static void add_joints(json_t *room, const report *report) {
             continue;
         json_t *map = joint_to_json(name_to_json(name_of(report, object)), joint);
         set(map, "object", json_integer(object->now.id));
-        set(map, "value", number(object->now.value));
+        add_value(map, &object->now);
         set(map, "locked", json_boolean(object->locked));
         append(joints, map);
     }
 }
 
+static pose pose_of(const double numbers[PROTO_POSE]) {
+    return (pose){{(float)numbers[0], (float)numbers[1], (float)numbers[2]},
+                  {(float)numbers[3], (float)numbers[4], (float)numbers[5], (float)numbers[6]}};
+}
+
+// Puts a socket or a zone where its parent now has it, if that is in the room.
+static void follow_parent(const report *report, const proto_parent *parent, double position[3],
+                          double rotation[4]) {
+    for (size_t i = 0; parent->id && i < report->object_count; i++) {
+        const proto_object *now = &report->objects[i].now;
+        if (now->id != parent->id)
+            continue;
+        pose local = pose_of(parent->pose);
+        quat outer = pose_of(now->pose).rotation;
+        quat turn = quat_mul(outer, local.rotation);
+        proto_point_from_view(position, quat_rotate(outer, local.position), now->pose);
+        memcpy(rotation, (double[]){turn.x, turn.y, turn.z, turn.w}, sizeof(double[4]));
+        return;
+    }
+}
+
+// The list has the scene's own sockets, and not those on spawned copies of their parents.
 static void add_sockets(json_t *room, const report *report) {
+    const proto_socket *all = report->served->sockets;
     json_t *sockets = add_array(room, "sockets");
-    for (size_t i = 0; i < report->served->scene->description.socket_count; i++)
-        append(sockets, socket_to_json(&report->served->sockets[i]));
-    for (size_t i = 0; i < report->object_count; i++)
-        if (report->objects[i].socket)
-            set(json_array_get(sockets, report->objects[i].socket - 1), "object",
-                json_integer(report->objects[i].now.id));
+    for (size_t i = 0; i < report->served->scene->description.socket_count; i++) {
+        proto_socket socket = all[i];
+        follow_parent(report, &socket.parent, socket.position, (double[4]){0});
+        append(sockets, socket_to_json(&socket));
+    }
+    for (size_t i = 0; i < report->object_count; i++) {
+        const reported_object *object = &report->objects[i];
+        object_id parent = object->socket ? all[object->socket - 1].parent.id : 0;
+        if (object->socket && (!parent || parent == object->now.carrier))
+            set(json_array_get(sockets, object->socket - 1), "object",
+                json_integer(object->now.id));
+    }
 }
 
 static json_t *occupied_zone_to_json(const report *report, uint32_t zone) {
-    json_t *map = zone_to_json(&report->served->zones[zone - 1]);
+    proto_zone placed = report->served->zones[zone - 1];
+    follow_parent(report, &placed.parent, placed.position, placed.rotation);
+    json_t *map = zone_to_json(&placed);
     json_t *users = add_array(map, "users");
     for (size_t i = 0; i < report->user_count; i++)
         if (zone_marked(&report->users[i].zones, zone))
@@ -220,6 +332,15 @@ static json_t *occupied_zone_to_json(const report *report, uint32_t zone) {
         if (zone_marked(&report->objects[i].zones, zone))
             append(objects, json_integer(report->objects[i].now.id));
     return map;
+}
+
+static void add_layers(json_t *room, const proto_layers *layers) {
+    json_t *all = add_array(room, "layers");
+    for (size_t i = 0; i < layers->count; i++) {
+        json_t *layer = name_to_json(layers->names[i]);
+        set(layer, "on", json_boolean(!(layers->off >> i & 1)));
+        append(all, layer);
+    }
 }
 
 json_t *room_to_json(const char *name, const report *report) {
@@ -240,6 +361,7 @@ json_t *room_to_json(const char *name, const report *report) {
     json_t *zones = add_array(map, "zones");
     for (uint32_t zone = 1; zone <= source->zone_count; zone++)
         append(zones, occupied_zone_to_json(report, zone));
+    add_layers(map, &report->layers);
     return map;
 }
 

@@ -8,13 +8,14 @@
 #include "server/storage/sqlite/database.h"
 
 // In the order of event_field, which also numbers the parameters of an insertion, from 1.
-#define COLUMNS                                                                                    \
+#define FIRST_COLUMNS                                                                              \
     "number, date, tick, kind, user, user_name, subject, role, hand, object, object_name, name,"   \
     " reason, by, by_name, by_subject"
+#define COLUMNS FIRST_COLUMNS ", label"
 #define NEWEST "(SELECT coalesce(max(number), 0) FROM events WHERE room = ?1)"
 #define INSERT(number)                                                                             \
     "INSERT INTO events (room, " COLUMNS ") VALUES (?1, " number                                   \
-    ", ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+    ", ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
 
 static const database_format FORMAT = {
     .file_name = EVENT_STORE_FILE,
@@ -53,6 +54,28 @@ struct event_store {
     event_retention retention;
 };
 
+// A file from before labels gets their column at its next write. Until then it has to be read
+// without, since its disk may be full or the file damaged.
+static bool has_labels(const database *database) {
+    return sqlite3_table_column_metadata(database->file, "main", "events", "label", NULL, NULL,
+                                         NULL, NULL, NULL) == SQLITE_OK;
+}
+
+static bool add_labels(database *database, failure *error) {
+    return has_labels(database) ||
+           database_execute(database, "ALTER TABLE events ADD COLUMN label", "write", error);
+}
+
+// Selects the columns `before`, and then all of an event's.
+static sqlite3_stmt *prepare_select(database *database, const char *before, const char *conditions,
+                                    const char *room, failure *error) {
+    char *sql = memory_format("SELECT %s" FIRST_COLUMNS ", %s FROM events WHERE %s", before,
+                              has_labels(database) ? "label" : "NULL", conditions);
+    sqlite3_stmt *select = database_prepare(database, sql, room, error);
+    free(sql);
+    return select;
+}
+
 // Copies the rows that can still be read, and returns how many. Where one cannot, it looks for the
 // next in ever longer steps.
 static int64_t copy_readable(sqlite3_stmt *get, sqlite3_stmt *put) {
@@ -82,11 +105,11 @@ static int64_t salvage(event_store *store, const char *damaged_path) {
     // With that, SQLite reads a file that is shorter than its header says.
     database_execute(&old, "PRAGMA writable_schema = ON", "read", &error);
     sqlite3_stmt *get =
-        database_prepare(&old,
-                         "SELECT arrival, room, " COLUMNS " FROM events WHERE arrival > ?"
-                         " AND typeof(number) = 'integer' AND date > 0 AND kind GLOB '[a-z]*'"
-                         " AND length(kind) = length(CAST(kind AS BLOB)) ORDER BY arrival",
-                         NULL, &error);
+        prepare_select(&old, "arrival, room, ",
+                       "arrival > ?"
+                       " AND typeof(number) = 'integer' AND date > 0 AND kind GLOB '[a-z]*'"
+                       " AND length(kind) = length(CAST(kind AS BLOB)) ORDER BY arrival",
+                       NULL, &error);
     sqlite3_stmt *put = database_begin(&store->database, &error)
                             ? database_prepare(&store->database, INSERT("?"), NULL, &error)
                             : NULL;
@@ -179,7 +202,8 @@ bool event_store_write(event_store *store, const logged_event *events, size_t co
                        drop_count *drops, failure *error) {
     // For each event's room, and last for all rooms.
     int64_t *dropped = memory_zeroed(count + 1, sizeof *dropped);
-    bool written = database_begin(&store->database, error) && insert(store, events, count, error);
+    bool written = database_begin(&store->database, error) && add_labels(&store->database, error) &&
+                   insert(store, events, count, error);
     for (size_t i = 0; written && i < count; i++)
         if (i == 0 || strcmp(events[i].room, events[i - 1].room) != 0)
             written = trim(store, events[i].room, &dropped[i], error);
@@ -195,9 +219,9 @@ bool event_store_write(event_store *store, const logged_event *events, size_t co
 
 static sqlite3_stmt *prepare_search(event_store *store, const char *room, const event_query *query,
                                     failure *error) {
-    sqlite3_stmt *search = database_prepare(
-        &store->database,
-        "SELECT " COLUMNS " FROM events WHERE room = ?1 AND number > ?2 AND number <= ?3"
+    sqlite3_stmt *search = prepare_select(
+        &store->database, "",
+        "room = ?1 AND number > ?2 AND number <= ?3"
         " AND (?4 = '' OR instr(',' || ?4 || ',', ',' || kind || ','))"
         " AND (?5 = 0 OR user = ?5) AND (?6 = 0 OR object = ?6) AND date >= ?7 AND date < ?8"
         " AND ((?9 = '' OR user_name = ?9) AND (?10 = '' OR subject = ?10)"

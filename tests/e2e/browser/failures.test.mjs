@@ -69,7 +69,7 @@ test('a trainee at a desktop', async (t) => {
       };
       room.raycast = fail('crosshair');
       world.getObjectByName(`user:${room.id}`).update = fail('avatar');
-      world.getObjectByName('socket:rack').parent.update = fail('sockets');
+      world.getObjectByName('socket-markers').update = fail('sockets');
       world.scenery.getObjectByProperty('isMesh', true).frustumCulled = false;
       world.scenery.getObjectByProperty('isMesh', true).onAfterRender = () => (window.rendered = window.drawn('object:block').y);
     });

@@ -29,6 +29,14 @@ async function failure(tab) {
   return Promise.all(['#title', '#message', '#advice', '#detail'].map((part) => tab.textContent(part)));
 }
 
+test('the pump room opens by its scene alone, beside the lobby, with every mesh shown', async (t) => {
+  const lobby = await PlainClient.join(server.roomUrl('lobby'));
+  t.after(() => lobby.close());
+  const tab = await enter(t, `${server.url}/?scene=pump-room&quality=low`);
+  assert.deepEqual([lobby.welcome.scene.name, await tab.evaluate(() => window.holdfast.world.scene.name)], ['workshop', 'pump-room']);
+  assert.deepEqual(tab.problems, []);
+});
+
 test('the user list follows the room, names stay text, and the link is only the room', async (t) => {
   const tab = await enter(t, `${server.url}/?room=names&name=Host&scene=workshop&token=mine&quality=low`, WIDE);
   const notice = await collectNotices(tab);

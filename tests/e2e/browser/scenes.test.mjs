@@ -8,11 +8,12 @@ import { serveFor } from '../support/server.mjs';
 import { sceneFolder, WALLED_FLOOR as FLOOR } from '../support/server-scenes.mjs';
 import { until, useBrowser } from './support/browser.mjs';
 import { click, hint, takeMouse } from './support/mouse.mjs';
+import { openPane, outcome, press } from './support/panel.mjs';
 
 const { enter } = useBrowser();
 
 /** Serves the first of these files, which are bytes, text or JSON, and enters its room. */
-async function enterScene(t, files, options) {
+async function enterScene(t, files, options, query = '') {
   const folder = sceneFolder({});
   t.after(folder.remove);
   for (const [name, content] of Object.entries(files)) {
@@ -20,7 +21,7 @@ async function enterScene(t, files, options) {
     writeFileSync(folder.path(name), content.constructor === Object ? JSON.stringify(content) : content);
   }
   const server = await serveFor(t, { args: [folder.path(Object.keys(files)[0])] });
-  return enter(t, `${server.url}/?quality=low`, options);
+  return enter(t, `${server.url}/?quality=low${query}`, options);
 }
 
 const colorsOf = (tab) => tab.evaluate(() => [window.holdfast.world.scenery.getObjectByProperty('isMesh', true).material].flat().map(({ color }) => color.getHexString()));
@@ -102,6 +103,47 @@ test('nodes that are objects leave the scenery, keep their shapes, and can be ca
   await click(tab);
   await hint(tab, 'Click to put it down · Q to throw it');
   await until(tab, () => window.drawn('object:tin', 'knob').y > 1.1);
+  assert.deepEqual(tab.problems, []);
+});
+
+test('a part is drawn once, with its own object, and an animation where it is solid', async (t) => {
+  const keys = Buffer.from(new Float32Array([0, 4, 8, 0, 0, -3, 0, 2, -3, 0, 0, -3]).buffer);
+  const tab = await enterScene(t, {
+    'hoist.gltf': {
+      ...SHED,
+      scenes: [{ nodes: [0, 1, 5] }],
+      nodes: [
+        SHED.nodes[0],
+        { name: 'cage', mesh: GREY, translation: [0, 0, -3], children: [2, 4] },
+        { name: 'hatch', mesh: RED, translation: [0, 1, 0], scale: [0.5, 0.1, 0.5], children: [3], extras: { joint: 'hinge' } },
+        { name: 'plug', mesh: RED, translation: [0, 1, 0], scale: [0.2, 1, 0.2], extras: { mass: 1 } },
+        { name: 'spare', mesh: RED, translation: [0.8, 0, 0], scale: [0.2, 0.2, 0.2], extras: { mass: 1, present: false } },
+        SHED.nodes[6],
+      ],
+      animations: [{ channels: [{ sampler: 0, target: { node: 1, path: 'translation' } }], samplers: [{ input: 1, output: 2 }] }],
+      accessors: [...SHED.accessors, { bufferView: 1, componentType: 5126, count: 3, type: 'SCALAR', min: [0], max: [8] }, { bufferView: 1, byteOffset: 12, componentType: 5126, count: 3, type: 'VEC3' }],
+      bufferViews: [...SHED.bufferViews, { buffer: 1, byteLength: keys.length }],
+      buffers: [...SHED.buffers, { uri: `data:application/octet-stream;base64,${keys.toString('base64')}`, byteLength: keys.length }],
+    },
+  }, { viewport: { width: 900, height: 500 } }, '&role=instructor');
+  for (const name of ['scenery', 'object:cage', 'object:hatch', 'object:plug']) assert.equal((await cornersOf(tab, name)).length, FACES.length, name);
+  const [cage, plug, solid] = await until(tab, () => {
+    const { room, world } = window.holdfast;
+    world.draw(room.view());
+    const heights = [window.drawn('object:cage').y, window.drawn('object:plug').y, room.raycast([0, 9, -3], [0, -1, 0]).point[1]];
+    return heights[0] > 0.5 && heights;
+  });
+  assert.ok(Math.abs(plug - cage - 1.1) < 0.001 && Math.abs(solid - cage - 1.2) < 0.01, `${[cage, plug, solid]}`);
+
+  await tab.keyboard.press('i');
+  const pane = await openPane(tab, 'Objects');
+  await press(pane, 'cage');
+  await pane.getByLabel('Value in seconds').fill('4');
+  await tab.keyboard.press('Enter');
+  await outcome(tab, 'Sent cage to 4 s.');
+  await pane.locator('.selected .title small', { hasText: /^4 s$/ }).waitFor();
+  await press(pane, 'Loop');
+  await until(tab, () => [...window.holdfast.room.objects.values()].some(({ name, value }) => name === 'cage' && value < 3));
   assert.deepEqual(tab.problems, []);
 });
 

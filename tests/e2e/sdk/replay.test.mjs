@@ -3,11 +3,13 @@
 import assert from 'node:assert/strict';
 import { it } from 'node:test';
 import { openReplay, recordingUrl } from '../../../clients/js/dist/replay/index.js';
+import { relative } from '../../../clients/js/dist/math.js';
 import { signToken } from '../support/credentials.mjs';
 import { inClassroom, TRAINEE, useLesson } from '../support/lesson.mjs';
 import { repeatRecording } from '../support/long-recording.mjs';
+import { machineFolder, named } from '../support/machine-scenes.mjs';
 import { blocksOf, playAll } from '../support/recording-reader.mjs';
-import { collect, near, sendUntil, sleep, until } from '../support/sdk.mjs';
+import { act, collect, gap, near, sendUntil, sleep, until } from '../support/sdk.mjs';
 import { BALL, DOOR, mix, MUG } from '../support/sdk-hands.mjs';
 import { seeded } from '../support/seeded.mjs';
 import { Network, responseFrom } from './support/network.mjs';
@@ -246,4 +248,41 @@ test('what cannot be opened says why', async () => {
   await assert.rejects(open(lesson.id, { token: async () => signToken() }), { code: 'forbidden' });
   await assert.rejects(open('../..'), { code: 'bad_url' });
   await assert.rejects(openReplay(lesson.server.roomUrl('class')), { code: 'bad_url', message: /recordings\/ID/ });
+});
+
+it('between two states of a recording, riders and their loads stay in their places on moving ground', async (t) => {
+  const folder = machineFolder();
+  t.after(folder.remove);
+  const DECKS = { lift: 0, turntable: 10, wagon: 20 };
+  const { file, riders } = await inClassroom(async ({ join, readRecording }) => {
+    const rooms = await Promise.all(Object.keys(DECKS).map(() => join({ role: 'instructor' })));
+    const stand = (seconds) => Promise.all(rooms.map((room) => act(room, seconds, () => ({}))));
+    const [teacher] = rooms;
+    for (const [i, x] of Object.values(DECKS).entries()) await teacher.command({ action: 'move_user', user: rooms[i].id, position: [x + 1.5, 0.1, 0.5] });
+    await stand(0.5);
+    await teacher.command({ action: 'record', on: true });
+    const id = teacher.recording;
+    for (const name of Object.keys(DECKS)) await teacher.command({ action: 'move', object: named(teacher, name).id, value: 20 });
+    await stand(3);
+    await teacher.command({ action: 'record', on: false });
+    await sleep(100);
+    return { file: readRecording(id), riders: rooms.map((room) => room.id) };
+  }, [folder.path('rides.json')]);
+
+  const replay = await open(lesson.plant(file));
+  t.after(() => replay.close());
+  let worst = 0;
+  for (let time = replay.duration; time > 0.1; time -= 0.037) {
+    const { objects, users } = await viewAt(replay, time);
+    Object.keys(DECKS).forEach((name, i) => {
+      const onDeck = (point) => relative(objects.get(named(replay, name).id), [...point.slice(0, 3), 0, 0, 0, 1]);
+      worst = Math.max(worst, gap(onDeck(users.get(riders[i]).feet), [1.5, 0, 0.5]), gap(onDeck(objects.get(named(replay, `${name} box`).id)), [0, 0.951, -0.8]));
+    });
+  }
+  t.diagnostic(`at most ${(1000 * worst).toFixed(2)} mm off`);
+  assert.ok(worst < 0.01, `${worst}`);
+  await replay.seek(2.5);
+  const lift = named(replay, 'lift');
+  assert.deepEqual([lift.target, replay.users.get(riders[0]).avatar.ground, lift.value > 2], [20, lift.id, true]);
+  near(replay.zones.get('cab').position, [0, 1.1 + lift.value, 0], 0.002);
 });

@@ -54,8 +54,8 @@ async function teach({ join, readRecording }) {
 }
 
 /** Runs `story` on its own clock, with a stepped server that can record the room "class". */
-export async function inClassroom(story) {
-  const server = await SteppedServer.start({ sendRate: 60 });
+export async function inClassroom(story, scenes = []) {
+  const server = await SteppedServer.start({ scenes, sendRate: 60 });
   try {
     return await onClock((clock) => {
       server.tickOn(clock);

@@ -10,10 +10,11 @@ import { PlainClient } from './plain-client.mjs';
 export class PackedClient extends PlainClient {
   /** The bytes of every state so far. */
   packed = [];
-  #decoder;
+  decoder;
+  static Decoder = PackedDecoder;
 
   static async open(url) {
-    const client = new PackedClient(new WebSocket(url, 'holdfast.v1.packed'));
+    const client = new this(new WebSocket(url, 'holdfast.v1.packed'));
     await once(client.socket, 'open');
     return client;
   }
@@ -21,8 +22,8 @@ export class PackedClient extends PlainClient {
   decode(bytes) {
     if (bytes[0] !== 2) return decode(bytes);
     this.packed.push(bytes);
-    this.#decoder ??= new PackedDecoder(this.id, this.welcome.scene.origin);
-    return this.#decoder.decode(bytes);
+    this.decoder ??= new this.constructor.Decoder(this.id, this.welcome.scene.origin);
+    return this.decoder.decode(bytes);
   }
 
   send(message) {

@@ -1,4 +1,5 @@
-// The packed codec as docs/packed-protocol.md gives it, sharing nothing with the server's.
+// The packed codec as docs/packed-protocol.md gives it, sharing nothing with the server's. Like a client from before
+// machines, it knows nothing of a state's tail: packed-tail.mjs reads that.
 import { Quaternion, Vector3 } from 'three';
 
 const SIDES = ['left', 'right'];
@@ -10,7 +11,7 @@ const placed = (position, rotation, local) => plus(position, new Vector3(...loca
 const setBits = (mask, count) => times(count, (i) => i).filter((i) => mask & (1 << i));
 const startsFinger = (joint) => joint === 1 || joint % 5 === 0;
 
-class Bits {
+export class Bits {
   at = 0;
   constructor(bytes) {
     this.bytes = bytes;
@@ -99,6 +100,8 @@ const holdingOf = (holding) => (holding ? { holding } : {});
 export class PackedDecoder {
   #tick = 0;
   #avatars = new Map();
+  /** The bytes that the last state had after all that was read. */
+  unread;
 
   /** `id` and `origin` are from the welcome. */
   constructor(id, origin) {
@@ -134,7 +137,8 @@ export class PackedDecoder {
     const you = { seq: bits.count(), epoch: bits.count() };
     const flags = bits.u(8);
     if (!(flags & 1)) return { you, stopped: [] };
-    const bump = setBits(bits.u(8), 6).map((i) => [...SIDES, 'front', 'back', 'up', 'down'][i]);
+    const touches = bits.u(8);
+    const bump = setBits(touches, 6).map((i) => [...SIDES, 'front', 'back', 'up', 'down'][i]);
     const [x, z, yaw, ...feet] = bits.floats(7);
     const head = this.#world(bits.floats(7));
     const [fade = 0] = bits.floats(flags & 4 ? 1 : 0);
@@ -145,7 +149,7 @@ export class PackedDecoder {
     });
     const origin = this.#world([x, feet[1], z]);
     times(flags & 64 ? bits.count() : 0, () => bits.u(8));
-    const body = { origin, yaw, grounded: Boolean(flags & 2), fade, bump, head, feet: this.#world(feet.slice(0, 3)) };
+    const body = { origin, yaw, grounded: Boolean(flags & 2), ...(touches & 64 && { climbing: true }), fade, bump, head, feet: this.#world(feet.slice(0, 3)) };
     return { you: { ...you, ...body }, stopped, raised: flags & 128 };
   }
 
@@ -187,6 +191,7 @@ export class PackedDecoder {
     for (const [side, joints] of stopped) you[side].joints = joints;
     const objects = times(bits.count(), () => this.#object(bits));
     if (raised) you.origin[1] = this.origin[1] + bits.floats(1)[0];
+    this.unread = bits.bytes.subarray(bits.at / 8);
     return { type: 'state', tick: this.#tick, you, users: everyone.filter((user) => user !== own), objects };
   }
 }

@@ -6,17 +6,20 @@ import { gzipSync, inflateSync } from 'node:zlib';
 import { decode, decodeMulti } from '@msgpack/msgpack';
 
 import { expect } from './api.mjs';
-import { PackedDecoder } from './packed-codec.mjs';
+import { TailDecoder } from './packed-tail.mjs';
 
 // A gzip stream ends with the CRC-32 and the length of its contents.
 export const crc32 = (bytes) => gzipSync(bytes).subarray(-8).readUInt32LE();
+
+// A state leaves out what an object no longer has.
+const NO_NEWS = { socket: undefined, value: undefined, target: undefined, carrier: undefined, fastened: undefined };
 
 const byId = (list) => new Map(list.map((each) => [each.id, each]));
 
 /** Plays one chunk's `[time, message]`s. Returns its events, and the whole room at each state. */
 export function playChunk(welcome, [[, opening], ...rest]) {
   assert.equal(opening.type, 'opening');
-  const decoder = new PackedDecoder(0, welcome.scene.origin);
+  const decoder = new TailDecoder(0, welcome.scene.origin);
   const users = byId(opening.users);
   const objects = byId([...welcome.objects.filter(({ id }) => !opening.removed.includes(id)), ...opening.objects]);
   const played = { frames: [], events: [] };
@@ -24,7 +27,7 @@ export function playChunk(welcome, [[, opening], ...rest]) {
     if (message instanceof Uint8Array) {
       const state = decoder.decode(message);
       for (const avatar of state.users) users.set(avatar.id, { name: users.get(avatar.id).name, ...avatar });
-      for (const news of state.objects) objects.set(news.id, { ...objects.get(news.id), socket: undefined, ...news });
+      for (const news of state.objects) objects.set(news.id, { ...objects.get(news.id), ...NO_NEWS, ...news });
       played.frames.push({ time, tick: state.tick, users: new Map(users), objects: new Map(objects) });
       continue;
     }

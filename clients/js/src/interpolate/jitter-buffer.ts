@@ -88,6 +88,11 @@ export class Track<T> {
     return this.#samples[this.#samples.length - 1].value;
   }
 
+  /** Changes all of its history. */
+  rewrite(change: (value: T) => T): void {
+    for (const sample of this.#samples) sample.value = change(sample.value);
+  }
+
   /** `interval` is the usual time between states. */
   add(timestamp: number, value: T, interval: number): void {
     const samples = this.#samples;

@@ -1,7 +1,7 @@
 // The messages of docs/protocol.md, and the codec of those that are not packed.
 
 import { Decoder, Encoder } from '@msgpack/msgpack';
-import type { Command, Message, RoomEvent } from '../events.js';
+import type { Command, CommandResult, Message, RoomEvent } from '../events.js';
 import type { Avatar, Role, RoomObject, Socket, User, Vec3, You, Zone } from '../types.js';
 
 export const SUBPROTOCOL = 'holdfast.v1.packed';
@@ -35,6 +35,8 @@ export interface RoomListing {
   objects: RoomObject[];
   sockets?: Socket[];
   zones?: Zone[];
+  strength?: number;
+  layers?: { name: string; on: boolean }[];
 }
 
 export interface Welcome extends RoomListing {
@@ -46,7 +48,10 @@ export interface Welcome extends RoomListing {
   fence?: number;
 }
 
-export type ObjectUpdate = Pick<RoomObject, 'id' | 'pose' | 'holders' | 'value' | 'socket'>;
+/** A state says that an object has none of these by leaving the key out. */
+export const OPTIONAL_IN_STATE = ['value', 'target', 'carrier', 'socket', 'fastened'] as const;
+
+export type ObjectUpdate = Pick<RoomObject, 'id' | 'pose' | 'holders' | (typeof OPTIONAL_IN_STATE)[number]>;
 
 export interface State {
   type: 'state';
@@ -79,11 +84,10 @@ export function publicEvent(message: EventMessage): RoomEvent {
   return event;
 }
 
-export interface Result {
+export interface Result extends CommandResult {
   type: 'result';
   id: number;
   error?: { code: string; message: string };
-  object?: number;
 }
 
 export type ServerMessage =

@@ -1,11 +1,10 @@
 // Turns an input's pointers into what the protocol has: hands that take and put down, and teleports.
 
-import { changeOfSpace, compose, levelOf, positionOf, relative } from '../math.js';
+import { changeOfSpace, compose, levelOf, positionOf, relative, SIDES } from '../math.js';
 import type { Aim, Input, Pointer, Pose, Side } from '../types.js';
-import { RemoteHand, rigPose, type PointerFrame } from './remote-hand.js';
-import { findFloor, findTarget, isAtObject, type PredictedRoom, type Target } from './targets.js';
+import { RemoteHand, rigPose, type PointerFrame, type Ways } from './remote-hand.js';
+import { findFloor, findTarget, isAtObject, pointNow, type PredictedRoom, type Target } from './targets.js';
 
-const SIDES = ['left', 'right'] as const;
 // As long as the server keeps the hold of a hand that is not tracked.
 const LOST_SECONDS = 1;
 // A select hand that acts at a distance looks closed, but not so far that it takes what it passes.
@@ -26,6 +25,7 @@ export class Pointing {
   aims: Aim[] = [];
   readonly #presses = new Map<Pointer['id'], Press>();
   readonly #hands = new Map<Side, RemoteHand>();
+  readonly #ways: Ways = new WeakMap();
   #head?: Pose;
 
   /** The input with what its pointers do. An input that has no list of them ends whatever they were doing. */
@@ -48,6 +48,8 @@ export class Pointing {
       if (!blurred) hand.step({ ...frame, realGrip: pointers.find((pointer) => pointer.side === side)?.grip });
       if (hand.done || (!blurred && hasRealHand(side, input))) this.#hands.delete(side);
       else output[side] = hand.controller;
+      const other = side === 'left' ? 'right' : 'left';
+      if (hand.helper && this.#hands.has(side) && !this.#hands.has(other) && !input[other]) output[other] = hand.helper;
     }
     return output;
   }
@@ -63,7 +65,7 @@ export class Pointing {
     // Letting go jogs the hand, so the last frame's aim stands.
     else if (pressed && press.target?.action === 'teleport') press.target = findFloor(room, ray) ?? { ...press.target, refusal: 'no_floor' };
     if (ends) press.hand?.release();
-    if (ends && press.target?.action === 'teleport' && !press.target.refusal) output.teleport ??= press.target.point;
+    if (ends && press.target?.action === 'teleport' && !press.target.refusal) output.teleport ??= pointNow(room, press.target);
 
     if (pressed) this.#presses.set(id, Object.assign(press, { pointer, lostFor: 0 }));
     else this.#presses.delete(id);
@@ -83,12 +85,14 @@ export class Pointing {
 
   #begin(press: Press, frame: PointerFrame, input: Input): void {
     const { pointer, target } = press;
+    // Any press ends the turning of a screw, and does nothing else.
+    if ([...this.#hands.values()].some((hand) => hand.interrupt(pointer.side))) return void (press.target = undefined);
     if (!target || target.refusal || target.action === 'teleport') return;
     const carrier = this.#carrier(pointer.side);
-    if (target.action === 'put') return carrier?.put(target);
+    if (target.action !== 'take') return carrier?.use(target);
     if (carrier?.carried?.id === target.object) return void (press.hand = carrier);
     const side = sidesFor(pointer, frame.head).find((each) => !this.#hands.has(each) && !hasRealHand(each, input));
-    if (side) this.#hands.set(side, (press.hand = new RemoteHand(side, target.point, frame)));
+    if (side) this.#hands.set(side, (press.hand = new RemoteHand(side, target, frame, this.#ways)));
   }
 
   #carrier(side: Side | undefined): RemoteHand | undefined {

@@ -1,7 +1,7 @@
 // Turns the application's frames into the protocol's numbered, timed inputs.
 
 import { HoldfastError } from '../error.js';
-import { headingOf } from '../math.js';
+import { headingOf, SIDES } from '../math.js';
 import type { Input, You } from '../types.js';
 import type { Frame } from './solver.js';
 
@@ -35,7 +35,7 @@ export function checkInput(input: Input): void {
     checkNumbers('input.pointers[].ray', ray, 7);
     if (grip) checkNumbers('input.pointers[].grip', grip, 7);
   }
-  for (const side of ['left', 'right'] as const) {
+  for (const side of SIDES) {
     const hand = input[side];
     if (!hand) continue;
     if ('grip' in hand) {

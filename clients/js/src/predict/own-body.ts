@@ -1,16 +1,16 @@
 // Your own body as it is drawn: the solver's prediction, with its jumps eased.
 
 import type { RoomEvents } from '../events.js';
-import { distance, shifted } from '../math.js';
-import type { Hand, Vec3, View, You } from '../types.js';
-import { EasedPoint, MAX_EASED_DISTANCE } from './easing.js';
-import type { PredictedState } from './solver.js';
+import { EasedPoint, MAX_EASED_DISTANCE } from '../interpolate/easing.js';
+import { distance, shifted, SIDES } from '../math.js';
+import type { Hand, Vec3, You } from '../types.js';
 
-const SIDES = ['left', 'right'] as const;
 // A smaller rise in one frame is a slope, and no jolt.
 const MIN_STEP = 0.02;
 // However fast the stairs are taken, the view keeps within this of the head.
 const MAX_STAIR_OFFSET = 0.45;
+// Radians. On ground that turns, a yaw that is predicted again differs by rounding.
+const SAME_YAW = 1e-3;
 // A cut that the page did not ask for comes out of black, in this many seconds.
 const BLINK_SECONDS = 0.4;
 
@@ -27,13 +27,6 @@ export function newTouches(before: You, after: You): RoomEvents['touch'][] {
   );
 }
 
-/** The farthest that the head, a wrist or a held object is from where it was. */
-export function maxDisplacement(before: PredictedState, after: PredictedState): number {
-  const wrists = SIDES.map((side) => [before.you[side]?.wrist, after.you[side]?.wrist]);
-  const objects = after.objects.map(({ id, pose }) => [before.objects.find((old) => old.id === id)?.pose, pose]);
-  return Math.max(...[[before.you.head, after.you.head], ...wrists, ...objects].map(([a, b]) => (a && b ? distance(a, b) : 0)));
-}
-
 function shiftedHand(hand: Hand | undefined, by: Vec3): Hand | undefined {
   return hand && { ...hand, joints: hand.joints && shifted(hand.joints, by), wrist: shifted(hand.wrist, by, 3) };
 }
@@ -45,7 +38,7 @@ export class OwnBody {
   readonly #stairs = new EasedPoint();
   #blinkedAt = -Infinity;
 
-  /** A frame has been predicted. With `teleport`, it asked for one. */
+  /** A frame has been predicted. With `teleport`, it asked for one. Here and below, `before` has been carried along by the ground. */
   stepped(before: You, after: You, teleport: boolean, now: number): void {
     if (teleport || before.epoch !== after.epoch) return this.#cut();
     const [from, to] = [before.feet[1], after.feet[1]];
@@ -57,7 +50,8 @@ export class OwnBody {
 
   /** The same frame has been predicted again, from a newer state. */
   reconciled(before: You, after: You, now: number): void {
-    if (before.epoch !== after.epoch || before.yaw !== after.yaw || distance(before.head, after.head) > MAX_EASED_DISTANCE) {
+    const turned = Math.abs(Math.sin((after.yaw - before.yaw) / 2)) > SAME_YAW / 2;
+    if (before.epoch !== after.epoch || turned || distance(before.head, after.head) > MAX_EASED_DISTANCE) {
       this.blink(now);
       return this.#cut();
     }
@@ -77,14 +71,12 @@ export class OwnBody {
     return this.#stairs.at(now);
   }
 
-  view(you: You, now: number): Pick<View, 'rig' | 'fade' | 'grounded' | 'bump' | 'you'> {
+  view(you: You, now: number): You {
     const stairOffset = this.stairOffset(now);
     const by = shifted(this.#rig.at(now), stairOffset);
     const [left, right] = SIDES.map((side) => shiftedHand(you[side], shifted(this.#hands[side].at(now), stairOffset)));
-    const { grounded, bump } = you;
     const fade = Math.max(you.fade, 1 - (now - this.#blinkedAt) / BLINK_SECONDS);
-    const avatar = { head: shifted(you.head, by, 3), feet: shifted(you.feet, by), left, right };
-    return { rig: { origin: shifted(you.origin, by), yaw: you.yaw }, fade, grounded, bump, you: avatar };
+    return { ...you, origin: shifted(you.origin, by), head: shifted(you.head, by, 3), feet: shifted(you.feet, by), left, right, fade };
   }
 
   #cut(): void {

@@ -1,36 +1,47 @@
 // Keeps the latest of the solver's predictions, and what is drawn of them.
 
 import type { RoomEvents } from '../events.js';
+import { Drawing, type Override } from '../interpolate/drawing.js';
 import type { Interpolated } from '../interpolate/interpolation.js';
-import type { Pose, RoomObject, Socket, View, You } from '../types.js';
-import { maxDisplacement, newTouches, OwnBody } from './own-body.js';
-import { OwnObjects } from './own-objects.js';
-import type { Frame, PredictedState, Reconciliation, Solver } from './solver.js';
+import { distance } from '../math.js';
+import type { RoomState } from '../room-state.js';
+import type { View, You } from '../types.js';
+import { newTouches, OwnBody } from './own-body.js';
+import { MAX_EASED_MACHINE, OwnObjects } from './own-objects.js';
+import { movedYou, Prediction } from './prediction.js';
+import { SharedObjects } from './shared-objects.js';
+import type { Frame, Reconciliation, Solver } from './solver.js';
+
+// An input that came late is predicted again in a later tick, and among machines that rounds differently.
+const ROUNDING = 1e-4;
+// Your predicted time goes on only with input. After this many seconds with none, machines are drawn as others see them.
+const IDLE = 0.25;
 
 export class Predictor {
   corrections = 0;
   lastCorrection = 0;
   readonly #body = new OwnBody();
+  #drawing!: Drawing;
   #objects!: OwnObjects;
-  #latest?: PredictedState;
+  #shared!: SharedObjects;
+  #latest?: Prediction;
+  #steppedAt = -Infinity;
+  /** Of the latest state, on the server's clock. */
+  #timestamp = 0;
   /** The solver has had a state on this connection, and so can predict. */
   #started = false;
   /** The last frame, if that was only shown. */
   #unsentFrame?: Frame;
 
-  constructor(
-    private readonly objects: ReadonlyMap<number, RoomObject>,
-    private readonly sockets: ReadonlyMap<string, Socket>,
-  ) {}
+  constructor(private readonly room: RoomState) {}
 
   /** Absent until the first state, and for good where nothing is predicted. */
   get you(): You | undefined {
     return this.#latest?.you;
   }
 
-  /** Where an object is for your own hands. */
-  poseOf({ id, pose }: RoomObject): Pose {
-    return this.#latest?.objects.find((object) => object.id === id)?.pose ?? pose;
+  get prediction(): Prediction | undefined {
+    return this.#latest;
   }
 
   blink(now: number): void {
@@ -40,7 +51,9 @@ export class Predictor {
   /** A new connection counts inputs and time afresh. What was shown meanwhile is its first input, unless that will `recenter`. */
   restart(solver: Solver, recenter: boolean): void {
     if (!solver.hasScene) this.#latest = undefined;
-    this.#objects = new OwnObjects(this.objects, this.sockets);
+    this.#drawing = new Drawing();
+    this.#objects = new OwnObjects(this.room, this.#drawing);
+    this.#shared = new SharedObjects(this.room.objects);
     this.#unsentFrame &&= recenter ? undefined : { ...this.#unsentFrame, seq: 1 };
     this.#started = false;
   }
@@ -49,10 +62,11 @@ export class Predictor {
   stepped(solver: Solver, frame: Frame, sent: boolean, now: number): RoomEvents['touch'][] {
     const before = this.#latest;
     if (!before) return [];
-    const after = (this.#latest = solver.view());
+    const after = (this.#latest = new Prediction(solver.view(), this.room.objects));
     this.#unsentFrame = sent ? undefined : frame;
-    this.#body.stepped(before.you, after.you, frame.teleport !== undefined, now);
-    this.#objects.update(after, false, now);
+    this.#steppedAt = now;
+    this.#body.stepped(before.carriedTo(after), after.you, frame.teleport !== undefined, now);
+    this.#objects.update(after, false, false, now);
     return newTouches(before.you, after.you);
   }
 
@@ -61,28 +75,39 @@ export class Predictor {
     const moved = replayed ? this.#reconcile(solver, now) : 0;
     if (corrected || moved > 0) this.corrections++;
     if (moved > 0) this.lastCorrection = moved;
-    this.#objects.confirm(seq, timestamp);
+    this.#objects.confirm(seq, (this.#timestamp = timestamp));
   }
 
   /** The solver has taken a change to an object. */
   edited(solver: Solver, id: number, now: number): void {
     if (this.#started) this.#reconcile(solver, now);
-    this.#objects.forget(id);
+    if (!this.#latest?.isMachine(id)) this.#objects.forget(id);
   }
 
-  /** Your own part of a view, falling back on the `confirmed` state. Your objects go into `interpolated`. */
-  view(confirmed: You, interpolated: Interpolated, now: number): Omit<View, 'users' | 'objects' | 'values'> {
-    this.#objects.draw(interpolated, this.#body.stairOffset(now), now);
-    return this.#body.view(this.you ?? confirmed, now);
+  /** With no prediction, your body is the `confirmed` one. */
+  view(confirmed: You, interpolated: Interpolated & { time: number }, now: number): View {
+    const [drawing, latest] = [this.#drawing, this.#latest];
+    const stairOffset = this.#body.stairOffset(now);
+    this.#objects.advance(interpolated.time);
+    const shared: Override = (id, placed) => this.#shared.draw(id, placed, latest!, drawing.poseOf, interpolated.time > this.#timestamp, now);
+    const others = drawing.draw(interpolated, now, latest && ((id, placed) => this.#objects.draw(id, shared(id, placed), stairOffset, now)));
+    const eased = this.#body.view(latest?.you ?? confirmed, now);
+    const shift = drawing.shiftOf('you', { carrier: eased.ground, frame: latest ? latest.frame : this.room.objects.get(eased.ground ?? 0)?.pose }, eased.feet);
+    const you = shift ? movedYou(eased, shift) : eased;
+    const { origin, yaw, fade, grounded, climbing = false, bump } = you;
+    return { rig: { origin, yaw }, fade, grounded, climbing, bump, you: drawing.withHands('you', you), ...others };
   }
 
   /** Returns by how far the prediction has changed. */
   #reconcile(solver: Solver, now: number): number {
     if (this.#unsentFrame) solver.frame(this.#unsentFrame, 0, false);
-    const [before, after] = [this.#latest, solver.view()];
+    const [before, after] = [this.#latest, new Prediction(solver.view(), this.room.objects)];
     [this.#latest, this.#started] = [after, true];
-    this.#objects.update(after, true, now);
-    if (before) this.#body.reconciled(before.you, after.you, now);
-    return before ? maxDisplacement(before, after) : 0;
+    this.#objects.update(after, true, now - this.#steppedAt > IDLE, now);
+    if (!before) return 0;
+    this.#body.reconciled(before.carriedTo(after), after.you, now);
+    if (distance(before.you.head, after.you.head) > MAX_EASED_MACHINE) this.#body.blink(now);
+    const moved = before.displacement(after);
+    return moved < ROUNDING && (before.frame || before.you.left?.on || before.you.right?.on || after.state.machines.length > 0) ? 0 : moved;
   }
 }

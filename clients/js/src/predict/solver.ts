@@ -4,7 +4,7 @@ import { Decoder } from '@msgpack/msgpack';
 import { HoldfastError } from '../error.js';
 import type { ObjectUpdate, RoomListing, State } from '../net/messages.js';
 import { addWrists } from '../skeleton.js';
-import type { Input, Landing, RayHit, Side, Vec3, Workings, You } from '../types.js';
+import type { Input, Landing, Pose, RayHit, Side, Vec3, Workings, You } from '../types.js';
 
 interface Exports {
   memory: WebAssembly.Memory;
@@ -49,6 +49,10 @@ export interface PredictedState {
   objects: ObjectUpdate[];
   /** What they have let go of. `landed` is how many seconds it flew. */
   flying: { object: ObjectUpdate; landed?: number }[];
+  /** The powered and animated joints at the time of `you`, each with its pose in its carrier's frame. */
+  machines: { id: number; value: number; pose: Pose }[];
+  /** What you carry with others. `lead` is from where the server last had your grip to where your hands want it. */
+  shared: { id: number; lead: Vec3 }[];
 }
 
 const HAND_NUMBERS = 101;
@@ -129,12 +133,12 @@ export class Solver {
   }
 
   view(): PredictedState {
-    type More = Pick<PredictedState, 'flying'> & { touched: Record<Side, number[]> };
-    const [{ you, objects }, { flying, touched }] = this.#decode<[PredictedState, More]>(this.#call.solver_view());
+    type More = Pick<PredictedState, 'flying'> & Partial<PredictedState> & { touched: Record<Side, number[]> };
+    const [{ you, objects }, { flying, touched, machines = [], shared = [] }] = this.#decode<[PredictedState, More]>(this.#call.solver_view());
     addWrists(you);
     if (you.left) you.left.touched = touched.left;
     if (you.right) you.right.touched = touched.right;
-    return { you, objects, flying };
+    return { you, objects, flying, machines, shared };
   }
 
   ray(origin: Vec3, direction: Vec3, range: number): RayHit | undefined {

@@ -2,6 +2,7 @@
 // by the time that the loser's input arrives, the winner has often moved it away.
 
 import type { RoomEvents } from '../events.js';
+import { SIDES } from '../math.js';
 import type { EventMessage } from '../net/messages.js';
 import type { RoomObject, Side, You } from '../types.js';
 
@@ -11,7 +12,7 @@ export class UnconfirmedGrasps {
 
   /** The input `seq` has been predicted. */
   stepped(before: You | undefined, after: You | undefined, seq: number): void {
-    for (const hand of ['left', 'right'] as const) {
+    for (const hand of SIDES) {
       const object = after?.[hand]?.holding;
       if (object && object !== before?.[hand]?.holding) this.#byHand.set(hand, { object, seq });
     }

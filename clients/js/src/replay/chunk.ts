@@ -51,7 +51,7 @@ export interface Entry {
 }
 
 function checked(opening: Opening): Opening {
-  const lists = [opening.users, opening.removed ?? [], opening.objects ?? []];
+  const lists = [opening.users, opening.removed ?? [], opening.objects ?? [], opening.layers ?? []];
   if (lists.every((list) => Array.isArray(list) && list.every(Boolean))) return opening;
   throw new Error("a chunk's opening is not whole");
 }

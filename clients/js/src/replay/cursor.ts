@@ -1,9 +1,9 @@
 // The room at one moment of a recording.
 
-import { blendAvatar, blendObject, placementOf, type Placement } from '../interpolate/blend.js';
-import { viewOf } from '../interpolate/interpolation.js';
+import { blendBody, blendObject, bodyOf, placementOf, type Body, type Placement } from '../interpolate/blend.js';
+import { Drawing } from '../interpolate/drawing.js';
 import { RoomState } from '../room-state.js';
-import type { Avatar, RoomObject, User, View } from '../types.js';
+import type { RoomObject, User, View } from '../types.js';
 import type { Chunk, Entry, PartialState, StateDecoder } from './chunk.js';
 import { countUntil } from './event-list.js';
 import type { Opening, RecordingStart } from './types.js';
@@ -45,21 +45,24 @@ export class Cursor {
 
   view(): Pick<View, 'users' | 'objects' | 'values'> {
     const { next, fraction = 0 } = this.#toward ?? {};
-    const [users, objects] = [new Map<number, Avatar>(), new Map<number, Placement>()];
+    const [users, objects] = [new Map<number, Body>(), new Map<number, Placement>()];
     const [nextUsers, nextObjects] = [byId(next && this.decoder.avatars(next)), byId(next?.objects)];
+    const poses = (id: number) => this.roomState.objects.get(id)?.pose;
+    const nextPoses = (id: number) => nextObjects.get(id)?.pose ?? poses(id);
     for (const [id, { avatar }] of this.roomState.users) {
-      const to = nextUsers.get(id);
-      if (avatar) users.set(id, to ? blendAvatar(avatar, to, fraction) : avatar);
+      const [from, to] = [avatar && bodyOf(avatar, avatar.ground, poses), nextUsers.get(id)];
+      if (from) users.set(id, to ? blendBody(from, bodyOf(to, to.ground, nextPoses, from), fraction) : from);
     }
     for (const [id, object] of this.roomState.objects) {
-      const to = nextObjects.get(id);
-      objects.set(id, to ? blendObject(object, to, fraction) : placementOf(object));
+      const [from, to] = [placementOf(object, object.carrier, poses), nextObjects.get(id)];
+      objects.set(id, to ? blendObject(from, placementOf({ ...to, joint: object.joint }, to.carrier, nextPoses, from), fraction) : from);
     }
-    return viewOf({ users, objects });
+    // All of it is at one moment, so nothing is eased, and a seek leaves no trace.
+    return new Drawing().draw({ users, objects }, 0);
   }
 
-  #fill(roomState: RoomState, users: User[], objects: RoomObject[]): void {
-    roomState.applyWelcome({ ...this.start, users: users.map((user) => ({ ...user })), objects }, this.sceneUrl, true);
+  #fill(roomState: RoomState, users: User[], objects: RoomObject[], layers = this.start.layers): void {
+    roomState.applyWelcome({ ...this.start, users: users.map((user) => ({ ...user })), objects, layers }, this.sceneUrl, true);
   }
 
   #play(roomState: RoomState, entries: Entry[]): void {
@@ -75,14 +78,14 @@ export class Cursor {
   }
 
   /** Plays from the chunk's opening into a scratch state, and then copies the outcome. */
-  #jump({ users, removed = [], objects: changed = [] }: Opening, entries: Entry[]): void {
+  #jump({ users, removed = [], objects: changed = [], layers }: Opening, entries: Entry[]): void {
     const objects = byId([...this.start.objects, ...changed]);
     const renewed = byId(changed);
     for (const id of removed) if (!renewed.has(id)) objects.delete(id);
     const scratch = new RoomState();
-    this.#fill(scratch, users, [...objects.values()]);
+    this.#fill(scratch, users, [...objects.values()], layers);
     this.#play(scratch, entries);
-    this.#fill(this.roomState, [...scratch.users.values()], [...scratch.objects.values()]);
+    this.#fill(this.roomState, [...scratch.users.values()], [...scratch.objects.values()], [...scratch.layers].map(([name, on]) => ({ name, on })));
     for (const [id, user] of this.roomState.users) user.avatar = scratch.users.get(id)?.avatar;
   }
 }

@@ -107,6 +107,10 @@ export class Replay extends Emitter<ReplayEvents> {
     return this.#cursor.roomState.zones;
   }
 
+  get layers(): ReadonlyMap<string, boolean> {
+    return this.#cursor.roomState.layers;
+  }
+
   /** Fetches the description of the static scene, as the server has it now. */
   async scene(): Promise<Scene> {
     if (this.#sceneUrl) return fetchScene(this.#sceneUrl);
@@ -141,7 +145,7 @@ export class Replay extends Emitter<ReplayEvents> {
     if (this.#playing) this.#step();
     if (!this.#closed && !this.waiting) this.#chunks.readAhead(this.#time, this.#playing ? READ_AHEAD * this.#speed : 0);
     const { origin, yaw, head, feet, fade, grounded, bump } = SPECTATOR;
-    return { rig: { origin, yaw }, you: { head, feet }, fade, grounded, bump, ...this.#cursor.view() };
+    return { rig: { origin, yaw }, you: { head, feet }, fade, grounded, climbing: false, bump, ...this.#cursor.view() };
   }
 
   /** Ends its requests, and frees what it has fetched. */

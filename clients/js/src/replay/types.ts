@@ -67,4 +67,5 @@ export interface Opening {
   users: User[];
   removed?: number[];
   objects?: RoomObject[];
+  layers?: RoomListing['layers'];
 }

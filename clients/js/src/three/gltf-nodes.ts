@@ -14,25 +14,27 @@ export function nodeIndexPlugin(parser: GLTFParser): GLTFLoaderPlugin {
   return { name: 'holdfast_node_numbers' };
 }
 
+const indexOf = (node: THREE.Object3D) => (node.userData as { gltfNode?: number }).gltfNode;
+
 export function nodesOf(root: THREE.Object3D): Map<number, THREE.Object3D> {
   const nodes = new Map<number, THREE.Object3D>();
   root.traverse((node) => {
-    const { gltfNode } = node.userData as { gltfNode?: number };
-    if (gltfNode !== undefined) nodes.set(gltfNode, node);
+    const index = indexOf(node);
+    if (index !== undefined) nodes.set(index, node);
   });
   return nodes;
 }
 
 /** A skin would stay behind with its bones, so its mesh is copied as it is stored. */
-function rigidCopy(node: THREE.Object3D): THREE.Object3D {
+function rigidCopy(node: THREE.Object3D, omit: ReadonlySet<number | undefined>): THREE.Object3D {
   const copy = node instanceof THREE.SkinnedMesh ? new THREE.Mesh().copy(node as THREE.Mesh, false) : node.clone(false);
-  for (const child of node.children) copy.add(rigidCopy(child));
+  for (const child of node.children) if (!omit.has(indexOf(child))) copy.add(rigidCopy(child, omit));
   return copy;
 }
 
-/** A copy of the node and all below it, with `matrix`, which may shear, for its transform. */
-export function copyNode(node: THREE.Object3D, matrix: readonly number[]): THREE.Object3D {
-  const copy = rigidCopy(node);
+/** A copy of the node and all below it but the nodes in `omit`, with `matrix`, which may shear, for its transform. */
+export function copyNode(node: THREE.Object3D, matrix: readonly number[], omit: readonly number[]): THREE.Object3D {
+  const copy = rigidCopy(node, new Set(omit));
   copy.matrixAutoUpdate = false;
   copy.matrix.fromArray(matrix);
   copy.matrixWorldNeedsUpdate = true;

@@ -8,6 +8,7 @@ import { KTX2Loader } from 'three/addons/loaders/KTX2Loader.js';
 import { clone } from 'three/addons/utils/SkeletonUtils.js';
 import type { Model, Scene } from '../index.js';
 import { copyNode, nodeIndexPlugin, nodesOf } from './gltf-nodes.js';
+import { markLayers } from './layers.js';
 import { parseObj } from './obj.js';
 import { sameOriginPlugin } from './same-origin.js';
 import { meshesOf } from './utils.js';
@@ -28,9 +29,9 @@ interface MeshFile {
   nodes: Map<number, THREE.Object3D>;
 }
 
-/** The part of a file that a model shows, in the file's own axes. */
-function copyPart({ root, nodes }: MeshFile, { node, matrix, omit }: Model): THREE.Object3D {
-  if (node !== undefined && matrix) return copyNode(nodes.get(node) ?? new THREE.Group(), matrix);
+/** The part of a file that a model shows, in the file's own axes. `objectNodes` are drawn as objects of their own. */
+function copyPart({ root, nodes }: MeshFile, { node, matrix, omit }: Model, objectNodes: readonly number[]): THREE.Object3D {
+  if (node !== undefined && matrix) return copyNode(nodes.get(node) ?? new THREE.Group(), matrix, objectNodes);
   const copy = clone(root);
   if (!omit) return copy;
   const copies = nodesOf(copy);
@@ -67,6 +68,7 @@ export class Models {
 
   constructor(
     renderer: THREE.WebGLRenderer,
+    private readonly scene: Scene,
     private readonly options: LoadOptions,
   ) {
     const decoders = new URL(options.decoders ?? 'decoders/', location.href).href;
@@ -80,17 +82,19 @@ export class Models {
     const { mesh, up, scale } = model;
     const file = this.#files.get(mesh) ?? this.#load(mesh).then((root) => ({ root, nodes: nodesOf(root) }));
     this.#files.set(mesh, file);
-    const upright = new THREE.Group().add(copyPart(await file, model));
+    const objectNodes = this.scene.world.flatMap((part) => (part.mesh === mesh ? (part.omit ?? []) : []));
+    const upright = new THREE.Group().add(copyPart(await file, model, objectNodes));
     if (up === 'z') upright.rotation.x = -Math.PI / 2;
     const scaled = new THREE.Group().add(upright);
     scaled.scale.fromArray(scale);
     return scaled;
   }
 
-  scenery(scene: Scene): Promise<THREE.Object3D[]> {
+  scenery(): Promise<THREE.Object3D[]> {
     return Promise.all(
-      scene.world.map(async (part) => {
+      this.scene.world.map(async (part) => {
         const model = await this.instance(part);
+        markLayers(model.children[0], part);
         model.position.fromArray(part.position);
         model.quaternion.set(...part.rotation).normalize();
         return model;

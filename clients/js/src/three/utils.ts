@@ -4,7 +4,7 @@ import { Matrix4, Mesh, Quaternion, Vector3, type BufferGeometry, type Material,
 import type { Pose, Room } from '../index.js';
 
 /** What a world shows: a room, or a replay, which has no `self` and takes no `input`. */
-export type Source = Pick<Room, 'users' | 'objects' | 'scene' | 'view'> & Partial<Pick<Room, 'self' | 'input' | 'aims'>>;
+export type Source = Pick<Room, 'users' | 'objects' | 'scene' | 'view'> & Partial<Pick<Room, 'self' | 'input' | 'aims' | 'layers'>>;
 
 export type AnyMesh = Mesh<BufferGeometry, Material | Material[]>;
 

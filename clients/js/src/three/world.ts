@@ -6,6 +6,7 @@ import { headingOf } from '../math.js';
 import { AimMarkers } from './aim-markers.js';
 import { Avatars } from './avatars.js';
 import { loadHandModels, type HandModels } from './hand-mesh.js';
+import { layeredParts, type LayeredPart } from './layers.js';
 import { Models, type LoadOptions } from './models.js';
 import { Props } from './props.js';
 import { Sticks, thumbstick } from './sticks.js';
@@ -28,15 +29,17 @@ export class World<R extends Source = Room> extends THREE.Group {
   readonly #aims: AimMarkers;
   readonly #fadeShell = createFadeShell();
   readonly #sticks: Sticks;
+  #layered: LayeredPart[] = [];
   #tracking?: { space: XRReferenceSpace; tracker: XRTracker };
 
   /** Fetches the room's meshes, and puts `camera` on the rig. */
   static async load<R extends Source>(room: R, renderer: THREE.WebGLRenderer, camera: THREE.Camera, options: LoadOptions = {}): Promise<World<R>> {
-    const models = new Models(renderer, options);
     const [scene, hands] = await Promise.all([room.scene(), loadHandModels()]);
+    const models = new Models(renderer, scene, options);
     const world = new World(room, scene, renderer.xr, camera, models, hands, options);
-    const [scenery] = await Promise.all([models.scenery(world.scene), world.props.load()]);
+    const [scenery] = await Promise.all([models.scenery(), world.props.load()]);
     for (const model of scenery) world.scenery.add(model);
+    world.#layered = layeredParts(world.scenery);
     world.draw(room.view());
     return world;
   }
@@ -90,6 +93,7 @@ export class World<R extends Source = Room> extends THREE.Group {
     this.rig.rotation.y = view.rig.yaw;
     this.#fadeShell.material.opacity = view.fade;
     this.#fadeShell.visible = view.fade > 0;
+    for (const { part, layer } of this.#layered) part.visible = this.room.layers?.get(layer) !== false;
     guarded(() => this.props.update(view));
     guarded(() => this.#avatars.update(view, this.#viewer(view)));
     guarded(() => this.#aims.update(this.room.aims ?? [], view.you.head));

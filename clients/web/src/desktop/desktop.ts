@@ -121,6 +121,7 @@ export class Desktop {
     const [x, z] = controls.direction;
     const speed = Math.min(controls.running ? RUN_SPEED : WALK_SPEED, this.world.scene.walk.speed);
     const velocity = x === 0 && z === 0 ? arms.walkVelocity : new Vector3(x, 0, z).setLength(speed).applyAxisAngle(UP, arms.view.rig.yaw + controls.yaw);
+    if (arms.barred) velocity.addScaledVector(arms.barred, -Math.max(velocity.dot(arms.barred), 0));
     const recenter = this.#suspended;
     this.#suspended = false;
     return { head: toPose(eye, new Quaternion().setFromEuler(this.#gaze)), ...hands, move: [velocity.x, velocity.z], recenter };

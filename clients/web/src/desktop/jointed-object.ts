@@ -1,22 +1,21 @@
-// A jointed object as its user thinks of it: open or closed, with a handle, and needing space to move.
+// A jointed object as its user thinks of it: between two ends, with a handle, and needing space to move.
 
-import type { Joint, View } from 'holdfast-client';
+import type { Joint, Pose, RoomObject, View } from 'holdfast-client';
 import { matrixOf, type Prop } from 'holdfast-client/three';
 import { Box3, MathUtils, Matrix4, Plane, Vector3 } from 'three';
 import { UP } from '../math.js';
+import { endsOf, LARGEST_LEVER } from '../page/joint-words.js';
 import { verticesOf } from '../render/vertices.js';
 
 // Within this fraction of its range from an end, a joint counts as being there: opening fingers may nudge it.
 const AT_END = 0.05;
+// A screw that is no larger than this across its axis is turned by its head, and a larger one by its rim or bar.
+const LARGEST_KNOB = 0.12;
+// The cosine from which an axis points at the eye well enough to be reached along.
+const FACING = 0.4;
 const SWEEP_SAMPLES = 16;
 // Heights over the feet at which a body is tried against the object.
 const BODY_HEIGHTS = [0.4, 0.8, 1.2, 1.6];
-
-/** Closed is as the scene has it placed. One that opens both ways opens to the side that `value` is on. */
-export function endsOf({ min, max }: Joint, value = 0): { open: number; close: number } {
-  const close = MathUtils.clamp(0, min, max);
-  return { open: close === max || value < close ? min : max, close };
-}
 
 // Whatever comes within this of sticking out the farthest is part of the handle.
 const HANDLE_DEPTH = 0.02;
@@ -31,11 +30,14 @@ interface Handle {
   outward: Vector3;
 }
 
-/** A door or a wheel is held by its broad side, and a drawer, which lies flat, by its end. */
-function faceAxis({ bounds }: Prop, joint: Joint, up: Vector3): Vector3 {
+/** A door or a wheel is held by its broad side, and a drawer, which lies flat, by its end. A lever may be held along its axis. */
+function faceAxis({ bounds }: Prop, joint: Joint, eye: Vector3, up: Vector3): Vector3 {
   const size = bounds.getSize(new Vector3()).toArray();
   const thinnest = new Vector3().setComponent(size.indexOf(Math.min(...size)), 1);
-  return joint.type === 'slider' && Math.abs(thinnest.dot(up)) > 0.7 ? new Vector3(...joint.axis) : thinnest;
+  const axis = new Vector3(...joint.axis);
+  if (joint.type === 'slider') return Math.abs(thinnest.dot(up)) > 0.7 ? axis : thinnest;
+  const toEye = eye.clone().sub(bounds.getCenter(new Vector3())).normalize();
+  return Math.hypot(...size) < LARGEST_LEVER && Math.abs(toEye.dot(axis)) > Math.min(Math.abs(toEye.dot(thinnest)), FACING) ? axis : thinnest;
 }
 
 /** Estimates from its mesh where an object is meant to be held, since a scene does not say. */
@@ -62,7 +64,7 @@ const cache = new WeakMap<Prop, Map<string, Vector3>>();
 
 /** The handle on the side that faces `eye`. That and `up` are in the object's frame. */
 function findHandle(prop: Prop, joint: Joint, eye: Vector3, up: Vector3): Handle {
-  const outward = faceAxis(prop, joint, up);
+  const outward = faceAxis(prop, joint, eye, up);
   if (outward.dot(eye) < outward.dot(prop.bounds.getCenter(new Vector3()))) outward.negate();
   const sides = cache.get(prop) ?? new Map<string, Vector3>();
   const side = outward.toArray().join();
@@ -79,26 +81,43 @@ export class JointedObject {
     private readonly view: () => View,
   ) {}
 
+  get object(): RoomObject {
+    return this.prop.object;
+  }
+
   get name(): string {
-    return this.prop.object.name;
+    return this.object.name;
   }
 
   get value(): number {
-    return this.view().values.get(this.prop.object.id) ?? 0;
+    return this.view().values.get(this.object.id) ?? this.joint.max;
   }
 
-  /** From 0 to 1. */
-  get openness(): number {
-    const { open, close } = endsOf(this.joint, this.value);
-    return MathUtils.inverseLerp(close, open, this.value);
+  /** From 0 at its rest to 1 at its far end. */
+  get along(): number {
+    const { rest, far } = endsOf(this.joint, this.value);
+    return MathUtils.inverseLerp(rest, far, this.value);
   }
 
-  get ajar(): boolean {
-    return this.openness > AT_END && this.openness < 1 - AT_END;
+  /** Where a click moves it, and where the other button does if there is another way to go. */
+  get goals(): [first: number, second?: number] {
+    const [{ min, max, spring }, { along }] = [this.joint, this];
+    const { rest, far } = endsOf(this.joint, this.value);
+    const bothWays = rest > min && rest < max;
+    if (spring !== undefined || along <= AT_END) return bothWays ? [far, far === max ? min : max] : [far];
+    return along >= 1 - AT_END ? [rest] : along < 0.5 ? [far, rest] : [rest, far];
+  }
+
+  get isKnob(): boolean {
+    return this.prop.bounds.getSize(new Vector3()).toArray().every((size, axis) => size * (1 - Math.abs(this.joint.axis[axis])) < LARGEST_KNOB);
+  }
+
+  get pose(): Pose {
+    return this.view().objects.get(this.object.id) ?? this.object.pose;
   }
 
   get frame(): Matrix4 {
-    return matrixOf(this.view().objects.get(this.prop.object.id) ?? this.prop.object.pose);
+    return matrixOf(this.pose);
   }
 
   handle(eye: Vector3): Handle {
@@ -118,15 +137,9 @@ export class JointedObject {
     return turn.setPosition(anchor.clone().sub(anchor.applyMatrix4(turn)));
   }
 
-  /** The metres that a point on it goes for a radian, or for a metre. */
-  lever(point: Vector3): number {
-    const tiny = 1e-3;
-    return point.clone().applyMatrix4(this.motion(tiny)).distanceTo(point) / tiny;
-  }
-
   /** The level direction in which to give way, if on its way to `goal` it would come within `clearance` of a body. */
   escapeDirection(feet: Vector3, goal: number, clearance: number): Vector3 | undefined {
-    const limit = this.joint.type === 'hinge' ? 2 * Math.PI : Infinity;
+    const limit = this.joint.type === 'slider' ? Infinity : 2 * Math.PI;
     const rest = MathUtils.clamp(goal - this.value, -limit, limit);
     for (let sample = 0; sample <= SWEEP_SAMPLES; sample++) {
       const frame = this.motion((rest * sample) / SWEEP_SAMPLES).multiply(this.frame);

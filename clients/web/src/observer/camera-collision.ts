@@ -5,6 +5,7 @@ import { Box3, DoubleSide, InstancedMesh, Matrix4, Ray, Vector3, type BufferGeom
 import { MeshBVH } from 'three-mesh-bvh';
 
 interface Instance {
+  mesh: Object3D;
   geometry: BufferGeometry;
   matrix: Matrix4;
   bounds: Box3;
@@ -22,9 +23,12 @@ function instancesOf(scenery: Object3D): Instance[] {
     const { geometry, matrixWorld } = mesh;
     if (!geometry.boundingBox) geometry.computeBoundingBox();
     const matrices = instanceMatrices(mesh).map((matrix) => matrix.premultiply(matrixWorld).premultiply(toScene));
-    return matrices.map((matrix) => ({ geometry, matrix, bounds: geometry.boundingBox!.clone().applyMatrix4(matrix) }));
+    return matrices.map((matrix) => ({ mesh, geometry, matrix, bounds: geometry.boundingBox!.clone().applyMatrix4(matrix) }));
   });
 }
+
+/** What is in a layer that is off is hidden. */
+const isShown = (node: Object3D | null): boolean => !node || (node.visible && isShown(node.parent));
 
 export class CameraCollision {
   #instances?: Instance[];
@@ -37,8 +41,8 @@ export class CameraCollision {
   clearance(from: Vector3, direction: Vector3, range: number): number {
     const swept = new Box3().setFromPoints([from, from.clone().addScaledVector(direction, range)]);
     let clear = range;
-    for (const { geometry, matrix, bounds } of (this.#instances ??= instancesOf(this.scenery))) {
-      if (!bounds.intersectsBox(swept)) continue;
+    for (const { mesh, geometry, matrix, bounds } of (this.#instances ??= instancesOf(this.scenery))) {
+      if (!bounds.intersectsBox(swept) || !isShown(mesh)) continue;
       const ray = new Ray(from.clone(), direction.clone()).applyMatrix4(matrix.clone().invert());
       const hit = this.#treeOf(geometry).raycastFirst(ray, DoubleSide);
       if (hit) clear = Math.min(clear, hit.point.applyMatrix4(matrix).distanceTo(from));

@@ -46,7 +46,8 @@ export class Address {
   constructor() {
     const query = new URLSearchParams(location.search);
     const option = (key: string) => query.get(key) || undefined;
-    this.room = option('room') ?? 'lobby';
+    // A room keeps its scene, so the second built-in one cannot share the lobby with the first.
+    this.room = option('room') ?? (option('scene') === 'pump-room' ? 'pump-room' : 'lobby');
     this.highQuality = option('quality') !== 'low';
     this.debug = query.has('debug');
     const token = this.#takeToken();

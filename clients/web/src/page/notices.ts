@@ -1,12 +1,13 @@
 // Tells the user what happens in the room and to the connection.
 
-import type { Room } from 'holdfast-client';
+import { isLoose, massOf, type Room, type SocketEvent } from 'holdfast-client';
 import { userName } from 'holdfast-client/three';
-import { endsOf } from '../desktop/jointed-object.js';
 import { teleportRefusal } from '../vr/teleport.js';
 import { element } from './dom.js';
 import { cannot } from './error-text.js';
+import { sentence } from './event-text.js';
 import type { Hud } from './hud.js';
+import { hindranceOf, say, tooHeavy, wordsFor } from './joint-words.js';
 import { onPresence } from './presence.js';
 
 const LOST = 'Connection lost. Reconnecting…';
@@ -14,30 +15,62 @@ const PAUSED = 'The room is paused. It will go on by itself…';
 const MOVING = 'The room is moving to another server. One moment…';
 // A move is usually over in a round trip or two, and then needs no notice.
 const QUIET_MOVE_MILLISECONDS = 1000;
+// A second hand takes a moment to follow the first onto a heavy thing.
+const SECOND_HAND_MILLISECONDS = 1000;
 
 export const heldByAnother = (name: string) => `Someone else is holding the ${name}`;
 
+const capitalised = (text: string) => text[0].toUpperCase() + text.slice(1);
+const whoIn = (room: Room, id: number) => (id === room.id ? 'You' : userName(room.users.get(id)));
+
+function noticeStops(room: Room, hud: Hud): void {
+  room.on('stop', ({ user, object: id, reason }) => {
+    const object = room.objects.get(id);
+    if (reason === 'blocked') return hud.notify(`The ${object?.name ?? 'machine'} has stopped: something is in its way`);
+    const joint = object?.joint;
+    // A spring's return is no news.
+    if (!joint || reason === 'arrived' || joint[reason] === joint.spring) return;
+    const [words, name] = [wordsFor({ ...object, joint }, joint[reason]), `the ${object.name}`];
+    hud.notify(user ? `${whoIn(room, user)} ${say(words, 'deed', name)}` : capitalised(say(words, 'outcome', name)));
+  });
+}
+
+function noticeWeight(room: Room, hud: Hud): void {
+  const check = (id: number) => {
+    const object = room.objects.get(id);
+    if (!object || !isLoose(object)) return;
+    const [mass, { holders }] = [massOf(object, room.objects), object];
+    const own = holders.filter(({ user }) => user === room.id).length;
+    if (own === 0 || mass <= holders.length * room.strength) return;
+    const bothWouldDo = own === 1 && mass <= (holders.length + 1) * room.strength;
+    hud.notify(bothWouldDo ? `The ${object.name} is too heavy for one hand. Use both, or have someone else take hold too` : tooHeavy(object.name));
+  };
+  room.on('grab', ({ user, object }) => user === room.id && setTimeout(() => check(object), SECOND_HAND_MILLISECONDS));
+}
+
 function noticeInteractions(room: Room, hud: Hud): void {
-  const who = (id: number) => (id === room.id ? 'You' : userName(room.users.get(id)));
   const what = (id = 0) => room.objects.get(id)?.name ?? 'object';
   room.on('release', ({ user, object, reason }) => {
     if (user === room.id && reason === 'stuck') hud.notify(`The ${what(object)} got stuck`);
     if (user === room.id && reason === 'untracked') hud.notify(`You lost hold of the ${what(object)}`);
   });
-  room.on('stop', ({ user, object, reason }) => {
-    const joint = room.objects.get(object)?.joint;
-    const closed = joint && joint[reason] === endsOf(joint).close;
-    const done = closed ? 'closed' : 'fully opened';
-    hud.notify(user ? `${who(user)} ${done} the ${what(object)}` : `The ${what(object)} was ${done}`);
-  });
-  // These have no user after a fall, or when an instructor or an application did it.
-  room.on('socket', ({ user, object, name }) => user && hud.notify(`${who(user)} put the ${what(object)} on the ${name}`));
-  room.on('unsocket', ({ user, object, name }) => user && hud.notify(`${who(user)} took the ${what(object)} from the ${name}`));
+  const noticeSocket = (event: SocketEvent) => {
+    const { user, object, name } = event;
+    // It has no user after a fall, or when an instructor or an application did it.
+    if (!user) return;
+    const socket = room.sockets.get(name);
+    const named = { user_name: whoIn(room, user), object_name: `the ${what(object)}`, name: socket?.part || socket?.thread ? name : `the ${name}` };
+    hud.notify(sentence({ ...event, ...named }, room));
+  };
+  room.on('socket', noticeSocket);
+  room.on('unsocket', noticeSocket);
   room.on('refused', ({ user, object, reason }) => {
     if (user !== room.id) return;
     if (reason === 'locked') hud.notify(`The ${what(object)} is locked`);
+    const refused = room.objects.get(object ?? 0);
+    if (reason === 'fastened') hud.notify((refused && hindranceOf(refused)) ?? `The ${what(object)} is fastened`);
     if (reason === 'held') hud.notify(heldByAnother(what(object)));
-    const refusal = teleportRefusal(reason);
+    const refusal = object ? undefined : teleportRefusal(reason);
     if (refusal) hud.notify(`Cannot go there: ${refusal.toLowerCase()}`);
   });
   room.on('respawn', ({ user, object, reason }) => {
@@ -108,6 +141,8 @@ export function showNotices(room: Room, hud: Hud): void {
   noticeRecording(room, hud);
   onPresence(room, { joined: (user) => hud.notify(`${userName(user)} joined`), left: (user) => hud.notify(`${userName(user)} left`) });
   noticeInteractions(room, hud);
+  noticeStops(room, hud);
+  noticeWeight(room, hud);
   noticeCommands(room, hud);
   room.on('error', (error) => hud.notify(cannot('do that', error)));
   noticeConnection(room, hud);

@@ -8,6 +8,7 @@ export interface SceneObject {
   min: Vec3;
   max: Vec3;
   joint?: Pick<Joint, 'type'>;
+  animation?: object;
 }
 
 export interface Scenes {

@@ -16,6 +16,8 @@ export interface PanelServices {
   api: Api;
   picker: Picker;
   markers: Markers;
+  /** The ids of the machines that stand where something stopped them. */
+  blocked: Pick<ReadonlySet<number>, 'has'>;
   /** What tabs keep while they are not shown. */
   memory: Map<string, unknown>;
 }

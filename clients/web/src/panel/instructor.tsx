@@ -1,6 +1,6 @@
 // Puts the instructor's panel on the page, and its markers in the scene.
 
-import type { View } from 'holdfast-client';
+import type { Room, View } from 'holdfast-client';
 import type { World } from 'holdfast-client/three';
 import { render } from 'preact';
 import type { Camera } from 'three';
@@ -25,6 +25,19 @@ function Prompt({ picker }: { picker: Picker }) {
   );
 }
 
+/** A state does not say that a machine is blocked: it is so from its event until it moves again. */
+function watchBlocked(room: Room): PanelServices['blocked'] {
+  const blocked = new Map<number, { tick: number; value?: number }>();
+  room.on('stop', ({ object, reason, tick }) => (reason === 'blocked' ? blocked.set(object, { tick }) : blocked.delete(object)));
+  room.on('state', (tick) => {
+    for (const [id, stop] of blocked) {
+      const value = room.objects.get(id)?.value;
+      if (value === undefined || (tick >= stop.tick && value !== (stop.value ??= value))) blocked.delete(id);
+    }
+  });
+  return blocked;
+}
+
 export class Instructor {
   readonly #services: PanelServices;
   readonly #button = element('instructor-button');
@@ -33,7 +46,7 @@ export class Instructor {
   constructor(world: World, camera: Camera, viewpoint: Viewpoint, address: Address, hud: Hud) {
     const { room } = world;
     const [picker, markers] = [new Picker(world, camera, hud.canvas), new Markers(room)];
-    this.#services = { room, world, viewpoint, address, picker, markers, memory: new Map(), api: new Api(address.options.token) };
+    this.#services = { room, world, viewpoint, address, picker, markers, blocked: watchBlocked(room), memory: new Map(), api: new Api(address.options.token) };
     world.add(picker, markers);
     picker.onChange = () => this.#draw();
     viewpoint.onChange(() => this.#draw());

@@ -15,7 +15,7 @@ const KINDS = {
   Zones: 'zone_enter,zone_leave',
   Refusals: 'refused',
   Falls: 'respawn',
-  Steering: 'added,removed,moved,locked,unlocked,reset',
+  Steering: 'added,removed,moved,locked,unlocked,layer_on,layer_off,reset',
   Recording: 'recording_started,recording_stopped',
 };
 const MAX_NAMES = 3;

@@ -9,7 +9,7 @@ import { Filters, queryOf, type Filter } from './log-filter.js';
 import { LoadStatus, useResource } from './use-resource.js';
 import { PAGE, Pager, usePersistentState } from './widgets.js';
 
-function Row({ entry }: { entry: Entry }) {
+function Row({ panel, entry }: { panel: PanelContext; entry: Entry }) {
   const date = new Date(entry.date);
   const today = date.toDateString() === new Date().toDateString();
   return (
@@ -18,7 +18,7 @@ function Row({ entry }: { entry: Entry }) {
         {!today && <>{date.toLocaleDateString([], { month: 'short', day: 'numeric' })}<br /></>}
         {date.toLocaleTimeString([], { hourCycle: 'h23' })}
       </time>
-      <span>{sentenceParts(entry).map((part) => (typeof part === 'string' ? part : <bdi>{part.name}</bdi>))}</span>
+      <span>{sentenceParts(entry, panel.room).map((part) => (typeof part === 'string' ? part : <bdi>{part.name}</bdi>))}</span>
     </li>
   );
 }
@@ -41,7 +41,7 @@ function Events({ panel, query }: { panel: PanelContext; query: Query }) {
         <button onClick={download}>Download CSV</button>
       </div>
       <LoadStatus of={resource} />
-      <ul class="log" aria-label="Events">{entries.map((entry) => <Row key={entry.number} entry={entry} />)}</ul>
+      <ul class="log" aria-label="Events">{entries.map((entry) => <Row key={entry.number} panel={panel} entry={entry} />)}</ul>
       {resource.value && entries.length === 0 && <p class="aside">No event matches.</p>}
     </>
   );

@@ -1,9 +1,9 @@
 // What only the instructor sees in the scene: the zones, and a box round the selected object. Their edges show through walls.
 
-import type { Room, View, Zone } from 'holdfast-client';
+import { poseIn, type Room, type View, type Zone } from 'holdfast-client';
 import { Label, matrixOf, userColor } from 'holdfast-client/three';
 import * as THREE from 'three';
-import { pointOf } from '../math.js';
+import { pointOf, rotationOf } from '../math.js';
 import { Lines } from '../render/lines.js';
 import type { Bounds } from './placement.js';
 
@@ -21,11 +21,10 @@ function cornersOf({ min, max }: Bounds, place: THREE.Matrix4): THREE.Vector3[] 
   return Array.from({ length: 8 }, (_, index) => corner(index).applyMatrix4(place));
 }
 
-function createZone({ name, position, rotation, size }: Zone, color: THREE.Color): THREE.Group {
+function createZone({ name, size }: Zone, color: THREE.Color): THREE.Group {
   const material = new THREE.MeshBasicMaterial({ color, transparent: true, opacity: 0.14, depthWrite: false, side: THREE.DoubleSide, toneMapped: false });
   const faces = new THREE.Mesh(CUBE, material);
   faces.scale.fromArray(size.map((length) => Math.max(length - 2 * INSET, INSET)));
-  faces.quaternion.fromArray(rotation).normalize();
   const edges = new Lines(2, true);
   edges.box(cornersOf({ min: [-0.5, -0.5, -0.5], max: [0.5, 0.5, 0.5] }, new THREE.Matrix4().compose(faces.position, faces.quaternion, faces.scale)), color);
   edges.end();
@@ -34,9 +33,8 @@ function createZone({ name, position, rotation, size }: Zone, color: THREE.Color
   label.scale.multiplyScalar(0.35);
   label.position.y = size[1] / 2;
   label.center.y = 1.2;
-  const zone = Object.assign(new THREE.Group(), { name: `zone:${name}` });
-  zone.position.fromArray(position);
-  return zone.add(faces, edges, label);
+  // The box turns with the zone, and the label stays above it.
+  return Object.assign(new THREE.Group(), { name: `zone:${name}` }).add(new THREE.Group().add(faces, edges), label);
 }
 
 export class Markers extends THREE.Group {
@@ -59,6 +57,7 @@ export class Markers extends THREE.Group {
   }
 
   update(view: View): void {
+    if (this.#zones.visible) this.#placeZones(view);
     const object = this.room.objects.get(this.selected ?? 0);
     this.#box.visible = object !== undefined;
     if (!object) return;
@@ -66,5 +65,14 @@ export class Markers extends THREE.Group {
     this.#box.begin(pointOf(pose));
     this.#box.box(cornersOf(object, matrixOf(pose)), SELECTED);
     this.#box.end();
+  }
+
+  #placeZones(view: View): void {
+    [...this.room.zones.values()].forEach((zone, index) => {
+      const [marker, pose] = [this.#zones.children[index], poseIn(zone, view.objects)];
+      marker.visible = !zone.parent || view.objects.has(zone.parent);
+      marker.position.fromArray(pose);
+      marker.children[0].quaternion.copy(rotationOf(pose));
+    });
   }
 }

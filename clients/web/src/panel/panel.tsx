@@ -4,6 +4,7 @@ import { useEffect, useLayoutEffect, useReducer, useRef, useState } from 'preact
 import { plain } from '../page/dom.js';
 import { cannot } from '../page/error-text.js';
 import type { PanelContext, PanelServices, Question } from './context.js';
+import { LayersTab } from './layers-tab.js';
 import { LogTab } from './log-tab.js';
 import { ObjectsTab } from './objects-tab.js';
 import { PeopleTab } from './people-tab.js';
@@ -12,9 +13,9 @@ import { RoomsTab } from './rooms-tab.js';
 import { Confirmation } from './widgets.js';
 import { ZonesTab } from './zones-tab.js';
 
-const TABS = { People: PeopleTab, Objects: ObjectsTab, Zones: ZonesTab, Log: LogTab, Recordings: RecordingsTab, Rooms: RoomsTab };
+const TABS = { People: PeopleTab, Objects: ObjectsTab, Zones: ZonesTab, Layers: LayersTab, Log: LogTab, Recordings: RecordingsTab, Rooms: RoomsTab };
 type Tab = keyof typeof TABS;
-const NAMES = Object.keys(TABS) as Tab[];
+const tabsFor = ({ room }: PanelServices) => (Object.keys(TABS) as Tab[]).filter((name) => name !== 'Layers' || room.layers.size > 0);
 
 // The room's users and objects change in place, so the panel looks at them again this often.
 const REDRAW_MILLISECONDS = 250;
@@ -44,7 +45,7 @@ function Header({ panel, close }: { panel: PanelContext; close: () => void }) {
     panel.attempt(on ? 'start recording' : 'stop recording', async () => void (await room.command({ action: 'record', on })));
   };
   const reset = () => {
-    const consequence = 'Every object goes back to how the scene has it, and added ones are removed. The log and the recordings stay.';
+    const consequence = 'Every object and layer goes back to how the scene has it, and added objects are removed. The log and the recordings stay.';
     panel.confirm({ title: 'Reset the room?', consequence, verb: 'Reset', option: 'Also send everyone back to the start' }, 'reset the room', async (users) => {
       await room.command({ action: 'reset', users });
       return 'Reset the room.';
@@ -60,19 +61,19 @@ function Header({ panel, close }: { panel: PanelContext; close: () => void }) {
   );
 }
 
-function Tabs({ tab, select }: { tab: Tab; select: (tab: Tab) => void }) {
+function Tabs({ names, tab, select }: { names: Tab[]; tab: Tab; select: (tab: Tab) => void }) {
   const list = useRef<HTMLDivElement>(null);
   const press = (event: KeyboardEvent) => {
-    const at = NAMES.indexOf(tab);
-    const goal = { ArrowLeft: at - 1, ArrowRight: (at + 1) % NAMES.length, Home: 0, End: -1 }[event.key];
+    const at = names.indexOf(tab);
+    const goal = { ArrowLeft: at - 1, ArrowRight: (at + 1) % names.length, Home: 0, End: -1 }[event.key];
     if (goal === undefined) return;
     event.preventDefault();
-    select(NAMES.at(goal)!);
+    select(names.at(goal)!);
     [...list.current!.querySelectorAll('button')].at(goal)!.focus();
   };
   return (
     <div ref={list} role="tablist" onKeyDown={press}>
-      {NAMES.map((name) => (
+      {names.map((name) => (
         <button role="tab" aria-selected={name === tab} aria-controls="tab" tabIndex={name === tab ? 0 : -1} onClick={() => select(name)}>{name}</button>
       ))}
     </div>
@@ -131,7 +132,7 @@ export function Panel({ services, open, close }: { services: PanelServices; open
     <>
       <aside class="own-keys" aria-label="Instructor's panel" tabIndex={-1} onKeyDown={({ key }) => key === 'Escape' && close()}>
         <Header panel={panel} close={close} />
-        <Tabs tab={tab} select={switchTab} />
+        <Tabs names={tabsFor(services)} tab={tab} select={switchTab} />
         <div key={tab} ref={body} id="tab" role="tabpanel" aria-label={tab} tabIndex={-1}><Content panel={panel} /></div>
         <footer>
           <p role="status">{!outcome?.failed && outcome?.text}</p>

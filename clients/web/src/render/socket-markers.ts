@@ -1,57 +1,66 @@
 // Shows where what you hold can be put: a bubble round each socket that would take it.
 
-import type { Room, RoomObject, Socket, View } from 'holdfast-client';
-import { matrixOf, type Prop, type Props } from 'holdfast-client/three';
+import { isNearSocket, poseIn, socketsOpenTo, type Room, type RoomObject, type Socket, type View } from 'holdfast-client';
 import * as THREE from 'three';
+import { pointOf } from '../math.js';
 
 const WAITING = new THREE.Color('#ffd9a0');
 const READY = new THREE.Color('#5cf08a');
+const BALL = new THREE.IcosahedronGeometry(1, 6);
+// A part's own socket would hide the work while the part comes off. It shows once the part has been this many radii away...
+const AWAY = 2;
+// ...and not to someone who is farther from it than this, and so has other plans.
+const OWN_SOCKET_RANGE = 2.5;
+// Holes are often closer together than their radii.
+const THREAD_BUBBLE = 0.02;
 
-/** The free sockets that accept an object. */
-export function socketsFor(room: Room, { name, like = name, joint }: RoomObject): Socket[] {
-  if (joint) return [];
-  const taken = new Set([...room.objects.values()].map(({ socket }) => socket));
-  const suits = ({ accepts }: Socket) => accepts.length === 0 || accepts.includes(name) || accepts.includes(like);
-  return [...room.sockets.values()].filter((socket) => !taken.has(socket.name) && suits(socket));
-}
-
-/** Whether it is near enough to snap to the socket if it is let go now. */
-export function isWithin({ object, bounds }: Prop, view: View, { position, radius }: Socket): boolean {
-  const place = matrixOf(view.objects.get(object.id) ?? object.pose);
-  const points = [new THREE.Vector3(), bounds.getCenter(new THREE.Vector3())];
-  return points.some((point) => point.applyMatrix4(place).distanceTo(new THREE.Vector3(...position)) <= radius);
-}
+type Bubble = THREE.Mesh<THREE.BufferGeometry, THREE.MeshBasicMaterial>;
 
 export class SocketMarkers extends THREE.Group {
-  /** By the socket's name. */
-  readonly #bubbles = new Map<string, THREE.Mesh<THREE.BufferGeometry, THREE.MeshBasicMaterial>>();
+  /** Those that are shown. */
+  readonly #bubbles = new Map<Socket, Bubble>();
+  /** The held objects that have been away from their own sockets. */
+  #away = new Set<RoomObject>();
+  readonly #materials = [WAITING, READY].map((color) => new THREE.MeshBasicMaterial({ color, transparent: true, opacity: 0.3, depthWrite: false, toneMapped: false }));
 
-  constructor(
-    private readonly room: Room,
-    private readonly props: Props,
-  ) {
+  constructor(private readonly room: Room) {
     super();
-    const ball = new THREE.IcosahedronGeometry(1, 6);
-    for (const socket of room.sockets.values()) {
-      const material = new THREE.MeshBasicMaterial({ transparent: true, opacity: 0.3, depthWrite: false, toneMapped: false });
-      const bubble = Object.assign(new THREE.Mesh(ball, material), { name: `socket:${socket.name}` });
-      bubble.position.fromArray(socket.position);
-      bubble.scale.setScalar(socket.radius);
-      this.#bubbles.set(socket.name, bubble);
-      this.add(bubble);
-    }
+    this.name = 'socket-markers';
   }
 
   update(view: View): void {
-    const { left, right } = view.you;
-    for (const bubble of this.#bubbles.values()) bubble.visible = false;
-    for (const held of [left, right].flatMap((hand) => this.props.get(hand?.holding) ?? [])) {
-      for (const socket of socketsFor(this.room, held.object)) {
-        const bubble = this.#bubbles.get(socket.name)!;
-        if (isWithin(held, view, socket)) bubble.material.color.copy(READY);
-        else if (!bubble.visible) bubble.material.color.copy(WAITING);
-        bubble.visible = true;
+    const ready = this.#choose(view);
+    for (const [socket, bubble] of this.#bubbles) if (!ready.has(socket) && this.#bubbles.delete(socket)) bubble.removeFromParent();
+    for (const [socket, isReady] of ready) {
+      const bubble = this.#bubbles.get(socket) ?? this.#create(socket);
+      bubble.material = this.#materials[Number(isReady)];
+      bubble.position.fromArray(poseIn(socket, view.objects));
+    }
+  }
+
+  /** The sockets to show, and whether what is held would go into each if it were let go now. */
+  #choose({ you, objects, values }: View): Map<Socket, boolean> {
+    const [ready, away] = [new Map<Socket, boolean>(), new Set<RoomObject>()];
+    for (const held of [you.left, you.right].flatMap((hand) => this.room.objects.get(hand?.holding ?? 0) ?? [])) {
+      const pose = objects.get(held.id);
+      if (!pose || values.has(held.id)) continue;
+      const seats = socketsOpenTo(held, this.room).map((socket) => ({ socket, seat: poseIn(socket, objects), own: socket.part ?? socket.thread }));
+      const atHome = seats.some(({ socket, seat, own }) => own && isNearSocket(held, pose, { ...socket, radius: AWAY * socket.radius }, seat));
+      if (!atHome || this.#away.has(held)) away.add(held);
+      for (const { socket, seat, own } of seats) {
+        if (own && (!away.has(held) || pointOf(seat).distanceTo(pointOf(you.head)) > OWN_SOCKET_RANGE)) continue;
+        ready.set(socket, ready.get(socket) === true || isNearSocket(held, pose, socket, seat));
       }
     }
+    this.#away = away;
+    return ready;
+  }
+
+  #create(socket: Socket): Bubble {
+    const bubble = Object.assign(new THREE.Mesh(BALL, this.#materials[0]), { name: `socket:${socket.name}` });
+    bubble.scale.setScalar(socket.thread ? THREAD_BUBBLE : socket.radius);
+    this.#bubbles.set(socket, bubble);
+    this.add(bubble);
+    return bubble;
   }
 }

@@ -46,7 +46,7 @@ export class EventFilter {
 
   #select(): void {
     const words = this.#search.toLowerCase().split(/\s+/).filter(Boolean);
-    const says = (event: RecordedEvent, index: number) => (this.#sentences[index] ??= sentence(event).toLowerCase());
+    const says = (event: RecordedEvent, index: number) => (this.#sentences[index] ??= sentence(event, this.replay).toLowerCase());
     this.events = this.replay.events.filter((event, index) => !this.hidden.has(laneOf(event)) && words.every((word) => says(event, index).includes(word)));
   }
 }

@@ -1,6 +1,6 @@
 // The events in order, with a search. Only the rows in sight are in the page, since there may be very many.
 
-import { countUntil, type RecordedEvent } from 'holdfast-client/replay';
+import { countUntil, type RecordedEvent, type Replay } from 'holdfast-client/replay';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { sentence, sentenceParts } from '../page/event-text.js';
 import { laneOf, LANES } from './event-filter.js';
@@ -12,12 +12,12 @@ const ROW_PIXELS = 26;
 const SPARE_ROWS = 4;
 
 /** An event's time, colour and sentence. */
-export function EventLine({ event }: { event: RecordedEvent }) {
+export function EventLine({ replay, event }: { replay: Replay; event: RecordedEvent }) {
   return (
     <>
       <time>{formatTime(event.time, 1)}</time>
       <span class="stripe" style={{ background: LANES[laneOf(event)].color }} />
-      <span class="sentence">{sentenceParts(event).map((part) => (typeof part === 'string' ? part : <bdi>{part.name}</bdi>))}</span>
+      <span class="sentence">{sentenceParts(event, replay).map((part) => (typeof part === 'string' ? part : <bdi>{part.name}</bdi>))}</span>
     </>
   );
 }
@@ -27,11 +27,11 @@ function Row({ player, event, index, current }: { player: Player; event: Recorde
     <li style={{ top: `${index * ROW_PIXELS}px` }} class={index > current ? 'ahead' : ''}>
       <button
         aria-current={index === current}
-        title={sentence(event)}
+        title={sentence(event, player.replay)}
         onClick={() => player.seek(event.time)}
         onDblClick={() => event.user && player.observer.follow(event.user)}
       >
-        <EventLine event={event} />
+        <EventLine replay={player.replay} event={event} />
       </button>
     </li>
   );

@@ -1,6 +1,6 @@
 // The timeline: drag to seek, click a mark to go to its event, and zoom with the wheel.
 
-import type { RecordedEvent } from 'holdfast-client/replay';
+import type { RecordedEvent, Replay } from 'holdfast-client/replay';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { MathUtils } from 'three';
 import { EventLine } from './event-list.js';
@@ -22,12 +22,12 @@ function zoomed(from: number, span: number, duration: number): Zoom {
   return span < duration ? { from: MathUtils.clamp(from, 0, duration - span), span } : undefined;
 }
 
-function Tooltip({ fraction, time, events }: { fraction: number; time: number; events: RecordedEvent[] }) {
+function Tooltip({ replay, fraction, time, events }: { replay: Replay; fraction: number; time: number; events: RecordedEvent[] }) {
   const shown = events.slice(0, MAX_IN_TOOLTIP).sort((a, b) => a.time - b.time);
   // It slides along its own width as it goes, so it never leaves the page.
   return (
     <ul id="tip" class="panel" role="tooltip" style={{ left: `${100 * fraction}%`, translate: `${-100 * fraction}%` }}>
-      {shown.map((event, index) => <li key={index} class={event === events[0] ? '' : 'ahead'}><EventLine event={event} /></li>)}
+      {shown.map((event, index) => <li key={index} class={event === events[0] ? '' : 'ahead'}><EventLine replay={replay} event={event} /></li>)}
       {events.length > MAX_IN_TOOLTIP && <li><small>and {events.length - MAX_IN_TOOLTIP} more; zoom in with the wheel</small></li>}
       {events.length === 0 && <li><time>{formatTime(time, 1)}</time></li>}
     </ul>
@@ -122,7 +122,7 @@ export function Timeline({ player }: { player: Player }) {
         <div id="track"><div style={{ scale: `${MathUtils.clamp(fraction, 0, 1)} 1` }} /></div>
         {fraction >= 0 && fraction <= 1 && <div id="playhead" style={{ translate: `${fraction * width}px` }} />}
       </div>
-      {pointer && <Tooltip fraction={MathUtils.clamp(pointer.x / width, 0, 1)} time={timeAt(pointer.x)} events={marked} />}
+      {pointer && <Tooltip replay={player.replay} fraction={MathUtils.clamp(pointer.x / width, 0, 1)} time={timeAt(pointer.x)} events={marked} />}
       {zoom && <button id="unzoom" onClick={() => setZoom(undefined)}>Show all</button>}
     </div>
   );

@@ -26,6 +26,7 @@ export class PointerHints {
     if (watching) return 'Pinch to follow the next user';
     this.#learnt ||= held !== undefined;
     const look = points ? 'Point' : 'Look';
+    if (held?.tool) return `${look} and pinch at a bolt to turn it, or where the ${held.name} should go`;
     if (held) return `${look} and pinch where the ${held.name} should go`;
     return this.#learnt ? '' : `${look} and pinch: a thing to take it, the floor to go there`;
   }
