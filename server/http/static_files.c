@@ -99,8 +99,8 @@ static_files static_files_create(const catalog *scenes, const embedded_file *web
         add(&list, (static_file){.path = memory_format("/%s", file->path),
                                  .bytes = file->bytes,
                                  .size = file->size});
-    for (size_t i = 0; i < scenes->count; i++)
-        add_scene(&list, &scenes->entries[i]);
+    for (const served_scene *served = scenes->versions; served; served = served->next)
+        add_scene(&list, served);
     static_files files = {(static_file *)list.bytes, list.size / sizeof(static_file), keys};
     qsort(files.all, files.count, sizeof(static_file), compare_paths);
     return files;

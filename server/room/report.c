@@ -10,7 +10,7 @@
 #include "server/runtime/memory.h"
 
 static report begin(const room_contents *contents, size_t users, size_t objects) {
-    return (report){.served = contents->served,
+    return (report){.served = served_scene_retain(contents->served),
                     .tick = world_tick(contents->world),
                     .recording = contents->recording,
                     .layers = layers_describe(contents),
@@ -97,5 +97,6 @@ void report_free(report *report) {
         free(report->objects[i].own_name);
     free(report->objects);
     free(report->users);
+    served_scene_release(report->served);
     memset(report, 0, sizeof *report);
 }

@@ -25,7 +25,7 @@ typedef struct {
 
 // Zero is an empty one.
 typedef struct {
-    const served_scene *served;
+    const served_scene *served; // With a reference.
     uint64_t tick;
     recording_id recording;
     proto_layers layers;

@@ -31,8 +31,10 @@ static room *make_room(room_context *context, const char *name, lease *lease, do
 room *room_create(room_context *context, const char *name, lease *lease, const served_scene *served,
                   double now) {
     world *world = world_create(served->scene);
-    if (!world)
+    if (!world) {
+        served_scene_release(served);
         return NULL;
+    }
     world_set_tick_rate(world, context->tick_rate);
     room *room = make_room(context, name, lease, now);
     room->contents = (room_contents){.served = served, .world = world};
@@ -69,7 +71,7 @@ void room_free(room *room) {
 }
 
 const char *room_scene(const room *room) {
-    return room->contents.served->scene->description.name;
+    return room->contents.served->name;
 }
 
 bool room_was_used(const room *room) {

@@ -6,7 +6,8 @@
 
 #include "server/room/room_internal.h"
 
-// Returns NULL when out of memory. The context, the lease and the scene must outlive the room.
+// Returns NULL when out of memory. The context and the lease must outlive the room. It takes over
+// the reference to the scene.
 room *room_create(room_context *context, const char *name, lease *lease, const served_scene *served,
                   double now);
 

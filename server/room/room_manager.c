@@ -36,7 +36,7 @@ static void refuse(room_table *table, const mail *mail, const plain_fault *fault
 static bool may_create(room_table *table, channel *channel, const join_mail *request) {
     if (!room_may_admit(&table->context, channel, request))
         return false;
-    if (catalog_find(table->scenes, request->scene))
+    if (catalog_name(table->scenes, request->scene))
         return true;
     broadcast_error(&table->context, channel, ERROR_UNKNOWN_SCENE,
                     "this server has no scene named \"%s\"", request->scene);

@@ -72,9 +72,11 @@ static room *make_room(room_table *table, const opened_room *opened, const char 
     if (opened->refusal) {
         explain(opened->refusal, fault);
     } else if (!opened->saved.size) {
-        room = room_create(&table->context, opened->room, opened->lease,
-                           catalog_find(table->scenes, scene_name), now);
-        if (!room)
+        const served_scene *served = catalog_acquire(table->scenes, scene_name);
+        if (!served)
+            fault_set(fault, ERROR_UNKNOWN_SCENE, "the scene has just been deleted");
+        else if (room = room_create(&table->context, opened->room, opened->lease, served, now),
+                 !room)
             fault_set(fault, ERROR_NO_MEMORY, "the server has no memory for another room");
     } else if (room = room_restore(&table->context, opened, table->scenes, now, &error), !room) {
         LOG(LOG_ERROR, "room_unreadable", log_text("room", opened->room),

@@ -408,7 +408,7 @@ static bool read_room(const map_reader *from, const catalog *scenes, save_time t
     const char *layout = reader_text(from, "layout", REQUIRED, PROTO_MAX_NAME);
     if (reader_fault(from))
         return failure_set(error, "%s", reader_fault(from)->message);
-    contents->served = catalog_find(scenes, name);
+    contents->served = catalog_acquire(scenes, name);
     if (!contents->served)
         return failure_set(error, "its scene \"%s\" is not served", name);
 
@@ -476,4 +476,5 @@ void room_contents_free(room_contents *contents) {
     roster_free(&contents->users);
     roster_free(&contents->absent);
     world_free(contents->world);
+    served_scene_release(contents->served);
 }

@@ -11,7 +11,7 @@
 
 // All of a room that is saved and restored.
 typedef struct {
-    const served_scene *served;
+    const served_scene *served; // With a reference.
     world *world;
     roster users;
     roster absent; // From before a restart. They have no place in the world until they resume.

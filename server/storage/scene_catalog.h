@@ -1,38 +1,37 @@
-// The scenes that a server offers, and what clients are told about each. Immutable once filled.
+// The scenes that a server offers: the current version of each name, and any earlier versions that
+// are still in use. Any thread may call, and nothing here waits for I/O.
 #pragma once
 
-#include "proto/messages.h"
-#include "scene/scene.h"
-#include "server/auth/secret.h"
-
-// A scene's files are under this folder beside its document, so that no name can clash with it.
-#define CATALOG_FILES "files/"
-#define CATALOG_DOCUMENT "scene.json"
-#define CATALOG_SOLVER "solver.wasm"
-#define CATALOG_BAKED "baked.bin"
-
-typedef struct {
-    scene *scene;
-    char *folder;         // "/scenes/NAME/" or "/scenes/KEY/NAME/", not percent-encoded.
-    char *url;            // The path of the document, percent-encoded.
-    char *document;       // JSON: what a renderer needs to draw the static scene.
-    char *solver_version; // A hash of the WebAssembly module and the baked scene.
-    char *layout;         // A hash of the geometry and of where its objects are put.
-    proto_item *items;    // One for each object, complete but for `now`.
-    proto_socket *sockets;
-    proto_zone *zones;
-} served_scene;
+#include "base/list.h"
+#include "server/storage/served_scene.h"
 
 // Zero is an empty catalog.
 typedef struct {
-    const secret *key; // If set, and not empty, the scenes' paths cannot be guessed without it.
-    served_scene *entries;
-    size_t count;
+    const secret *key; // See served_scene_create.
+    struct catalog_entry *entries;
+    served_scene *versions;
 } catalog;
 
-// Takes over the scene, whether or not it succeeds. It fails if the name is taken.
+// Each takes over the scene, whether or not it succeeds. The first fails if the name is taken, and
+// the second then replaces that scene.
 bool catalog_add(catalog *scenes, scene *scene, failure *error);
+bool catalog_put(catalog *scenes, scene *scene, failure *error);
+
+// Frees the versions that nothing refers to.
+void catalog_collect(catalog *scenes);
 void catalog_free(catalog *scenes);
 
-// The scene with that name, the first one for "", or NULL.
-const served_scene *catalog_find(const catalog *scenes, const char *name);
+// ---- Looking up. The caller releases each version that it gets.
+
+// The current version of the scene with that name, or of the first one for "". NULL if none.
+const served_scene *catalog_acquire(const catalog *scenes, const char *name);
+
+// The version that has replaced this one. NULL if it is current, or if its scene has been deleted.
+const served_scene *catalog_acquire_newer(const served_scene *served);
+
+// The name of a scene that is served, as a string that lasts as long as the catalog; or NULL. ""
+// stands for the first scene.
+const char *catalog_name(const catalog *scenes, const char *name);
+
+// All such names, in order, for list_string and list_free.
+list catalog_names(const catalog *scenes);

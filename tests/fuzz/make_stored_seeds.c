@@ -62,7 +62,7 @@ static void add_holder(room_contents *contents) {
 }
 
 static void write_rooms(const char *folder) {
-    room_contents contents = {.served = served_scenes()->entries};
+    room_contents contents = {.served = catalog_acquire(served_scenes(), "")};
     world *world = contents.world = world_create(contents.served->scene);
     save_room(folder, "room/untouched", &contents, false);
     uint32_t id;
@@ -85,7 +85,7 @@ static void write_rooms(const char *folder) {
 
 // A user on a lift that is on its way, a bolt that is out, a tag on a valve, and a second pump.
 static void write_machines(const char *folder) {
-    room_contents contents = {.served = catalog_find(served_scenes(), "pump-room")};
+    room_contents contents = {.served = catalog_acquire(served_scenes(), "pump-room")};
     world *world = contents.world = world_create(contents.served->scene);
     room_member *user = memory_zeroed(1, sizeof *user);
     *user = (room_member){.id = world_join(world, (join_options){0}), .name = "Zoë"};

@@ -43,7 +43,8 @@ static save_summary save_after(room_contents *contents, int ticks) {
 
 START_TEST(a_loop_is_not_worth_a_write_but_its_pause_is) {
     catalog scenes = fans(2, false);
-    room_contents contents = {scenes.entries, .world = world_create(scenes.entries->scene)};
+    const served_scene *served = catalog_acquire(&scenes, "");
+    room_contents contents = {served, .world = world_create(served->scene)};
     save_summary first = save_after(&contents, 15);
     for (int saves = 0; saves < 20; saves++) {
         save_summary later = save_after(&contents, 15);

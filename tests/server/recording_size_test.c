@@ -63,7 +63,7 @@ static uint32_t take_two_balls(recording_fixture *fixture) {
         recording_fixture_run(fixture, 1.0 / 60);
     }
     const packed_receiver *known = &fixture->instructor->receiver;
-    const double *origin = fixture->server->scenes.entries->scene->origin;
+    const double *origin = fixture->server->scenes.versions->scene->origin;
     vec3 rig =
         vec_add(known->rig.origin, (vec3){(float)origin[0], (float)origin[1], (float)origin[2]});
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++)

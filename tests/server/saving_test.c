@@ -42,7 +42,8 @@ static saved_object loose_at(const char *name, double x, double y, vec3 velocity
 
 static room_contents open_with(const catalog *scenes, const saved_object *objects, size_t count) {
     saved_world saved = {.last_id = 5, .objects = objects, .object_count = count};
-    return (room_contents){scenes->entries, .world = world_restore(scenes->entries->scene, &saved)};
+    const served_scene *served = catalog_acquire(scenes, "");
+    return (room_contents){served, .world = world_restore(served->scene, &saved)};
 }
 
 // The room after a save and a restore on `scenes`.

@@ -20,11 +20,7 @@
 
 enum { TEXT_BYTES = 256, MAX_ROOMS = 8 };
 
-static scene yard = {.description.name = "yard"}, plant = {.description.name = "plant"};
-static served_scene served[] = {{.scene = &yard}, {.scene = &plant}};
-static const catalog BOTH_SCENES = {.entries = served, .count = 2};
-static const catalog YARD_ONLY = {.entries = served, .count = 1};
-static const catalog PLANT_ONLY = {.entries = served + 1, .count = 1};
+static catalog both_scenes, yard_only, plant_only;
 
 typedef enum { in_memory, in_sqlite, in_redis } storage_kind;
 
@@ -104,7 +100,22 @@ static void restart(const catalog *scenes) {
     tested = open_storage(scenes);
 }
 
+static void add_scene(catalog *scenes, const char *name) {
+    if (catalog_name(scenes, name))
+        return;
+    scene_builder builder = builder_with_floor();
+    scene *scene = builder_bake(&builder);
+    builder_free(&builder);
+    free(scene->description.name);
+    scene->description.name = strdup(name);
+    ck_assert(catalog_add(scenes, scene, &(failure){""}));
+}
+
 static void set_up(storage_kind kind) {
+    add_scene(&both_scenes, "yard");
+    add_scene(&both_scenes, "plant");
+    add_scene(&yard_only, "yard");
+    add_scene(&plant_only, "plant");
     ck_assert_ptr_nonnull(freopen("/dev/null", "w", stderr));
     memset(&test, 0, sizeof test);
     test.kind = kind;
@@ -112,7 +123,7 @@ static void set_up(storage_kind kind) {
     ck_assert_ptr_nonnull(mkdtemp(test.folder));
     if (kind == in_redis)
         start_redis();
-    restart(&BOTH_SCENES);
+    restart(&both_scenes);
 }
 
 static void tear_down(void) {
@@ -227,7 +238,7 @@ static void a_room_opens_with_its_last_save(void) {
     ck_assert(assert_found("r", "second") == tested->shared);
     save(lease, "yard", "third");
     tested->close_room(tested, lease);
-    restart(&BOTH_SCENES);
+    restart(&both_scenes);
     ck_assert(!assert_found("r", if_durable("third")));
     tested->close_room(tested, open_room("r", if_durable("third")));
 }
@@ -242,7 +253,7 @@ static void rooms_are_listed_by_name_in_pages(void) {
     for (const char *name = "dbeac"; *name; name++)
         add_room((char[]){*name, 0}, *name == 'b' ? "plant" : "yard", true);
     // The second time, they all come from the file or from Redis.
-    for (int run = 0; run < 1 + tested->durable; run++, restart(&BOTH_SCENES)) {
+    for (int run = 0; run < 1 + tested->durable; run++, restart(&both_scenes)) {
         assert_listed("", "", 2, "a:yard b:plant ");
         assert_listed("", "b", 2, "c:yard d:yard ");
         assert_listed("", "d", 2, "e:yard ");
@@ -256,18 +267,28 @@ static void rooms_are_listed_by_name_in_pages(void) {
 static void a_room_on_a_scene_that_is_not_served_waits_for_that_scene(void) {
     add_room("a", "yard", true);
     add_room("b", "yard", true);
-    restart(&PLANT_ONLY);
+    restart(&plant_only);
     assert_found("a", "");
     lease *lease = open_room("b", "");
     save(lease, "plant", "later");
     tested->close_room(tested, lease);
     assert_listed("", "", 1, "b:plant ");
 
-    restart(&YARD_ONLY);
+    restart(&yard_only);
     assert_found("b", if_durable("b"));
-    restart(&BOTH_SCENES);
+    restart(&both_scenes);
     assert_found("b", if_durable("later"));
     assert_listed("", "", 9, if_durable("a:yard b:plant "));
+}
+
+static void a_room_that_changes_its_scene_is_found_on_the_last(void) {
+    static const char *const SCENES[] = {"yard", "plant", "yard"};
+    lease *lease = open_room("a", "");
+    for (size_t i = 0; i < sizeof SCENES / sizeof *SCENES; i++) {
+        save(lease, SCENES[i], SCENES[i]);
+        assert_found("a", SCENES[i]);
+    }
+    tested->close_room(tested, lease);
 }
 
 // ---- Events
@@ -297,7 +318,7 @@ static event_page assert_events(const char *room, event_query query, const char 
 
 static void a_deleted_room_is_gone_on_every_scene_and_its_log_and_lease_stay(void) {
     add_room("a", "plant", true);
-    restart(&YARD_ONLY);
+    restart(&yard_only);
     lease *lease = open_room("a", "");
     add_event(lease, "a", (logged_event){0});
     save(lease, "yard", "old");
@@ -312,7 +333,7 @@ static void a_deleted_room_is_gone_on_every_scene_and_its_log_and_lease_stay(voi
     save(lease, "yard", "new");
     tested->close_room(tested, lease);
     assert_found("a", "new");
-    restart(&PLANT_ONLY);
+    restart(&plant_only);
     assert_found("a", "");
 }
 
@@ -360,7 +381,7 @@ static void events_can_be_read_at_once_and_their_numbers_go_on(void) {
         if (i == 1)
             assert_events("r", (event_query){0}, "1 2 ");
     }
-    restart(&BOTH_SCENES);
+    restart(&both_scenes);
     ck_assert_uint_eq(test.metrics.events_written, 3);
     assert_events("r", (event_query){0}, if_durable("1 2 3 "));
 }
@@ -424,7 +445,7 @@ static void a_damaged_room_is_refused_with_a_lease_that_deletes_it(void) {
     add_room("r", "yard", true);
     close_storage();
     run_sql("UPDATE rooms SET checksum = 1");
-    restart(&BOTH_SCENES);
+    restart(&both_scenes);
     plain_fault fault;
     ck_assert(!tested->find_room(tested, "r", &(byte_buffer){0}, &(bool){false}, &fault));
     ck_assert_int_eq(fault.code, ERROR_STORAGE);
@@ -441,7 +462,7 @@ static void changes_that_cannot_be_written_are_read_from_memory_and_reported_at_
     add_room("a", "yard", true);
     close_storage();
     run_sql("CREATE TRIGGER refuse BEFORE DELETE ON rooms BEGIN SELECT raise(FAIL, 'no'); END");
-    restart(&BOTH_SCENES);
+    restart(&both_scenes);
     lease *lease = open_room("a", "a");
     tested->delete_room(tested, lease);
     tested->close_room(tested, lease);
@@ -456,7 +477,7 @@ static void changes_that_cannot_be_written_are_read_from_memory_and_reported_at_
 static bool has_row(room_store *store, const char *room) {
     byte_buffer saved = {0};
     failure error;
-    ck_assert(room_store_read(store, room, &BOTH_SCENES, &saved, &error));
+    ck_assert(room_store_read(store, room, &both_scenes, &saved, &error));
     bool found = saved.size > 0;
     buffer_free(&saved);
     return found;
@@ -498,7 +519,7 @@ static void a_log_whose_file_has_gone_is_not_thrown_away(void) {
 // ---- Redis
 
 static void a_room_moves_to_the_server_that_asks_unless_that_gives_up_or_drains(void) {
-    storage *other = open_storage(&BOTH_SCENES);
+    storage *other = open_storage(&both_scenes);
     lease *held = open_room("r", "");
     opening opening;
     begin_opening(other, "r", &opening);
@@ -541,6 +562,7 @@ static void without_redis_reads_fail_and_the_loss_is_reported_at_the_end(void) {
     X(kind, a_room_that_was_never_saved_leaves_nothing) \
     X(kind, rooms_are_listed_by_name_in_pages) \
     X(kind, a_room_on_a_scene_that_is_not_served_waits_for_that_scene) \
+    X(kind, a_room_that_changes_its_scene_is_found_on_the_last) \
     X(kind, a_deleted_room_is_gone_on_every_scene_and_its_log_and_lease_stay) \
     X(kind, events_are_filtered_and_paged) \
     X(kind, events_can_be_read_at_once_and_their_numbers_go_on) \

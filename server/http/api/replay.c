@@ -36,16 +36,18 @@ static bool has_messages(const block_head *head) {
 static void add_scene(json_t *index, json_t *recorded, const catalog *scenes) {
     const char *name = json_string_value(json_object_get(recorded, "name"));
     const char *version = json_string_value(json_object_get(recorded, "version"));
-    const served_scene *served = name && *name ? catalog_find(scenes, name) : NULL;
+    const served_scene *served = name && *name ? catalog_acquire(scenes, name) : NULL;
     json_object_del(recorded, "url");
     if (served)
         json_object_set_new(recorded, "url", json_string(served->url));
     bool changed = served && (!version || strcmp(version, served->layout) != 0);
     json_object_set_new(index, "scene_changed", json_boolean(changed));
-    const char *url = (served ? served : scenes->entries)->url;
+    served = served ? served : catalog_acquire(scenes, "");
+    const char *url = served->url;
     json_object_set_new(
         index, "decoder",
         json_sprintf("%.*s" CATALOG_SOLVER, (int)(strlen(url) - strlen(CATALOG_DOCUMENT)), url));
+    served_scene_release(served);
 }
 
 void replay_write_index(file_reader *reader, const catalog *scenes, http_response *response) {

@@ -32,7 +32,7 @@ void api_get_room(const api_request *request, http_response *response) {
 
 void api_create_room(const api_request *request, http_response *response) {
     const char *scene = reader_text(&request->body, "scene", OPTIONAL, PROTO_MAX_NAME);
-    if (scene && (!*scene || !catalog_find(request->rooms->scenes, scene)))
+    if (scene && (!*scene || !catalog_name(request->rooms->scenes, scene)))
         reader_fail(&request->body, ERROR_UNKNOWN_SCENE, "scene", "is none of this server's: %s",
                     scene);
     report report;

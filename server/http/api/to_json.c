@@ -167,8 +167,14 @@ static json_t *scene_to_json(const served_scene *served) {
 json_t *scenes_to_json(const catalog *scenes) {
     json_t *map = json_object();
     json_t *all = add_array(map, "scenes");
-    for (size_t i = 0; i < scenes->count; i++)
-        append(all, scene_to_json(&scenes->entries[i]));
+    list names = catalog_names(scenes);
+    for (size_t i = 0; i < names.count; i++) {
+        const served_scene *served = catalog_acquire(scenes, list_string(&names, i));
+        if (served)
+            append(all, scene_to_json(served));
+        served_scene_release(served);
+    }
+    list_free(&names);
     return map;
 }
 

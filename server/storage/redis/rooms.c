@@ -10,8 +10,10 @@
 enum { EVENTS_AT_ONCE = 1001 };
 
 static void add_scenes(redis_connection *redis, const catalog *scenes) {
-    for (size_t i = 0; i < scenes->count; i++)
-        redis_add_text(redis, scenes->entries[i].scene->description.name);
+    list names = catalog_names(scenes);
+    for (size_t i = 0; i < names.count; i++)
+        redis_add_text(redis, list_string(&names, i));
+    list_free(&names);
 }
 
 static void add_joined(redis_connection *redis, const char *start, const char *rest) {
@@ -92,10 +94,10 @@ bool redis_list_rooms(redis_connection *redis, const catalog *scenes, const room
         return false;
     for (size_t i = 0; i < rows->elements; i++) {
         const redisReply *row = rows->element[i];
-        const served_scene *served = catalog_find(scenes, redis_text(row, 1));
-        if (room_query_matches(query, redis_text(row, 0)))
+        const char *scene = catalog_name(scenes, redis_text(row, 1));
+        if (scene && room_query_matches(query, redis_text(row, 0)))
             query->visit(&(stored_room){.name = redis_text(row, 0),
-                                        .scene = served->scene->description.name,
+                                        .scene = scene,
                                         .users = (size_t)redis_part(row, 2)->integer,
                                         .awake = redis_part(row, 3)->integer,
                                         .saved = redis_bytes(row, 4)},

@@ -218,6 +218,12 @@ end
 
 local function save(room, fence, scene, touched, saved)
   local hash = key('room', room)
+  -- A room may change its scene under one lease, and the scene that it left is then the older.
+  for _, field in ipairs(redis.call('HKEYS', hash)) do
+    if string.find(field, '^saved:') and number(redis.call('HGET', hash, field)) == fence then
+      redis.call('HSET', hash, field, fence - 0.5)
+    end
+  end
   redis.call('HSET', hash, 'record:' .. scene, saved, 'saved:' .. scene, fence, 'silent', 0)
   if touched then
     redis.call('HSET', hash, 'touched:' .. scene, 1)

@@ -146,7 +146,7 @@ typedef struct {
 
 static bool take_if_served(const room_row *row, void *context) {
     room_search *search = context;
-    search->found = *row->scene && catalog_find(search->scenes, row->scene);
+    search->found = *row->scene && catalog_name(search->scenes, row->scene);
     if (search->found)
         copy_saved_room(search->saved, row->saved);
     return !search->found;

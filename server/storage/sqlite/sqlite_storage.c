@@ -179,12 +179,10 @@ static void run_find(void *argument) {
 
 // Returns whether the row was visited.
 static bool list_row(const read_job *job, const room_row *row) {
-    const served_scene *served = catalog_find(job->sqlite->local.options.scenes, row->scene);
-    if (!served || !*row->scene || !room_query_matches(job->query, row->room))
+    const char *scene = catalog_name(job->sqlite->local.options.scenes, row->scene);
+    if (!scene || !*row->scene || !room_query_matches(job->query, row->room))
         return false;
-    job->query->visit(&(stored_room){.name = row->room,
-                                     .scene = served->scene->description.name,
-                                     .saved = row->saved},
+    job->query->visit(&(stored_room){.name = row->room, .scene = scene, .saved = row->saved},
                       job->query->context);
     return true;
 }

@@ -59,9 +59,9 @@ static void serve_scenes(server_fixture *server, char **paths, const char *folde
         scene *scene = scene_load(*paths, &error);
         ck_assert_msg(scene && catalog_add(&server->scenes, scene, &error), "%s", error.message);
     }
-    for (size_t i = 0; i < server->scenes.count; i++) {
-        const scene *scene = server->scenes.entries[i].scene;
-        const char *document = server->scenes.entries[i].document;
+    for (const served_scene *served = server->scenes.versions; served; served = served->next) {
+        const scene *scene = served->scene;
+        const char *document = served->document;
         write_file(folder, scene, "scene.json", document, strlen(document));
         write_file(folder, scene, "baked.bin", scene->baked, scene->baked->size);
     }
