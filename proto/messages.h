@@ -50,7 +50,7 @@ typedef struct {
 typedef struct {
     const char *name, *token, *scene, *resume;
     proto_role role;
-    bool ghost;
+    bool ghost, scene_changes;
 } proto_hello;
 
 typedef enum {

@@ -47,6 +47,8 @@ const char *names_event_reason(event_reason reason); // NULL for REASON_NONE.
     X(ERROR_WRONG_ROOM, "wrong_room", FATAL)                                                       \
     X(ERROR_STORAGE, "storage_failed", FATAL)                                                      \
     X(ERROR_REMOVED, "removed", FATAL)                                                             \
+    X(ERROR_SCENE_CHANGED, "scene_changed", RETRY)                                                 \
+    X(ERROR_OTHER_SCENE, "other_scene", STAYS_OPEN)                                                \
     /* Only in a cluster. */                                                                       \
     X(ERROR_MOVED, "moved", RETRY)                                                                 \
     X(ERROR_UNAVAILABLE, "unavailable", RETRY)                                                     \
@@ -74,7 +76,6 @@ const char *names_event_reason(event_reason reason); // NULL for REASON_NONE.
     X(ERROR_BAD_METHOD, "bad_method", STAYS_OPEN)                                                  \
     X(ERROR_LENGTH_REQUIRED, "length_required", STAYS_OPEN)                                        \
     X(ERROR_UNKNOWN_ROOM, "unknown_room", STAYS_OPEN)                                              \
-    X(ERROR_OTHER_SCENE, "other_scene", STAYS_OPEN)                                                \
     X(ERROR_UNKNOWN_RECORDING, "unknown_recording", STAYS_OPEN)                                    \
     X(ERROR_UNKNOWN_CHUNK, "unknown_chunk", STAYS_OPEN)                                            \
     X(ERROR_RECORDING_UNREADABLE, "recording_unreadable", STAYS_OPEN)

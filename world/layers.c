@@ -2,6 +2,7 @@
 
 #include "collision/object/depenetrate.h"
 #include "collision/scene_change.h"
+#include "world/enclosure.h"
 #include "world/handling.h"
 #include "world/users.h"
 
@@ -21,25 +22,10 @@ static void query_layers(layer_query *query, const world *world, layer_set layer
                     layers_tree(collision.baked, layers, tree, query->tops));
 }
 
-// A mesh need not enclose a volume, so a point is in a solid if it sees only the backs of faces.
-// Downward does not count, since what stands on a floor often has no underside.
-static bool is_in_solid(const mesh_bvh *triangles, vec3 point) {
-    static const vec3 WAYS[] = {{1, 0, 0}, {-1, 0, 0}, {0, 0, 1}, {0, 0, -1}, {0, 1, 0}};
-    for (size_t i = 0; i < sizeof WAYS / sizeof *WAYS; i++) {
-        mesh_hit hits[2];
-        if (!(bvh_line(triangles, point, WAYS[i], (float)SCENE_MAX_EXTENT, 0, hits) & 1))
-            return false;
-        uint32_t met = hits[0].triangle;
-        if (vec_dot(packet_normal(&triangles->packets[met / PACKET_SIZE], met % PACKET_SIZE),
-                    WAYS[i]) <= 0)
-            return false;
-    }
-    return true;
-}
-
 static bool meets_object(const layer_query *query, object_slot slot, pose at) {
     return object_cuts(&query->only, slot, at) ||
-           is_in_solid(&query->only.statics, object_centre_at(query->only.collision, slot, at));
+           enclosure_is_solid(&query->only.statics,
+                              object_centre_at(query->only.collision, slot, at));
 }
 
 static bool meets_body(const world *world, const body *body, layer_set layers) {
@@ -50,7 +36,7 @@ static bool meets_body(const world *world, const body *body, layer_set layers) {
     float toes = walk->radius * FOOTPRINT_SHARE;
     capsule legs = {vec_raise(body->feet, LEAST_STEP + toes), trunk.a, toes};
     return bvh_overlaps(&query.only.statics, trunk) || bvh_overlaps(&query.only.statics, legs) ||
-           is_in_solid(&query.only.statics, trunk.a);
+           enclosure_is_solid(&query.only.statics, trunk.a);
 }
 
 bool layers_meet_user(world *world, user_id user, layer_set layers) {

@@ -2,10 +2,16 @@
 
 #include <string.h>
 
-#include "collision/object/object_sweep.h"
+#include "collision/object/depenetrate.h"
 #include "collision/object/weight.h"
+#include "collision/scene_change.h"
 #include "collision/serialize.h"
+#include "scene/assembly.h"
+#include "world/enclosure.h"
 #include "world/users.h"
+
+// An edit may shift a floor, or what a hand holds, by this much and leave it as it was.
+#define SAME_PLACE 0.005F
 
 // A spawned object may get another slot, so the one that is held goes by its id. The next step
 // finds the rest again.
@@ -76,8 +82,30 @@ static void put_in_hand(collision_world collision, const hand *leader) {
     object->overlap = object_overlap(collision, leader->holding, held, &(grid_cache){0});
 }
 
-bool migration_read_grasp(world *world, user_id user, const uint8_t *bytes, size_t size) {
+static void take_holds(world *world, const user_entry *entry) {
     world_objects *objects = &world->objects;
+    const hand *hands = entry->user->state.hands;
+    entry->user->in_transit = true;
+    user_update_collider(users_context(world, entry, &(event_list){0}));
+    for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {
+        object_slot slot = hands[side].holding;
+        if (!slot)
+            continue;
+        object_state *object = object_at(objects->collision, slot);
+        object->holder = object->holder ? object->holder : entry->id;
+        object->hands |= (uint32_t)(object->holder == entry->id) << side;
+        object->hand_count++;
+        object->fastened &= object->joint;
+        if (hands[side].carrying && !object->joint && object->holder == entry->id)
+            put_in_hand(objects->collision, &hands[side]);
+        users_note_hold(world, slot);
+        dynamics_take(objects->dynamics, slot);
+        objects_mark_changed(objects, slot);
+    }
+}
+
+bool migration_read_grasp(world *world, user_id user, const uint8_t *bytes, size_t size) {
+    collision_world collision = world->objects.collision;
     user_state read = {0};
     serial_stream stream = serial_reading(bytes, size);
     uint32_t format = 0;
@@ -86,29 +114,12 @@ bool migration_read_grasp(world *world, user_id user, const uint8_t *bytes, size
         return false;
     stream.first_format = format == 1;
     serialize_user(&stream, &read);
-    if (stream.at != size || read.id != user ||
-        !find_slot(&read.hands[HAND_LEFT], objects->collision) ||
-        !find_slot(&read.hands[HAND_RIGHT], objects->collision))
+    if (stream.at != size || read.id != user || !find_slot(&read.hands[HAND_LEFT], collision) ||
+        !find_slot(&read.hands[HAND_RIGHT], collision))
         return false;
-    rename_ground(&read, objects->collision, false);
+    rename_ground(&read, collision, false);
     users_find(world, user)->user->state = read;
-    users_find(world, user)->user->in_transit = true;
-    user_update_collider(users_context(world, users_find(world, user), &(event_list){0}));
-    for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {
-        object_slot slot = read.hands[side].holding;
-        if (!slot)
-            continue;
-        object_state *object = object_at(objects->collision, slot);
-        object->holder = object->holder ? object->holder : user;
-        object->hands |= (uint32_t)(object->holder == user) << side;
-        object->hand_count++;
-        object->fastened &= object->joint;
-        if (read.hands[side].carrying && !object->joint && object->holder == user)
-            put_in_hand(objects->collision, &read.hands[side]);
-        users_note_hold(world, slot);
-        dynamics_take(objects->dynamics, slot);
-        objects_mark_changed(objects, slot);
-    }
+    take_holds(world, users_find(world, user));
     return true;
 }
 
@@ -120,4 +131,235 @@ void migration_find_zones(world *world, user_id user) {
     size_t events = world->objects.events.count;
     users_find_zones(world, users_find(world, user));
     world->objects.events.count = events;
+}
+
+// ---- To another scene
+
+static bool is_same_shape(const object_shape *a, const object_shape *b) {
+    return vec_distance(a->centre, b->centre) + vec_distance(a->half, b->half) +
+               vec_distance(a->mass_centre, b->mass_centre) <
+           SAME_PLACE;
+}
+
+// The id that an object has in the other world, if it is the same there and has only gone `by`.
+static object_id find_unchanged(const world *from, const world *to, object_slot slot,
+                                const motion *by) {
+    object_slot other = slot ? migration_find_namesake(from, to, slot) : 0;
+    if (!other)
+        return 0;
+    collision_world before = from->objects.collision, now = to->objects.collision;
+    const object_state *was = object_at(before, slot), *is = object_at(now, other);
+    // One that was wedged has been shifted free.
+    float shift = SAME_PLACE + (was->overlap ? MOST_DEPENETRATION : 0);
+    bool same = was->joint == is->joint &&
+                is_same_shape(object_shape_of(before, slot), object_shape_of(now, other)) &&
+                object_travel(now, other, motion_pose(by, was->pose), is->pose) < shift;
+    return same ? is->id : 0;
+}
+
+static void shift_hand(hand *hand, collision_world before, const motion *by) {
+    forget_slots(hand, before);
+    hand_ride(hand, by);
+    hand_shift(hand, by);
+    hand->moved = hand->turned = hand->works_on = 0;
+    hand->push = (push){0};
+}
+
+// Gives the hand its object's slot in the other world, and returns whether it can keep hold there.
+static bool carry_hand(const world *from, const world *to, user_state *user, hand_side side,
+                       const motion *by) {
+    hand *hand = &user->hands[side];
+    object_id held = find_unchanged(from, to, hand->holding, by);
+    object_id part = find_unchanged(from, to, hand->part, by);
+    shift_hand(hand, from->objects.collision, by);
+    hand->holding = (object_slot)held;
+    hand->part = (object_slot)part;
+    mesh_bvh walls = baked_statics(to->objects.collision.baked, FILTER_FINE);
+    return held && find_slot(hand, to->objects.collision) &&
+           !scene_change_cuts_hand(user, side, &walls);
+}
+
+// The rig as it was, over the body as it has been placed.
+static void carry_rig(rig *placed, const rig *before, const motion *by, collision_world collision) {
+    placed->frame = motion_pose(by, before->frame);
+    placed->tracked_head = motion_point(by, before->tracked_head);
+    placed->anchored = before->anchored;
+    placed->fade = before->fade;
+    mesh_bvh walls = baked_statics(collision.baked, FILTER_FINE);
+    vec3 head = motion_point(by, before->head.position);
+    if (!bvh_overlaps(&walls, (capsule){placed->head.position, head, HEAD_RADIUS / 2}))
+        placed->head.position = head;
+}
+
+// Whether the user, who has been hung on a ladder, can go on holding that with their own hands.
+static bool carry_climb(const world *from, const world *to, user_state *user, const climb *before,
+                        const motion *by) {
+    climb climb = *before;
+    object_slot slot =
+        object_find(to->objects.collision, find_unchanged(from, to, climb.object, by));
+    mesh_bvh walls = baked_statics(to->objects.collision.baked, FILTER_FINE);
+    if (climb.mode != CLIMB_BY_HAND || !user->rig.climb.mode || user->rig.climb.object != slot ||
+        !slot != !climb.object)
+        return false;
+    for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {
+        handhold *hold = &user->hands[side].handhold;
+        if (!hold->held)
+            continue;
+        if (hold->object != before->object)
+            return false;
+        hold->object = climb.hands[side].object = slot;
+        if (slot)
+            continue;
+        hold->palm = motion_pose(by, hold->palm);
+        hold->point = motion_point(by, hold->point);
+        climb.hands[side].anchor = motion_point(by, climb.hands[side].anchor);
+        if (!bvh_overlaps(&walls, (capsule){hold->point, hold->point, SAME_PLACE}))
+            return false;
+    }
+    climb.object = slot;
+    user->rig.climb = climb;
+    return true;
+}
+
+static void carry_hands(world *from, world *to, const user_entry *entry, const motion *by) {
+    user_state *user = &entry->user->state;
+    const user_state *old = &users_find(from, entry->id)->user->state;
+    const hand *before = old->hands;
+    bool climbs = by && carry_climb(from, to, user, &old->rig.climb, by);
+    bool keeps[HAND_SIDES];
+    for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++)
+        keeps[side] = before[side].holding ? by && carry_hand(from, to, user, side, by)
+                                           : climbs && before[side].handhold.held;
+    if (before[HAND_LEFT].holding && before[HAND_LEFT].holding == before[HAND_RIGHT].holding)
+        keeps[HAND_LEFT] = keeps[HAND_RIGHT] = keeps[HAND_LEFT] && keeps[HAND_RIGHT];
+    for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {
+        if (keeps[side] && !before[side].holding)
+            shift_hand(&user->hands[side], from->objects.collision, by);
+        if (keeps[side])
+            continue;
+        user->hands[side] = (hand){.tracker = before[side].tracker};
+        object_slot held = before[side].holding;
+        if (held)
+            objects_emit(&from->objects,
+                         (step_event){.kind = EVENT_RELEASE,
+                                      .reason = migration_find_namesake(from, to, held)
+                                                    ? REASON_MOVED
+                                                    : REASON_REMOVED,
+                                      .user = entry->id,
+                                      .hand = side,
+                                      .slot = held});
+    }
+    take_holds(to, entry);
+}
+
+// The user has rejoined `to`, in the best place that it has for them.
+static void carry_body(world *from, world *to, const user_entry *entry, const double stood[3]) {
+    const user_state *before = &users_find(from, entry->id)->user->state;
+    collision_world collision = to->objects.collision;
+    user_context user = users_context(to, entry, &(event_list){0});
+    rig *rig = &user.state->rig;
+    spawn_point place = {rig->body.feet, rig->yaw};
+    bool stays =
+        vec_length(vec_level(vec_sub(place.feet, baked_from_world(collision.baked, stood)))) <
+        SAME_PLACE;
+    if (place.yaw != before->rig.yaw) // That of a spawn, which is for the head.
+        place.yaw = rig_yaw_to_face(&before->rig, place.yaw);
+    *user.state = *before;
+    rig_place(rig, &user.cache->rig, collision, place);
+    rig_hang_on(rig, &user.cache->rig, collision);
+    motion by = motion_between((pose){before->rig.body.feet, QUAT_IDENTITY},
+                               (pose){place.feet, QUAT_IDENTITY});
+    if (stays) {
+        carry_rig(rig, &before->rig, &by, collision);
+    } else {
+        rig->epoch++;
+        objects_emit(
+            &to->objects,
+            (step_event){.kind = EVENT_MOVED, .reason = REASON_NO_ROOM, .user = entry->id});
+    }
+    rig->unstuck.has_last_free = false;
+    carry_hands(from, to, entry, stays ? &by : NULL);
+}
+
+// Leaves the zones that the other scene lacks, and returns the rest as that numbers them.
+static zone_marks carry_zones(world *from, const world *to, step_event subject, zone_marks *marks) {
+    const scene *before = from->objects.scene, *now = to ? to->objects.scene : NULL;
+    zone_marks kept = {0}, carried = {0};
+    for (uint32_t zone = 1; now && zone <= before->description.zone_count; zone++) {
+        for (uint32_t other = 1; zone_marked(marks, zone) && other <= now->description.zone_count;
+             other++) {
+            if (strcmp(scene_zone_name(before, zone), scene_zone_name(now, other)) == 0) {
+                zone_mark(&kept, zone);
+                zone_mark(&carried, other);
+            }
+        }
+    }
+    objects_change_zones(&from->objects, subject, marks, kept);
+    return carried;
+}
+
+static void carry_object_zones(world *from, world *to) {
+    for (object_slot slot = 1; slot <= from->objects.collision.object_count; slot++) {
+        if (!object_at(from->objects.collision, slot)->id || from->objects.zones.count == 0)
+            continue;
+        object_slot other = migration_find_namesake(from, to, slot);
+        zone_marks carried = carry_zones(from, other ? to : NULL, (step_event){.slot = slot},
+                                         &from->objects.infos[slot - 1].zones);
+        if (other) {
+            to->objects.infos[other - 1].zones = carried;
+            objects_find_zones(&to->objects, other, false);
+        }
+    }
+}
+
+static saved_stance stance_for_edit(const world *world, const user_entry *entry) {
+    saved_stance stance = world_save_stance(world, entry->id);
+    const baked_scene *baked = world->objects.collision.baked;
+    const body *body = &entry->user->state.rig.body;
+    stance.edited = true;
+    stance.sealed = stance.known &&
+                    enclosure_is_sealed(baked, body_middle(&baked->walk, body->feet, body->height),
+                                        &(region){0});
+    return stance;
+}
+
+object_slot migration_find_namesake(const world *from, const world *to, object_slot slot) {
+    const object_info *info = &from->objects.infos[slot - 1];
+    if (info->own_name)
+        return object_find(to->objects.collision, object_id_of(from->objects.collision, slot));
+    // Most objects keep their place in the file.
+    const scene_description *description = &to->objects.scene->description;
+    object_slot other = slot <= description->object_count &&
+                                strcmp(description->objects[slot - 1].name, info->source->name) == 0
+                            ? slot
+                            : assembly_find_object(description, info->source->name);
+    return object_id_of(to->objects.collision, other) ? other : 0;
+}
+
+bool migration_change_scene(world *from, world *to) {
+    for (size_t i = 0; i < from->users.count; i++) {
+        const user_entry *entry = users_at(from, i);
+        saved_stance stance = stance_for_edit(from, entry);
+        if (!world_rejoin(to, entry->id,
+                          (join_options){entry->user->spectator, entry->user->state.ghost},
+                          &stance))
+            return false;
+    }
+    to->seconds = from->seconds;
+    to->tick_seconds = from->tick_seconds;
+    for (size_t i = 0; i < from->users.count; i++) {
+        world_user *before = users_at(from, i)->user, *user = users_at(to, i)->user;
+        user->inputs = before->inputs;
+        before->inputs = input_queue_start();
+        user->silent_seconds = before->silent_seconds;
+        user->state.seq = before->state.seq;
+        if (user->spectator)
+            continue;
+        carry_body(from, to, users_at(to, i), world_save_stance(from, user->state.id).feet);
+        user->zones = carry_zones(from, to, (step_event){.user = user->state.id}, &before->zones);
+        if (before->state.rig.anchored || migration_in_zones(to, user->state.id))
+            users_find_zones(to, users_at(to, i));
+    }
+    carry_object_zones(from, to);
+    return true;
 }

@@ -21,3 +21,15 @@ bool migration_in_zones(const world *world, user_id user);
 
 // Puts a user who has just rejoined into the zones around them, with no events.
 void migration_find_zones(world *world, user_id user);
+
+// Moves every user to a world that has just been restored from `from`, on another scene or an
+// edited one. Each stays where they stand if there is room, and keeps hold of what is the same
+// there and in the same place. Their waiting inputs go along.
+//
+// Releases, and leaving zones that have gone, become events of `from`, which is then good only for
+// reading those. The rest are events of `to`. Out of memory, it returns false and `from` is as it
+// was.
+bool migration_change_scene(world *from, world *to);
+
+// The slot that an object of one world has in the other, or 0.
+object_slot migration_find_namesake(const world *from, const world *to, object_slot slot);

@@ -11,7 +11,16 @@
 #include "scene/assembly.h"
 #include "scene/bake/models.h"
 #include "world/dynamics/touches.h"
+#include "world/enclosure.h"
 #include "world/handling.h"
+
+// A loose object that has settled by no more than this, as when its neighbour was taken, has not
+// been moved.
+#define SETTLING 0.02F
+
+#define USUAL_HEIGHT 1.7F
+#define ASIDE_SPACING 0.25F
+enum { ASIDE_RINGS = 8, ASIDE_WAYS = 12 };
 
 static void to_world(const baked_scene *baked, vec3 point, double out[3]) {
     out[0] = baked->origin[0] + point.x;
@@ -67,8 +76,15 @@ bool saving_take_object(const world_objects *objects, object_slot slot, saved_ob
                    state->parent == info->home_seat.parent &&
                    (mounted ? pose_equal(state->mount, info->home_mount)
                             : pose_equal(state->pose, info->home));
-    return info->own_name || info->commanded || out->removed || out->running ||
-           out->motion.moving || (state->joint && state->value != first) || !at_home;
+    bool turned = state->joint && (state->value != first || out->running);
+    bool loops = turned && out->running && joint_of(objects->collision, slot)->loops &&
+                 out->target > joint_of(objects->collision, slot)->max;
+    bool settled = !mounted && !info->commanded && !info->home_seat.socket &&
+                   object_travel(objects->collision, slot, info->home, state->pose) < SETTLING;
+    out->unmoved = !info->own_name && !out->removed && !state->holder && (!turned || loops) &&
+                   (at_home || settled);
+    return info->own_name || info->commanded || out->removed || out->motion.moving || turned ||
+           state->holder || !at_home;
 }
 
 // The slot of the scene's object with this name, or 0. Objects are saved in their order and mostly
@@ -83,14 +99,49 @@ static object_slot find(const scene_description *description, const char *name, 
     return 0;
 }
 
-static object_slot spawn_again(world_objects *objects, const source_object *source,
-                               const saved_object *saved) {
+// The saved objects, on their way into a world.
+typedef struct {
+    world_objects *objects;
+    const saved_object *saved;
+    size_t count;
+    bool edited;
+    orphan_reason *outcomes;
+    object_slot slots[SAVED_MOST_OBJECTS]; // That takes each state, or 0.
+} restoration;
+
+// One of the scene's objects that is about to be taken out leaves its name free.
+static bool is_name_taken(const restoration *job, const char *name) {
+    if (!objects_has_name(job->objects, name))
+        return false;
+    for (size_t i = 0; i < job->count; i++)
+        if (job->slots[i] && job->saved[i].removed && strcmp(job->saved[i].name, name) == 0)
+            return false;
+    return true;
+}
+
+static bool is_orphan(const restoration *job, object_id id) {
+    for (size_t i = 0; id && i < job->count; i++)
+        if (job->saved[i].spawned.id == id && job->outcomes[i] &&
+            job->outcomes[i] != ORPHAN_OUTDATED)
+            return true;
+    return false;
+}
+
+static orphan_reason spawn_again(restoration *job, size_t index, const source_object *source) {
+    world_objects *objects = job->objects;
+    const saved_object *saved = &job->saved[index];
     const saved_origin *origin = &saved->spawned;
-    if (origin->id <= (object_id)SCENE_MAX_OBJECTS || object_find(objects->collision, origin->id) ||
-        !is_in_range(objects->collision.baked, origin->position))
-        return 0;
-    return objects_add(objects, source, saved->name, origin->id, origin->whole,
-                       scene_pose(objects->scene, origin->position, origin->rotation));
+    if (origin->id <= (object_id)SCENE_MAX_OBJECTS || object_find(objects->collision, origin->id))
+        return ORPHAN_OUTDATED;
+    if (!is_in_range(objects->collision.baked, origin->position))
+        return ORPHAN_TOO_FAR;
+    if (is_orphan(job, origin->whole))
+        return ORPHAN_NO_PARENT;
+    if (job->edited && is_name_taken(job, saved->name))
+        return ORPHAN_NAME_TAKEN;
+    job->slots[index] = objects_add(objects, source, saved->name, origin->id, origin->whole,
+                                    scene_pose(objects->scene, origin->position, origin->rotation));
+    return job->slots[index] ? ORPHAN_NONE : ORPHAN_TOO_MANY;
 }
 
 // What is fastened to an object that was removed has been saved as removed too, unless the scene
@@ -106,21 +157,26 @@ static bool is_loose(const saved_object *saved) {
     return saved->joint == JOINT_NONE || saved->out;
 }
 
-// The scene's object that can take this state, or of which a copy can; or NULL.
-static const source_object *match(const world_objects *objects, const saved_object *saved,
-                                  object_slot *last) {
-    const char *like = saved->spawned.like;
-    object_slot slot = find(&objects->scene->description, like ? like : saved->name, last);
-    const source_object *source = slot ? objects->infos[slot - 1].source : NULL;
-    if (!source || (source->absent && !like))
-        return NULL;
+static bool follows_scene(const restoration *job, size_t index) {
+    return job->saved[index].unmoved && job->edited;
+}
+
+// Why the scene's object, which may be NULL, cannot take this state, or a copy of it cannot.
+static orphan_reason find_misfit(const restoration *job, size_t index,
+                                 const source_object *source) {
+    const saved_object *saved = &job->saved[index];
+    if (!source || (source->absent && !saved->spawned.like))
+        return ORPHAN_MISSING;
+    if (saved->removed || follows_scene(job, index))
+        return ORPHAN_NONE;
+    if (source->joint.type != saved->joint || (saved->out && !source->joint.comes_out))
+        return ORPHAN_CHANGED;
+    if (is_loose(saved))
+        return is_in_range(job->objects->collision.baked, saved->position) ? ORPHAN_NONE
+                                                                           : ORPHAN_TOO_FAR;
     // A joint that its author has since locked goes back to where they locked it.
-    bool fits = is_loose(saved) ? is_in_range(objects->collision.baked, saved->position)
-                                : !source->joint.locked || saved->lock || like;
-    return saved->removed || (fits && source->joint.type == saved->joint &&
-                              (!saved->out || source->joint.comes_out))
-               ? source
-               : NULL;
+    return source->joint.locked && !saved->lock && !saved->spawned.like ? ORPHAN_CHANGED
+                                                                        : ORPHAN_NONE;
 }
 
 static int depth_of(const scene_description *description, const source_object *source) {
@@ -130,32 +186,41 @@ static int depth_of(const scene_description *description, const source_object *s
     return depth;
 }
 
-// Finds the slot that takes each state, or 0. A copy is added after the one that it is a part of.
-static void find_slots(world_objects *objects, const saved_object *saved, size_t count,
-                       object_slot *slots) {
-    const scene_description *description = &objects->scene->description;
-    const source_object *sources[SCENE_MAX_OBJECTS];
+// A copy is added after the one that it is a part of.
+static void find_slots(restoration *job) {
+    const scene_description *description = &job->objects->scene->description;
+    object_slot sources[SAVED_MOST_OBJECTS];
+    bool taken[SCENE_MAX_OBJECTS + 1] = {0};
     object_slot last = 0;
-    for (size_t i = 0; i < count; i++) {
-        sources[i] = match(objects, &saved[i], &last);
-        slots[i] = sources[i] && !saved[i].spawned.like
-                       ? (object_slot)(sources[i] - description->objects) + 1
-                       : 0;
+    for (size_t i = 0; i < job->count; i++) {
+        const char *like = job->saved[i].spawned.like;
+        object_slot slot = sources[i] = find(description, like ? like : job->saved[i].name, &last);
+        job->outcomes[i] = find_misfit(job, i, slot ? &description->objects[slot - 1] : NULL);
+        if (!job->outcomes[i] && !like && taken[slot])
+            job->outcomes[i] = ORPHAN_OUTDATED;
+        job->slots[i] = job->outcomes[i] || like ? 0 : slot;
+        taken[job->slots[i]] = true;
     }
-    for (int depth = 0; depth <= ASSEMBLY_MOST_DEPTH; depth++)
-        for (size_t i = 0; i < count; i++)
-            if (sources[i] && saved[i].spawned.like && !saved[i].removed &&
-                (saved[i].spawned.whole ? depth_of(description, sources[i]) : 0) == depth)
-                slots[i] = spawn_again(objects, sources[i], &saved[i]);
+    for (int depth = 0; depth <= ASSEMBLY_MOST_DEPTH; depth++) {
+        for (size_t i = 0; i < job->count; i++) {
+            const saved_object *saved = &job->saved[i];
+            if (job->outcomes[i] || !saved->spawned.like || saved->removed)
+                continue;
+            const source_object *source = &description->objects[sources[i] - 1];
+            if ((saved->spawned.whole ? depth_of(description, source) : 0) == depth)
+                job->outcomes[i] = spawn_again(job, i, source);
+        }
+    }
 }
 
-static void place(world_objects *objects, object_slot slot, const saved_object *saved) {
+static void place(world_objects *objects, object_slot slot, const saved_object *saved,
+                  bool follows) {
     const double *q = saved->rotation;
     if (saved->lock != LOCK_AS_AUTHORED) {
         object_at(objects->collision, slot)->locked = saved->lock == LOCK_ON;
         objects->infos[slot - 1].commanded = true;
     }
-    if (is_loose(saved) || saved->socket) {
+    if (!follows && (is_loose(saved) || saved->socket)) {
         socket_vacate(objects->collision, slot);
         if (!object_at(objects->collision, slot)->joint &&
             is_in_range(objects->collision.baked, saved->position))
@@ -211,67 +276,101 @@ static void note_support(capsule part, const contact *met, void *supported) {
     *(bool *)supported |= met->hit.normal.y > 0.1F;
 }
 
-// What was under the object may have gone, and a wall may now run through it.
-static saved_motion refit(world_objects *objects, object_slot slot, saved_motion motion,
-                          grid_cache *cache) {
+static bool is_shut_in(collision_world collision, vec3 point) {
+    mesh_bvh walls = baked_statics(collision.baked, FILTER_FINE);
+    return enclosure_is_solid(&walls, point) &&
+           enclosure_is_sealed(collision.baked, point, &(region){0});
+}
+
+// What was under the object may have gone, and a wall may now run through it. Returns false if it
+// had to go back to its first place.
+static bool refit(world_objects *objects, object_slot slot, saved_motion *motion,
+                  grid_cache *cache) {
     collision_world collision = objects->collision;
     object_state *state = object_at(collision, slot);
-    if (object_overlap(collision, slot, state->pose, cache) == OVERLAP_SCENE) {
+    overlap found = object_overlap(collision, slot, state->pose, cache);
+    if (found == OVERLAP_SCENE)
         depenetrate(collision, slot, cache);
-        motion.moving = true;
-    }
-    if (state->overlap == OVERLAP_SCENE) {
-        object_move(collision, slot, objects->infos[slot - 1].home);
+    motion->moving |= found == OVERLAP_SCENE || (found && !motion->overlap);
+    if (state->overlap == OVERLAP_SCENE || is_shut_in(collision, state->centre)) {
+        pose home = objects->infos[slot - 1].home;
+        bool was_home = object_travel(collision, slot, state->pose, home) <= 2 * MOST_DEPENETRATION;
+        object_move(collision, slot, home);
         objects_reseat(objects, slot);
-        return (saved_motion){0};
+        *motion = (saved_motion){0};
+        return was_home;
     }
     query_set near;
     object_gather(&near, collision, slot, state->pose, CONTACT_MARGIN, cache);
     bool supported = false;
     object_contacts(&near, slot, state->pose, CONTACT_MARGIN, note_support, &supported);
-    motion.moving |= motion.disturbed && !supported;
-    return motion;
+    motion->moving |= motion->disturbed && !supported;
+    return true;
 }
 
-// Sockets can be filled only once all have been emptied, and objects woken once all are in place.
-void saving_restore_objects(world_objects *objects, const saved_object *saved, size_t count,
-                            bool edited) {
-    object_slot slots[SCENE_MAX_OBJECTS];
-    bool moving[SCENE_MAX_OBJECTS] = {0};
-    count = count < SCENE_MAX_OBJECTS ? count : SCENE_MAX_OBJECTS;
-    find_slots(objects, saved, count, slots);
-    for (size_t i = 0; i < count; i++)
+// Sockets can be filled only once all have been emptied.
+static void put_in_place(restoration *job) {
+    world_objects *objects = job->objects;
+    const saved_object *saved = job->saved;
+    object_slot *slots = job->slots;
+    for (size_t i = 0; i < job->count; i++)
         if (slots[i] && !saved[i].removed)
-            place(objects, slots[i], &saved[i]);
-    for (size_t i = 0; i < count; i++)
+            place(objects, slots[i], &saved[i], follows_scene(job, i));
+    for (size_t i = 0; i < job->count; i++)
         if (slots[i] && saved[i].removed)
             take_out(objects, slots[i]);
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < job->count; i++) {
         slots[i] = object_id_of(objects->collision, slots[i]) ? slots[i] : 0;
-        if (slots[i] && saved[i].socket)
-            moving[i] = !put_in_socket(objects, slots[i], &saved[i]);
-        if (slots[i] && object_at(objects->collision, slots[i])->joint)
-            set_joint(objects, slots[i], &saved[i]);
-    }
-    zones_follow(&objects->zones, objects->collision);
-    dynamics_begin(objects->dynamics);
-    grid_cache cache = {0};
-    for (size_t i = 0; i < count; i++) {
         if (!slots[i])
             continue;
-        const object_state *state = object_at(objects->collision, slots[i]);
-        saved_motion motion = saved[i].motion;
-        motion.moving |= moving[i];
-        if (edited && !state->joint && !state->socket && !state->locked)
-            motion = refit(objects, slots[i], motion, &cache);
-        dynamics_restore(objects->dynamics, slots[i], motion);
+        bool follows = follows_scene(job, i);
+        if (!follows && saved[i].socket && !put_in_socket(objects, slots[i], &saved[i]))
+            job->outcomes[i] = ORPHAN_NO_SOCKET;
+        if (object_at(objects->collision, slots[i])->joint &&
+            (!follows || (saved[i].running && joint_of(objects->collision, slots[i])->loops)))
+            set_joint(objects, slots[i], &saved[i]);
+    }
+}
+
+// Objects can be woken only once all are in place.
+static void set_in_motion(restoration *job) {
+    world_objects *objects = job->objects;
+    bool moving[SAVED_MOST_OBJECTS] = {0};
+    dynamics_begin(objects->dynamics);
+    grid_cache cache = {0};
+    for (size_t i = 0; i < job->count; i++) {
+        object_slot slot = job->slots[i];
+        if (!slot || follows_scene(job, i))
+            continue;
+        const object_state *state = object_at(objects->collision, slot);
+        saved_motion motion = job->saved[i].motion;
+        motion.moving |= job->outcomes[i] == ORPHAN_NO_SOCKET;
+        if (job->edited && !state->joint && !state->socket && !state->locked &&
+            !refit(objects, slot, &motion, &cache) && !job->outcomes[i])
+            job->outcomes[i] = ORPHAN_BLOCKED;
+        dynamics_restore(objects->dynamics, slot, motion);
         moving[i] = motion.moving;
     }
     for (object_slot slot = 1; slot <= objects->collision.object_count; slot++)
         objects_find_zones(objects, slot, false);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < job->count; i++)
         if (moving[i])
-            dynamics_release(objects->dynamics, slots[i]);
+            dynamics_release(objects->dynamics, job->slots[i]);
+}
+
+void saving_restore_objects(world_objects *objects, const saved_object *saved, size_t count,
+                            bool edited, orphan_reason *outcomes) {
+    orphan_reason unwanted[SAVED_MOST_OBJECTS];
+    restoration job = {objects, saved, count < SAVED_MOST_OBJECTS ? count : SAVED_MOST_OBJECTS,
+                       edited, .outcomes = outcomes ? outcomes : unwanted};
+    find_slots(&job);
+    put_in_place(&job);
+    zones_follow(&objects->zones, objects->collision);
+    set_in_motion(&job);
+    // Nothing is lost with an object that nobody had touched.
+    for (size_t i = 0; i < job.count; i++)
+        if (saved[i].unmoved && saved[i].lock == LOCK_AS_AUTHORED)
+            job.outcomes[i] = ORPHAN_NONE;
 }
 
 // How far a rotation turns about the vertical.
@@ -281,8 +380,10 @@ static float yaw_of(quat turn) {
 
 saved_stance saving_take_stance(const user_state *user, collision_world collision) {
     const body *body = &user->rig.body;
-    saved_stance stance = {
-        .known = true, .yaw = user->rig.yaw, .ground = object_id_of(collision, body->ground)};
+    saved_stance stance = {.known = true,
+                           .height = body->height,
+                           .yaw = user->rig.yaw,
+                           .ground = object_id_of(collision, body->ground)};
     to_world(collision.baked, body->feet, stance.feet);
     if (!stance.ground)
         return stance;
@@ -316,8 +417,63 @@ static bool place_on_ground(user_context user, const saved_stance *stance) {
            place_if_fits(user, to);
 }
 
+// `sealed` is around the last place that was found to be so, and spares a search from each spot in
+// it.
+static bool is_safe(collision_world collision, const saved_stance *stance, vec3 feet,
+                    region *sealed) {
+    float height = stance->height > 0 ? stance->height : USUAL_HEIGHT;
+    vec3 middle = body_middle(&collision.baked->walk, feet, height);
+    return rig_fits(collision, feet, height) &&
+           (stance->sealed || (!region_contains(*sealed, (region){middle, middle}) &&
+                               !enclosure_is_sealed(collision.baked, middle, sealed)));
+}
+
+// A landing may be on the very brink.
+static bool is_firm(collision_world collision, vec3 feet) {
+    static const vec3 WAYS[] = {{1, 0, 0}, {-1, 0, 0}, {0, 0, 1}, {0, 0, -1}};
+    for (size_t i = 0; i < sizeof WAYS / sizeof *WAYS; i++) {
+        vec3 beside = vec_mad(feet, WAYS[i], collision.baked->walk.radius);
+        if (!rig_find_landing(collision, &beside))
+            return false;
+    }
+    return true;
+}
+
+static bool hang_there(user_context user, spawn_point to) {
+    user_state before = *user.state;
+    if (place_if_fits(user, to) && user.state->rig.climb.mode)
+        return true;
+    *user.state = before;
+    user_update_collider(user);
+    return false;
+}
+
+// Where they were, on a ladder or a floor; or else on the nearest floor that is safe.
+static void place_after_edit(user_context user, const saved_stance *stance, vec3 feet) {
+    region sealed = REGION_EMPTY;
+    if (is_safe(user.collision, stance, feet, &sealed) &&
+        hang_there(user, (spawn_point){feet, stance->yaw}))
+        return;
+    for (int ring = 0; ring <= ASIDE_RINGS; ring++) {
+        for (int way = 0; way < (ring ? ASIDE_WAYS : 1); way++) {
+            quat turn = quat_about((vec3){0, 1, 0}, (float)way * 2 * VEC_PI / ASIDE_WAYS);
+            vec3 spot = vec_add(feet, quat_rotate(turn, (vec3){0, 0, (float)ring * ASIDE_SPACING}));
+            if (rig_find_landing(user.collision, &spot) &&
+                (vec_distance(spot, feet) < LEVEL_GROUND || is_firm(user.collision, spot)) &&
+                is_safe(user.collision, stance, spot, &sealed) &&
+                place_if_fits(user, (spawn_point){spot, stance->yaw}))
+                return;
+        }
+    }
+}
+
 void saving_restore_stance(user_context user, const saved_stance *stance) {
     const baked_scene *baked = user.collision.baked;
-    if (stance->known && is_in_range(baked, stance->feet) && !place_on_ground(user, stance))
-        place_if_fits(user, (spawn_point){baked_from_world(baked, stance->feet), stance->yaw});
+    if (!stance->known || !is_in_range(baked, stance->feet))
+        return;
+    vec3 feet = baked_from_world(baked, stance->feet);
+    if (stance->edited)
+        place_after_edit(user, stance, feet);
+    else if (!place_on_ground(user, stance))
+        place_if_fits(user, (spawn_point){feet, stance->yaw});
 }

@@ -7,12 +7,14 @@
 // Returns false for an object that is as the scene has it. The strings last until the next change.
 bool saving_take_object(const world_objects *objects, object_slot slot, saved_object *out);
 
-// Applies saved objects to a set that have just been opened. One that no longer has a match of its
-// kind is passed over. If the scene was `edited`, each is checked against what is now around it.
+// Applies saved objects to a set that have just been opened, and gives the outcome for each. Of two
+// that fit one object, the first counts. If the scene was `edited`, each
+// is checked against what is now around it.
 void saving_restore_objects(world_objects *objects, const saved_object *saved, size_t count,
-                            bool edited);
+                            bool edited, orphan_reason *outcomes);
 
 saved_stance saving_take_stance(const user_state *user, collision_world collision);
 
-// Moves a user who has just started to where they stood, if there is space.
+// Moves a user who has just started to where they stood, if there is space. After an edit, that may
+// be a little to one side.
 void saving_restore_stance(user_context user, const saved_stance *stance);

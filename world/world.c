@@ -464,7 +464,8 @@ world *world_restore(const scene *scene, const saved_world *saved) {
     world->objects.stamp = world->tick + 1;
     if (saved->layers_off)
         layers_switch(world->objects.layered, saved->layers_off);
-    saving_restore_objects(&world->objects, saved->objects, saved->object_count, saved->edited);
+    saving_restore_objects(&world->objects, saved->objects, saved->object_count, saved->edited,
+                           saved->outcomes);
     if (saved->last_object > world->objects.last_id)
         world->objects.last_id = saved->last_object;
     conclude(world);

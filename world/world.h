@@ -151,7 +151,8 @@ typedef struct {
     const saved_object *objects;
     size_t object_count;
     layer_set layers_off;
-    bool edited; // The scene is not quite the one that it was saved on.
+    bool edited;             // The scene is not quite the one that it was saved on.
+    orphan_reason *outcomes; // Is given one for each object. May be NULL.
 } saved_world;
 
 // As world_create. Nothing is held in it: what was held falls.

@@ -28,6 +28,10 @@ static inline bool zone_marked(const zone_marks *marks, uint32_t zone) {
     return marks->words[(zone - 1) / 64] >> (zone - 1) % 64 & 1;
 }
 
+static inline void zone_mark(zone_marks *marks, uint32_t zone) {
+    marks->words[(zone - 1) / 64] |= UINT64_C(1) << (zone - 1) % 64;
+}
+
 // Returns false when out of memory.
 bool zones_open(zone_set *set, const scene *scene);
 void zones_close(zone_set *set);

@@ -78,6 +78,7 @@ static void read_hello(const map_reader *from, proto_hello *hello) {
     int role = reader_choice(from, "role", OPTIONAL, names_of_roles, ERROR_INVALID);
     hello->role = role < 0 ? ROLE_PARTICIPANT : (proto_role)role;
     hello->ghost = reader_choice(from, "contact", OPTIONAL, contacts, ERROR_INVALID) == 1;
+    hello->scene_changes = reader_flag(from, "scene_changes");
 }
 
 static void read_relay(const map_reader *from, proto_relay *relay) {
@@ -175,6 +176,7 @@ static void write_hello(map_writer *map, const proto_hello *hello) {
     writer_text(map, "resume", hello->resume);
     writer_text(map, "role", names_of_roles[hello->role]);
     writer_text(map, "contact", contacts[hello->ghost]);
+    writer_mark(map, "scene_changes", hello->scene_changes);
 }
 
 void plain_encode_client(byte_buffer *out, const client_message *message) {

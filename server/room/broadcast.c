@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "base/utf8.h"
 #include "server/runtime/memory.h"
 
 enum { KEEP_SCRATCH_BYTES = 128 << 10 };
@@ -24,15 +25,24 @@ void broadcast_to_one(room *room, const room_member *member, const server_messag
                  encoded->bytes, encoded->size);
 }
 
-void broadcast_to_all(room *room, const room_member *except, const server_message *message) {
+static void share(room *room, const room_member *except, member_filter *wanted,
+                  const server_message *message) {
     const byte_buffer *encoded = encode(room, message);
     shared_message *shared = shared_message_create(encoded->bytes, encoded->size);
     for (const room_member *member = room->contents.users.first; member; member = member->next)
-        if (member != except && member->channel)
+        if (member != except && member->channel && (!wanted || wanted(member)))
             batcher_copy(room->context->to_io, member->channel->io_thread, MAIL_SHARED,
                          member->channel, &(shared_mail){shared_message_retain(shared)},
                          sizeof(shared_mail));
     shared_message_release(shared);
+}
+
+void broadcast_to_all(room *room, const room_member *except, const server_message *message) {
+    share(room, except, NULL, message);
+}
+
+void broadcast_to_some(room *room, member_filter *wanted, const server_message *message) {
+    share(room, NULL, wanted, message);
 }
 
 void broadcast_error(const room_context *context, channel *channel, error_code code,
@@ -44,6 +54,7 @@ void broadcast_error(const room_context *context, channel *channel, error_code c
     va_start(arguments, format);
     vsnprintf(fault->message, sizeof fault->message, format, arguments);
     va_end(arguments);
+    fault->message[utf8_valid_length(fault->message, strlen(fault->message))] = '\0';
 }
 
 void broadcast_event(room *room, const room_event *event) {
@@ -80,6 +91,12 @@ static codec codec_of(const channel *channel) {
     return channel->packed ? CODEC_PACKED : CODEC_PLAIN;
 }
 
+// The tick of the last state on this scene that was written to the channel, or 0.
+static uint64_t sent_tick(const room *room, const channel *channel) {
+    uint64_t sent = atomic_load(&channel->sent_tick);
+    return sent < room->first_tick ? 0 : sent;
+}
+
 static void send_states(room *room, size_t receivers, double now) {
     snapshot *snapshot = spare_snapshot(room);
     counters_add(room->context->counters, COUNTER_STATES_SKIPPED + SKIP_OVERLOAD,
@@ -91,7 +108,7 @@ static void send_states(room *room, size_t receivers, double now) {
     for (const room_member *member = room->contents.users.first; member; member = member->next) {
         if (!member->channel)
             continue;
-        uint64_t sent = atomic_load(&member->channel->sent_tick);
+        uint64_t sent = sent_tick(room, member->channel);
         since = sent < since ? sent : since;
         snapshot->encodings[codec_of(member->channel)].wanted = true;
     }
@@ -101,6 +118,7 @@ static void send_states(room *room, size_t receivers, double now) {
     // No I/O thread sees the mail, and so the snapshot, before the batcher is flushed.
     snapshot->number = ++room->sends;
     snapshot->time = now;
+    snapshot->first_tick = room->first_tick;
     for (room_member *member = room->contents.users.first; member; member = member->next) {
         size_t index = member->role == ROLE_SPECTATOR
                            ? SIZE_MAX
@@ -110,7 +128,7 @@ static void send_states(room *room, size_t receivers, double now) {
         state_mail state = {snapshot_retain(snapshot),
                             snapshot_add_receiver(snapshot, member->id, member->follows,
                                                   codec_of(member->channel), index,
-                                                  atomic_load(&member->channel->sent_tick))};
+                                                  sent_tick(room, member->channel))};
         batcher_copy(room->context->to_io, member->channel->io_thread, MAIL_STATE, member->channel,
                      &state, sizeof state);
     }

@@ -7,6 +7,9 @@
 void broadcast_to_one(room *room, const room_member *member, const server_message *message);
 void broadcast_to_all(room *room, const room_member *except, const server_message *message);
 
+typedef bool member_filter(const room_member *member);
+void broadcast_to_some(room *room, member_filter *wanted, const server_message *message);
+
 void broadcast_error(const room_context *context, channel *channel, error_code code,
                      const char *format, ...) __attribute__((format(printf, 4, 5)));
 

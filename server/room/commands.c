@@ -198,6 +198,9 @@ void commands_answer(room_member *member, const command_mail *mail) {
     command_outcome outcome = {.fault = mail->fault};
     if (member->role != ROLE_INSTRUCTOR)
         fault_set(&outcome.fault, ERROR_FORBIDDEN, "only an instructor may give commands");
+    else if (member->behind && command->object)
+        fault_set(&outcome.fault, ERROR_SCENE_CHANGED,
+                  "the room's scene has changed, and the objects' ids with it");
     command_source source = {.user = member->id};
     memcpy(source.name, member->name, sizeof source.name);
     memcpy(source.subject, member->subject, sizeof source.subject);

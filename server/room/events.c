@@ -98,6 +98,11 @@ void events_emit_recording(room *room, const char *kind, const char *reason,
     emit(room, (room_event){message, .source = source});
 }
 
+void events_emit_scene(room *room, const command_source *source) {
+    proto_event message = {.kind = "scene_changed", .name = room->contents.served->name};
+    emit(room, (room_event){message, .source = source});
+}
+
 // ---- The event log
 
 // The scene's id for the nearest thing that moves by itself, of an object and what carries it.
@@ -147,4 +152,14 @@ void events_store(room *room, const room_event *event) {
                   [FIELD_BY_SUBJECT] = event->source ? event->source->subject : NULL},
         .in_flood = flood_charge(&context->floods, cause_of(room, event), context->now)};
     context->storage->add_event(context->storage, room->lease, &logged);
+}
+
+void events_store_orphan(room *room, const orphan *orphan, const command_source *source) {
+    const saved_object *object = &orphan->object;
+    proto_event message = {.kind = object->orphaned ? "orphaned" : "restored",
+                           .reason = object->orphaned ? orphan_reasons[object->orphaned] : NULL,
+                           .tick = world_tick(room->contents.world),
+                           .name = orphan->is_layer ? object->name : NULL};
+    events_store(room, &(room_event){message, .object_name = orphan->is_layer ? NULL : object->name,
+                                     .source = source});
 }

@@ -11,6 +11,11 @@ void events_emit_join(room *room, const room_member *member, const char *reason)
 void events_emit_recording(room *room, const char *kind, const char *reason,
                            const command_source *source);
 
+void events_emit_scene(room *room, const command_source *source);
+
+// `orphaned`, or `restored` for one that is an orphan no longer. These go only to the event log.
+void events_store_orphan(room *room, const orphan *orphan, const command_source *source);
+
 // For a user who is `leaving`, and off the roster.
 void events_emit_leave(room *room, const room_member *member, const command_source *source);
 

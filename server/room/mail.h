@@ -33,6 +33,7 @@ enum {
     MAIL_PING,                       // The bytes of `t`.
     MAIL_COMMAND,                    // command_mail
     MAIL_FOLLOW,                     // A user's id, or 0.
+    MAIL_CAUGHT_UP,                  // The room's `first_tick`: the client has seen a state since.
     MAIL_CLOSE,                      // close_reason
     MAIL_OPENED,                     // opened_room, from the storage. No channel.
     MAIL_CALL,                       // A pointer to a room_call, from the API. No channel.
@@ -60,7 +61,7 @@ typedef struct {
     char room[PROTO_MAX_ROOM_NAME + 1];
     char name[PROTO_MAX_NAME + 1], scene[PROTO_MAX_NAME + 1], resume[PROTO_MAX_NAME + 1];
     proto_role role;
-    bool ghost;
+    bool ghost, takes_welcomes;
     double connected_at;
 
     // From the token, which is for this room. With no secret, anyone is the same subject.

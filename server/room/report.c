@@ -61,6 +61,10 @@ report report_room(const room_contents *contents) {
         add_user(&report, contents->world, member);
     for (object_slot slot = 1; slot <= slots; slot++)
         add_object(&report, contents->world, slot);
+    for (size_t i = 0; i < contents->orphans.kept.count; i++) {
+        const orphan *each = orphan_at(&contents->orphans.kept, i);
+        orphans_add(&report.orphans, &each->object, each->is_layer);
+    }
     return report;
 }
 
@@ -97,6 +101,7 @@ void report_free(report *report) {
         free(report->objects[i].own_name);
     free(report->objects);
     free(report->users);
+    orphans_free_list(&report->orphans);
     served_scene_release(report->served);
     memset(report, 0, sizeof *report);
 }

@@ -32,6 +32,7 @@ typedef struct {
     reported_user *users;
     reported_object *objects;
     size_t user_count, object_count;
+    list orphans; // Of orphan, in a report of the whole room.
 } report;
 
 report report_room(const room_contents *contents);

@@ -7,6 +7,7 @@
 
 #include "server/room/broadcast.h"
 #include "server/room/capture.h"
+#include "server/room/changeover.h"
 #include "server/room/commands.h"
 #include "server/room/events.h"
 #include "server/room/recorder.h"
@@ -18,7 +19,8 @@
 // A tick that is this many seconds late means that the server itself has stood still.
 #define LATE_SECONDS 0.25
 
-static room_listener *const LISTENERS[] = {broadcast_event, events_store, capture_event, NULL};
+static room_listener *const LISTENERS[] = {broadcast_event, events_store, capture_event,
+                                           changeover_forget_orphans, NULL};
 
 static room *make_room(room_context *context, const char *name, lease *lease, double now) {
     room *room = memory_zeroed(1, sizeof *room);
@@ -53,6 +55,7 @@ room *room_restore(room_context *context, const opened_room *opened, const catal
     world_set_tick_rate(room->contents.world, context->tick_rate);
     for (room_member *member = room->contents.users.first; member; member = member->next)
         member->room = room;
+    changeover_report_orphans(room, NULL);
     return room;
 }
 
@@ -168,6 +171,15 @@ void room_announce_move(room *room) {
 
 // ---- Coming and going
 
+static void welcome(room *room, room_member *member, channel *channel, const join_mail *request,
+                    const char *secret) {
+    roster_connect(member, channel);
+    member->takes_welcomes = request->takes_welcomes;
+    member->behind = false;
+    snprintf(member->secret, sizeof member->secret, "%.*s", ROSTER_SECRET_LENGTH, secret);
+    welcome_send(room, member);
+}
+
 static void resume(room *room, room_member *member, channel *channel, const join_mail *request) {
     if (member->channel) { // The client noticed before we did that its old connection is dead.
         broadcast_error(room->context, member->channel, ERROR_REPLACED,
@@ -175,9 +187,8 @@ static void resume(room *room, room_member *member, channel *channel, const join
         world_suspend(room->contents.world, member->id);
     }
     world_resume(room->contents.world, member->id);
-    roster_connect(member, channel);
     member->follows = 0;
-    welcome_send(room, member, request->resume);
+    welcome(room, member, channel, request, request->resume);
     log_user("resume", member);
 }
 
@@ -240,8 +251,7 @@ void room_join(room *room, channel *channel, const join_mail *request, double no
     member->joined_at = now;
     // A client need not wait for `welcome`, and its room may have taken a while to load.
     world_excuse(room->contents.world, member->id, fmax(now - request->connected_at, 0));
-    roster_connect(member, channel);
-    welcome_send(room, member, absent ? request->resume : new_secret);
+    welcome(room, member, channel, request, absent ? request->resume : new_secret);
     events_emit_join(room, member, absent ? JOIN_RESUMED : NULL);
     LOG(LOG_INFO, absent ? "resume" : "join", log_text("room", room->name),
         log_number("user", member->id), log_text("role", names_of_roles[member->role]),
@@ -314,7 +324,10 @@ void room_deliver(const mail *mail, double now) {
         return;
     if (mail->kind == MAIL_INPUT) {
         excuse_lateness(room, now);
-        submit(member, (const user_input *)mail->payload, now);
+        if (!member->behind)
+            submit(member, (const user_input *)mail->payload, now);
+    } else if (mail->kind == MAIL_CAUGHT_UP) {
+        member->behind &= *(const uint64_t *)mail->payload != room->first_tick;
     } else if (mail->kind == MAIL_RELAY) {
         relay(member, (const relay_mail *)mail->payload);
     } else if (mail->kind == MAIL_PING) {
@@ -359,6 +372,7 @@ bool room_tick(room *room, double now) {
         count_paused(room);
         return true;
     }
+    changeover_follow(room, now);
     excuse_lateness(room, now);
     size_t connected = step(room, now);
     commands_run(room);

@@ -4,8 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "server/room/changeover.h"
 #include "server/room/commands.h"
 #include "server/room/room_manager.h"
+#include "server/runtime/clock.h"
 #include "server/runtime/log.h"
 #include "server/runtime/memory.h"
 
@@ -131,6 +133,32 @@ bool rooms_read(const room_threads *threads, const char *name, report *report, p
     return !fault->code;
 }
 
+static void save_awake(room_table *table, room_entry *entry, const room_call *call, double now) {
+    (void)table;
+    if (entry)
+        room_save(entry->room, true, now, call->argument);
+}
+
+bool rooms_find_orphans(const room_threads *threads, const char *name, const served_scene *served,
+                        list *orphans, plain_fault *fault) {
+    byte_buffer saved = {0};
+    bool awake = false;
+    if (call_room(threads,
+                  (room_call){name, .run = save_awake, .argument = &saved, .fault = fault}) &&
+        !saved.size)
+        threads->storage->find_room(threads->storage, name, &saved, &awake, fault);
+    room_contents contents = {.served = served_scene_retain(served)};
+    failure error;
+    if (!fault->code &&
+        !saved_room_read(&saved, NULL, (save_time){.date_offset = clock_date()}, &contents, &error))
+        fault_set(fault, ERROR_STORAGE, "what is stored of the room cannot be read");
+    *orphans = contents.orphans.kept;
+    contents.orphans.kept = (list){0};
+    room_contents_free(&contents);
+    buffer_free(&saved);
+    return !fault->code;
+}
+
 // ---- Changing one
 
 typedef struct {
@@ -203,6 +231,38 @@ bool rooms_delete(const room_threads *threads, const char *name, const char *sub
     command_source source = source_of(subject);
     return call_existing(threads, (room_call){name, true, delete_room, &source, .fault = fault}) &&
            threads->storage->sync_room(threads->storage, name, fault);
+}
+
+typedef struct {
+    const char *scene;
+    command_source source;
+    report *report;
+} scene_call;
+
+static void change_scene(room_table *table, room_entry *entry, const room_call *call, double now) {
+    const scene_call *change = call->argument;
+    room *room = wake_existing(table, entry, call, now);
+    if (!room)
+        return;
+    const served_scene *served = catalog_acquire(table->scenes, change->scene);
+    if (!served) {
+        fault_set(call->fault, ERROR_UNKNOWN_SCENE, "`scene` is none of this server's: %s",
+                  change->scene);
+    } else if (served == room->contents.served) {
+        served_scene_release(served);
+    } else if (changeover_run(room, served, &change->source, now)) {
+        room_table_save(table, room_table_find(table, call->room), now);
+    } else {
+        fault_set(call->fault, ERROR_NO_MEMORY, "the server has no memory for the change");
+    }
+    if (!call->fault->code)
+        *change->report = report_room(&room->contents);
+}
+
+bool rooms_change_scene(const room_threads *threads, const char *name, const char *subject,
+                        const char *scene, report *report, plain_fault *fault) {
+    scene_call change = {scene, source_of(subject), report};
+    return call_existing(threads, (room_call){name, true, change_scene, &change, .fault = fault});
 }
 
 typedef struct {

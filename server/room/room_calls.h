@@ -34,6 +34,10 @@ bool rooms_list(const room_threads *threads, const char *after, const char *only
 // With no `report` it only sees that the room exists, and hands its events to the storage.
 bool rooms_read(const room_threads *threads, const char *name, report *report, plain_fault *fault);
 
+// The orphans that the room has, or would have, on this scene. The caller frees the list.
+bool rooms_find_orphans(const room_threads *threads, const char *name, const served_scene *served,
+                        list *orphans, plain_fault *fault);
+
 // ---- These open it
 
 // An empty `scene` is the server's first, or whichever the room is already on.
@@ -43,6 +47,10 @@ bool rooms_create(const room_threads *threads, const char *name, const char *sce
 // `subject` is that of the caller's token, for the event log.
 bool rooms_delete(const room_threads *threads, const char *name, const char *subject,
                   plain_fault *fault);
+
+// Has the room change over to the current version of a scene that is served.
+bool rooms_change_scene(const room_threads *threads, const char *name, const char *subject,
+                        const char *scene, report *report, plain_fault *fault);
 
 typedef struct {
     report about; // The room after a reset, or else any object or user that was named and is left.

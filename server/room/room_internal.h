@@ -66,6 +66,8 @@ struct room {
     bool kept; // It is worth saving though nobody has joined it since it woke.
     double stepped, next_send;
     uint64_t sends;
+    uint64_t first_tick;    // On this scene, if it has changed over while awake; or 0.
+    double next_changeover; // After one that failed.
     snapshot *snapshots[ROOM_SNAPSHOTS];
     room_capture capture;
     recording_handle *reserving; // Until the file of a recording that waits is known to be there.

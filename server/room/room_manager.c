@@ -1,6 +1,7 @@
 #include "server/room/room_manager.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "server/room/broadcast.h"
 
@@ -43,6 +44,22 @@ static bool may_create(room_table *table, channel *channel, const join_mail *req
     return false;
 }
 
+// A room keeps its scene, so a newcomer who asked for another is told that they have not got it.
+static void check_scene(room_table *table, const room *room, channel *channel,
+                        const join_mail *request) {
+    if (!channel->member || *request->resume || !*request->scene ||
+        strcmp(request->scene, room_scene(room)) == 0)
+        return;
+    if (catalog_name(table->scenes, request->scene))
+        broadcast_error(&table->context, channel, ERROR_OTHER_SCENE,
+                        "this room shows the scene \"%s\", not \"%s\"", room_scene(room),
+                        request->scene);
+    else
+        broadcast_error(&table->context, channel, ERROR_OTHER_SCENE,
+                        "this room shows the scene \"%s\", and the server has none named \"%s\"",
+                        room_scene(room), request->scene);
+}
+
 static void deliver_to_entry(room_table *table, room_entry *entry, const mail *mail, double now) {
     if (mail->kind == MAIL_CALL) {
         run_call(table, entry, call_in(mail), now);
@@ -54,10 +71,12 @@ static void deliver_to_entry(room_table *table, room_entry *entry, const mail *m
         return;
     plain_fault fault;
     room *room = room_table_wake(table, entry, request->scene, now, &fault);
-    if (room)
-        room_join(room, mail->channel, request, now);
-    else
+    if (!room) {
         refuse(table, mail, &fault);
+        return;
+    }
+    room_join(room, mail->channel, request, now);
+    check_scene(table, room, mail->channel, request);
 }
 
 // ---- Mail that waits for a room to open

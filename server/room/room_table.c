@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "server/room/changeover.h"
 #include "server/runtime/log.h"
 #include "server/runtime/memory.h"
 
@@ -96,10 +97,12 @@ room *room_table_wake(room_table *table, room_entry *entry, const char *scene_na
         saved_room_skip_ids(&entry->room->contents, entry->opened.silent_owners);
         entry = swap(entry, &table->rooms[table->awake++]);
     }
-    if (room_is_running(entry->room, now))
-        return entry->room;
-    fault_set(fault, ERROR_UNAVAILABLE, ROOM_PAUSED);
-    return NULL;
+    if (!room_is_running(entry->room, now)) {
+        fault_set(fault, ERROR_UNAVAILABLE, ROOM_PAUSED);
+        return NULL;
+    }
+    changeover_follow(entry->room, now);
+    return entry->room;
 }
 
 // ---- Saving and closing

@@ -33,9 +33,12 @@ typedef struct room_member {
     bool recorded;                    // ...if it has had them.
     user_id follows;                  // The user from whose place they watch, or 0.
     bool ghost;
-    bool was_connected;                         // By the save that they came from.
-    saved_stance stance;                        // Of one who is absent since a restart.
+    bool takes_welcomes; // Their client asked for a new one whenever the scene changes...
+    bool behind;         // ...and what it sends is still from before the last.
+    bool was_connected;  // By the save that they came from.
+    saved_stance stance; // Of one who is absent since a restart.
     char fingerprint[ROSTER_SECRET_LENGTH + 1]; // Of the secret that resumes them.
+    char secret[ROSTER_SECRET_LENGTH + 1];      // That itself, once they have connected. Not saved.
     char subject[PROTO_MAX_NAME + 1];           // Their token's.
     char name[PROTO_MAX_NAME + 1];
 } room_member;
@@ -47,7 +50,8 @@ typedef struct {
 
 void roster_free(roster *roster);
 
-// Adds a user with a new secret, which is not kept, and a name of our own if they gave none.
+// Adds a user with a new secret, which it writes to `resume`, and a name of our own if they gave
+// none.
 room_member *roster_add(roster *roster, user_id id, const join_mail *request,
                         char resume[ROSTER_SECRET_LENGTH + 1]);
 

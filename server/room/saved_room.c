@@ -94,6 +94,8 @@ static void write_object(save_writer *to, const saved_object *object, bool loops
     map_writer map = writer_map(to->out);
     to->summary.touched |= !loops || object->lock != LOCK_AS_AUTHORED || object->spawned.like;
     writer_text(&map, "name", object->name);
+    writer_text(&map, "orphaned", object->orphaned ? orphan_reasons[object->orphaned] : NULL);
+    writer_mark(&map, "unmoved", object->unmoved);
     if (object->removed) {
         writer_flag(&map, "removed", true);
         return;
@@ -141,6 +143,21 @@ static void write_objects(save_writer *to, map_writer *map, const room_contents 
             write_object(to, &object, is_looping(contents, slot, &object));
 }
 
+static void write_orphans(save_writer *to, map_writer *map, const list *orphans) {
+    if (orphans->count)
+        writer_list(map, "orphans", orphans->count);
+    for (size_t i = 0; i < orphans->count; i++) {
+        const orphan *each = orphan_at(orphans, i);
+        to->summary.touched = true;
+        if (each->is_layer) {
+            map_writer entry = writer_map(to->out);
+            writer_text(&entry, "layer", each->object.name);
+        } else {
+            write_object(to, &each->object, false);
+        }
+    }
+}
+
 // By name, since an edit to the scene can change their numbers. Returns whether any is off.
 static bool write_layers(map_writer *map, const room_contents *contents) {
     layer_set off = world_layers_off(contents->world);
@@ -174,6 +191,7 @@ static map_writer write_user(byte_buffer *out, const room_member *member, saved_
     if (stance.known) {
         writer_doubles(&map, "feet", stance.feet, 3);
         writer_float(&map, "yaw", stance.yaw);
+        writer_mark(&map, "edited", stance.edited);
     }
     if (stance.known && stance.ground) {
         map_writer ground = writer_inner(&map, "ground");
@@ -228,12 +246,14 @@ save_summary saved_room_write(const room_contents *contents, save_time time, sav
     writer_whole(&map, "version", VERSION);
     writer_text(&map, "scene", contents->served->scene->description.name);
     writer_text(&map, "layout", contents->served->layout);
+    writer_text(&map, "scene_version", contents->served->solver_version);
     write_last(&map, "last_id", world_last_id(contents->world), kind.final ? 0 : SPARE_IDS);
     write_last(&map, "last_object", world_last_object(contents->world),
                kind.final ? 0 : SPARE_OBJECT_IDS);
     save_writer to = {out, .summary.content_hash = HASH_START};
     write_objects(&to, &map, contents);
     to.summary.touched |= write_layers(&map, contents);
+    write_orphans(&to, &map, &contents->orphans.kept);
     write_users(&map, contents, time, kind.moves);
     if (*contents->recording.text) {
         to.summary.touched = true;
@@ -277,6 +297,7 @@ static void read_origin(const map_reader *object, saved_origin *origin) {
 
 static void read_object(const map_reader *from, saved_object *object) {
     object->name = reader_text(from, "name", REQUIRED, SCENE_MAX_NAME_BYTES);
+    object->unmoved = reader_flag(from, "unmoved");
     object->removed = reader_flag(from, "removed");
     if (object->removed)
         return;
@@ -331,11 +352,13 @@ static void read_user(const map_reader *from, save_time time, room_member *membe
         reader_numbers(from, "feet", OPTIONAL, PROTO_MAX_WORLD_COORDINATE, member->stance.feet, 3);
     reader_number(from, "yaw", OPTIONAL, INPUT_MAX_COORDINATE, &yaw);
     member->stance.yaw = (float)yaw;
+    member->stance.edited = reader_flag(from, "edited");
     read_ground(from, &member->stance);
 }
 
 // A grasp that is damaged, or from a later server, is passed over, and what it held falls. It is
-// the solver's raw state, in which only a hash can tell damage. Format 1 has none.
+// the solver's raw state, in which only a hash can tell damage. Format 1 has none. Nor
+// does a grasp outlast an edit.
 static bool restore_user(const map_reader *present, room_member *member, world *world) {
     member->was_connected = reader_flag(present, "connected");
     if (!world_rejoin(world, member->id,
@@ -345,7 +368,7 @@ static bool restore_user(const map_reader *present, room_member *member, world *
     msgpack_object_bin grasp = reader_bytes(present, "grasp");
     uint64_t hash = 0;
     bool hashed = reader_whole(present, "grasp_hash", OPTIONAL, UINT32_MAX, &hash);
-    if (grasp.size &&
+    if (grasp.size && !member->stance.edited &&
         (hashed ? hash == (uint32_t)hash_bytes(grasp.ptr, grasp.size) : grasp.ptr[0] == 1))
         migration_read_grasp(world, member->id, (const uint8_t *)grasp.ptr, grasp.size);
     if (reader_flag(present, "in_zones"))
@@ -353,8 +376,7 @@ static bool restore_user(const map_reader *present, room_member *member, world *
     return true;
 }
 
-// If the scene was `edited`, all are absent, and start at a spawn. Returns false at a fault, or
-// when out of memory.
+// Returns false at a fault, or when out of memory.
 static bool read_users(const map_reader *from, save_time time, bool edited,
                        room_contents *contents) {
     msgpack_object_array users = reader_list(from, "users");
@@ -362,12 +384,12 @@ static bool read_users(const map_reader *from, save_time time, bool edited,
         map_reader entry = reader_element(from, "users", &users.ptr[i]);
         room_member *member = memory_zeroed(1, sizeof *member);
         read_user(&entry, time, member);
-        member->stance.known &= !edited; // It might now be inside a sealed room.
+        member->stance.edited |= edited;
         if (!member->id || member->id > world_last_id(contents->world) ||
             roster_find(&contents->absent, member->id) || roster_find(&contents->users, member->id))
             reader_fail(&entry, ERROR_INVALID, "id", "was never given out, or comes twice");
         map_reader present;
-        bool is_present = reader_map(&entry, "present", OPTIONAL, &present) && !edited;
+        bool is_present = reader_map(&entry, "present", OPTIONAL, &present);
         // One who was present leaves at the first step, so that the log tells of it.
         if (reader_fault(from) || !(is_present || roster_is_staying(member, time.now))) {
             free(member);
@@ -388,14 +410,53 @@ static void read_recording(const map_reader *from, room_contents *contents) {
         reader_fail(from, ERROR_INVALID, "recording", "is not the id of one");
 }
 
-static layer_set read_layers(const map_reader *from, const scene *scene) {
-    msgpack_object_array names = reader_list(from, "layers_off");
-    layer_set off = 0;
-    for (uint32_t i = 0; i < names.size; i++) {
-        const char *name = reader_text_of(from, "layers_off", &names.ptr[i], SCENE_MAX_NAME_BYTES);
-        off |= layer_bit(name ? scene_find_layer(scene, name) : 0);
+// Returns how many there are.
+static size_t read_layers(const map_reader *from, const char *names[SCENE_MAX_LAYERS]) {
+    msgpack_object_array listed = reader_list(from, "layers_off");
+    size_t count = listed.size < SCENE_MAX_LAYERS ? listed.size : SCENE_MAX_LAYERS;
+    for (size_t i = 0; i < count; i++)
+        names[i] = reader_text_of(from, "layers_off", &listed.ptr[i], SCENE_MAX_NAME_BYTES);
+    return count;
+}
+
+// A reason that a later server has added stands for no more than that it did not fit.
+static void read_orphans(const map_reader *from, list *orphans) {
+    msgpack_object_array listed = reader_list(from, "orphans");
+    for (uint32_t i = 0; i < listed.size && i < SAVED_MOST_ORPHANS; i++) {
+        map_reader entry = reader_element(from, "orphans", &listed.ptr[i]);
+        const char *layer = reader_text(&entry, "layer", OPTIONAL, SCENE_MAX_NAME_BYTES);
+        saved_object object = {.name = layer};
+        if (!layer)
+            read_object(&entry, &object);
+        int reason = reader_choice(&entry, "orphaned", OPTIONAL, orphan_reasons, ERROR_NONE);
+        object.orphaned = reason > 0 && !layer ? (orphan_reason)reason : ORPHAN_MISSING;
+        if (reader_fault(from))
+            return;
+        orphans_add(orphans, &object, layer);
     }
-    return off;
+}
+
+static void read_world(const map_reader *from, bool edited, room_contents *contents) {
+    msgpack_object_array listed = reader_list(from, "objects");
+    size_t count = listed.size < SCENE_MAX_OBJECTS ? listed.size : SCENE_MAX_OBJECTS;
+    saved_object *objects = memory_zeroed(count, sizeof *objects);
+    saved_world saved = {.last_id = reader_id(from, "last_id", REQUIRED),
+                         .last_object = reader_id(from, "last_object", OPTIONAL),
+                         .objects = objects,
+                         .object_count = count,
+                         .edited = edited};
+    reader_whole(from, "tick", REQUIRED, PROTO_MAX_TICK, &saved.tick);
+    for (size_t i = 0; i < count; i++) {
+        map_reader entry = reader_element(from, "objects", &listed.ptr[i]);
+        read_object(&entry, &objects[i]);
+    }
+    const char *layers[SCENE_MAX_LAYERS];
+    size_t layer_count = read_layers(from, layers);
+    read_orphans(from, &contents->orphans.kept);
+    if (!reader_fault(from))
+        contents->world = orphans_restore_world(&contents->orphans, contents->served->scene, saved,
+                                                layers, layer_count);
+    free(objects);
 }
 
 static bool read_room(const map_reader *from, const catalog *scenes, save_time time,
@@ -408,28 +469,19 @@ static bool read_room(const map_reader *from, const catalog *scenes, save_time t
     const char *layout = reader_text(from, "layout", REQUIRED, PROTO_MAX_NAME);
     if (reader_fault(from))
         return failure_set(error, "%s", reader_fault(from)->message);
-    contents->served = catalog_acquire(scenes, name);
+    if (!contents->served)
+        contents->served = catalog_acquire(scenes, name);
     if (!contents->served)
         return failure_set(error, "its scene \"%s\" is not served", name);
 
-    msgpack_object_array listed = reader_list(from, "objects");
-    saved_object *objects = memory_zeroed(listed.size, sizeof *objects);
-    saved_world saved = {.last_id = reader_id(from, "last_id", REQUIRED),
-                         .last_object = reader_id(from, "last_object", OPTIONAL),
-                         .layers_off = read_layers(from, contents->served->scene),
-                         .objects = objects,
-                         .object_count = listed.size,
-                         .edited = strcmp(layout, contents->served->layout) != 0};
-    reader_whole(from, "tick", REQUIRED, PROTO_MAX_TICK, &saved.tick);
-    for (uint32_t i = 0; i < listed.size; i++) {
-        map_reader entry = reader_element(from, "objects", &listed.ptr[i]);
-        read_object(&entry, &objects[i]);
-    }
+    // The layout does not cover joints, sockets or layers. Release 0.1.0 saved nothing else.
+    bool moved = strcmp(layout, contents->served->layout) != 0;
+    const char *scene_version = reader_text(from, "scene_version", OPTIONAL, PROTO_MAX_NAME);
+    bool edited =
+        moved || (scene_version && strcmp(scene_version, contents->served->solver_version) != 0);
     read_recording(from, contents);
-    if (!reader_fault(from))
-        contents->world = world_restore(contents->served->scene, &saved);
-    free(objects);
-    bool seated = contents->world && read_users(from, time, saved.edited, contents);
+    read_world(from, edited, contents);
+    bool seated = contents->world && read_users(from, time, moved, contents);
     return seated ||
            failure_set(error, "%s", reader_fault(from) ? reader_fault(from)->message : "no memory");
 }
@@ -473,6 +525,7 @@ void saved_room_drop_expired(room_contents *contents, double now) {
 }
 
 void room_contents_free(room_contents *contents) {
+    orphans_free(&contents->orphans);
     roster_free(&contents->users);
     roster_free(&contents->absent);
     world_free(contents->world);

@@ -1,10 +1,11 @@
 // A room as one run of bytes, which any store can hold: a MessagePack map with a version.
 //
-// It has the objects that are not where the scene puts them, whether recording is on, and what it
-// takes for the users to resume. Of their secrets it has only fingerprints.
+// It has the objects that are not where the scene puts them, the orphans, whether recording is on,
+// and what it takes for the users to resume. Of their secrets it has only fingerprints.
 #pragma once
 
 #include "server/recording/id.h"
+#include "server/room/orphans.h"
 #include "server/room/roster.h"
 #include "server/storage/scene_catalog.h"
 #include "world/world.h"
@@ -15,6 +16,7 @@ typedef struct {
     world *world;
     roster users;
     roster absent; // From before a restart. They have no place in the world until they resume.
+    room_orphans orphans;
     recording_id recording; // The latest, while recording is on.
     bool recording_waits;   // Its file is still empty.
 } room_contents;
@@ -47,7 +49,8 @@ typedef struct {
 save_summary saved_room_write(const room_contents *contents, save_time time, save_kind kind,
                               byte_buffer *out);
 
-// Fills in contents that are all zero. They are the caller's to free, also if it fails.
+// Fills in contents that are all zero. They are the caller's to free, also if it fails. If they
+// have a scene already, the room is restored on that and not on its own, and `scenes` may be NULL.
 bool saved_room_read(const byte_buffer *bytes, const catalog *scenes, save_time time,
                      room_contents *contents, failure *error);
 

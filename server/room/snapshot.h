@@ -58,7 +58,8 @@ typedef struct snapshot {
     const world *source; // Only while it is being filled.
     const scene *scene;
     uint64_t tick;
-    uint64_t number; // Of the room's sends.
+    uint64_t first_tick; // The room's. No state from before it is of this scene.
+    uint64_t number;     // Of the room's sends.
     double time;
     byte_buffer bytes;
     list receivers;
@@ -77,8 +78,8 @@ void snapshot_release(snapshot *snapshot);
 // True while anyone but the caller has a reference. Only an unshared snapshot may be filled.
 bool snapshot_shared(const snapshot *snapshot);
 
-// Filling: begin, set `number`, `time` and each encoding's `wanted`, add each user in order of id,
-// then add the objects. `scene` is the world's scene.
+// Filling: begin, set `first_tick`, `number`, `time` and each encoding's `wanted`, add each user in
+// order of id, then add the objects. `scene` is the world's scene.
 void snapshot_begin(snapshot *snapshot, const world *world, const scene *scene);
 
 // Encodes a user for everyone, and advances their baseline. Returns their index in `entries`.

@@ -55,10 +55,10 @@ void welcome_free(proto_welcome *welcome) {
     free((void *)welcome->users);
 }
 
-void welcome_send(room *room, const room_member *member, const char *resume) {
+void welcome_send(room *room, const room_member *member) {
     proto_welcome welcome = welcome_describe(room);
     welcome.id = member->id;
-    welcome.resume = resume;
+    welcome.resume = member->secret;
     welcome.recording = *room->contents.recording.text ? room->contents.recording.text : NULL;
     welcome.fence = room->lease->fence;
     if (member->channel->packed)

@@ -7,5 +7,5 @@
 proto_welcome welcome_describe(const room *room);
 void welcome_free(proto_welcome *welcome);
 
-// The user is connected. `resume` is their secret.
-void welcome_send(room *room, const room_member *member, const char *resume);
+// The user is connected.
+void welcome_send(room *room, const room_member *member);

@@ -18,6 +18,7 @@ enum {
     LIMIT_REFUSING_ADDRESS = 32,
 
     LIMIT_STORED_ROOMS = 100000,
+    LIMIT_ORPHAN_ROOMS = 1000,               // That the answer to an upload looks for orphans in.
     LIMIT_UNWRITTEN_ROOMS = 2 * LIMIT_ROOMS, // That wait in memory while writes fail.
     LIMIT_PARKED_BYTES = 2 << 20,            // Of one client's mail, while its room loads.
 

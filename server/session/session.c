@@ -136,6 +136,7 @@ static void join(session *session, const proto_hello *hello, double now) {
     copy_name(request->resume, hello->resume);
     request->role = token_lesser_role(hello->role, claims.role);
     request->ghost = hello->ghost;
+    request->takes_welcomes = hello->scene_changes;
     request->connected_at = session->opened;
     copy_name(request->subject, claims.subject);
     request->highest_role = claims.role;
@@ -172,6 +173,16 @@ static void command(session *session, const proto_command *given, const plain_fa
                   LIMIT_COMMAND_RATE);
 }
 
+// The room learns of it ahead of the message that has the acknowledgement.
+static void acknowledge(session *session, uint64_t tick) {
+    outbox_acknowledge(&session->outbox, tick);
+    uint64_t first = session->outbox.encoder.first_tick;
+    if (first == session->caught_up || tick < first)
+        return;
+    session->caught_up = first;
+    copy_mail(session, MAIL_CAUGHT_UP, &first, sizeof first);
+}
+
 static void handle_message(session *session, const void *bytes, size_t size, double now) {
     client_message message;
     message.kind = CLIENT_HELLO; // A fault may come before the kind is known.
@@ -194,7 +205,7 @@ static void handle_message(session *session, const void *bytes, size_t size, dou
         return;
     }
     if (message.has_ack)
-        outbox_acknowledge(&session->outbox, message.ack);
+        acknowledge(session, message.ack);
     switch (message.kind) {
     case CLIENT_HELLO:
         reject(session, &(plain_fault){ERROR_INVALID, "`hello` may only be the first message"});

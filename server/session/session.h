@@ -44,6 +44,7 @@ typedef struct session {
     double opened, last_heard, last_pinged;
     double last_sent;      // The last watch that found something written...
     bool sent_since_watch; // ...and whether the next one will.
+    uint64_t caught_up;    // The last MAIL_CAUGHT_UP's tick.
     uint64_t tcp_bytes;
     token_bucket received, relayed, tcp; // Of bytes.
     token_bucket commands;

@@ -131,6 +131,11 @@ void state_encoder_write(state_encoder *encoder, snapshot *snapshot, size_t rece
                          byte_buffer *out) {
     const snapshot_receiver *own = (const snapshot_receiver *)snapshot->receivers.items + receiver;
     const snapshot_encoding *encoding = &snapshot->encodings[encoder->codec];
+    if (encoder->first_tick != snapshot->first_tick) { // It is as a connection's first.
+        encoder->first_tick = snapshot->first_tick;
+        encoder->tick = encoder->number = 0;
+        encoder->interest = (interest){0};
+    }
     size_t start = out->size;
     bool packed = encoder->codec == CODEC_PACKED;
     news objects = find_news(&encoding->changes, encoder->tick);

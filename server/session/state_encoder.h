@@ -10,6 +10,7 @@ typedef struct {
     double byte_rate; // Of states, in a second. 0 is no limit, and everyone in full.
 
     uint64_t tick, number; // Of the last snapshot that it was sent; 0 before the first.
+    uint64_t first_tick;   // That snapshot's.
     double credit, credited_at;
     interest interest;
 } state_encoder;

@@ -59,6 +59,7 @@ test('a room is created, read and steered, and its clients hear of each change',
   await assertRefused(api('GET', '/rooms/shop'), 404, 'unknown_room', /shop/);
   const fresh = await expect(201, api('PUT', '/rooms/shop', { scene: 'workshop' }));
   await expect(200, api('PUT', '/rooms/shop'));
+  await expect(200, api('PATCH', '/rooms/shop', { scene: 'workshop' }));
   const [mug, valve, hammer] = ['mug', 'valve', 'hammer'].map((name) => named(fresh.objects, name).id);
   assert.equal(named(fresh.sockets, 'hook').object, hammer);
   assert.ok(named(fresh.zones, 'bench top').objects.includes(mug));
@@ -98,7 +99,7 @@ test('a bad request gets an error that names the cause, and changes nothing', as
   const spawn = (body, headers) => ['POST', '/rooms/bad/objects', body, headers];
   const cases = [
     [['GET', '/nothing'], 404, 'not_found', /openapi/],
-    [['POST', '/rooms/bad'], 405, 'bad_method', /GET, PUT, DELETE/],
+    [['POST', '/rooms/bad'], 405, 'bad_method', /GET, PUT, PATCH, DELETE/],
     [['GET', '/rooms/a.b'], 400, 'bad_room', /letters/],
     [['PUT', '/rooms/new', { scene: 'moon' }], 400, 'unknown_scene', /moon/],
     [['POST', '/rooms/new/reset'], 404, 'unknown_room', /new/],

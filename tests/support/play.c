@@ -7,6 +7,7 @@
 
 #include "tests/support/prediction_check.h"
 #include "tests/support/reference.h"
+#include "world/migration.h"
 
 // Check records the place of every assertion that passes, which is slow for millions of them.
 #define REQUIRE(condition, ...)                                                                    \
@@ -21,27 +22,35 @@ play *play_start(scene_builder builder) {
     return play_start_on(builder, builder_bake(&builder));
 }
 
-play *play_start_on(scene_builder builder, scene *scene) {
-    play *play = calloc(1, sizeof *play);
-    if (!play)
-        abort();
+static void begin_scene(play *play, scene_builder builder, scene *scene, world *world) {
     play->builder = builder;
     play->scene = scene;
-    play->world = world_create(play->scene);
-    play->dt = 1.0F / 60;
+    play->world = world;
     const double *origin = play->scene->origin;
     play->shift =
         (vec3){(float)(origin[0] - builder.offset[0]), (float)(origin[1] - builder.offset[1]),
                (float)(origin[2] - builder.offset[2])};
     for (uint32_t i = 0; i < builder.object_count; i++)
         play->object_poses[i] = play_object(play, i + 1).pose;
+}
+
+static void end_scene(play *play) {
+    world_free(play->world);
+    scene_free(play->scene);
+    builder_free(&play->builder);
+}
+
+play *play_start_on(scene_builder builder, scene *scene) {
+    play *play = calloc(1, sizeof *play);
+    if (!play)
+        abort();
+    play->dt = 1.0F / 60;
+    begin_scene(play, builder, scene, world_create(scene));
     return play;
 }
 
 void play_end(play *play) {
-    world_free(play->world);
-    scene_free(play->scene);
-    builder_free(&play->builder);
+    end_scene(play);
     free(play);
 }
 
@@ -212,6 +221,15 @@ static void step_world(play *play) {
         prediction_check_end(&check, play->world, first->id);
 }
 
+static void note_events(play *play) {
+    size_t count;
+    const step_event *events = world_events(play->world, &count);
+    for (size_t i = 0; i < count && play->event_count < PLAY_MAX_EVENTS; i++) {
+        play->event_ticks[play->event_count] = world_tick(play->world);
+        play->events[play->event_count++] = events[i];
+    }
+}
+
 void play_step(play *play) {
     for (test_user *user = play->users; user < play->users + play->user_count; user++) {
         if (!user->id || user->silent)
@@ -224,12 +242,7 @@ void play_step(play *play) {
     }
     step_world(play);
 
-    size_t count;
-    const step_event *events = world_events(play->world, &count);
-    for (size_t i = 0; i < count && play->event_count < PLAY_MAX_EVENTS; i++) {
-        play->event_ticks[play->event_count] = world_tick(play->world);
-        play->events[play->event_count++] = events[i];
-    }
+    note_events(play);
     for (test_user *user = play->users; user < play->users + play->user_count; user++) {
         if (!user->id)
             continue;
@@ -248,6 +261,26 @@ void play_step(play *play) {
 
 static int steps_in(const play *play, float seconds) {
     return (int)fmaxf(roundf(seconds / play->dt), 1);
+}
+
+void play_change_scene(play *play, scene_builder builder) {
+    saved_object objects[BUILDER_MAX_OBJECTS];
+    saved_world saved = {.tick = world_tick(play->world),
+                         .last_id = world_last_id(play->world),
+                         .objects = objects,
+                         .edited = true};
+    for (object_slot slot = 1; slot <= world_object_count(play->world); slot++)
+        saved.object_count += world_save_object(play->world, slot, &objects[saved.object_count]);
+    scene *scene = builder_bake(&builder);
+    world *world = world_restore(scene, &saved);
+    REQUIRE(migration_change_scene(play->world, world), "no memory");
+    world_collect(play->world);
+    note_events(play);
+    end_scene(play);
+    begin_scene(play, builder, scene, world);
+    for (test_user *user = play->users; user < play->users + play->user_count; user++)
+        if (user->id)
+            look_at(play, user);
 }
 
 void play_wait(play *play, float seconds) {

@@ -53,6 +53,9 @@ play *play_start(scene_builder builder);
 play *play_start_on(scene_builder builder, scene *scene);
 void play_end(play *play);
 
+// Goes on in another scene, with the same users. The events of the change are counted as any are.
+void play_change_scene(play *play, scene_builder builder);
+
 // Joins a user whose eyes are 1.6 m up, and takes a step.
 test_user *play_join(play *play);
 void play_leave(play *play, test_user *user);

@@ -339,6 +339,26 @@ START_TEST(a_hand_keeps_its_hold_as_the_room_moves_between_servers) {
     play_end(play);
 }
 
+START_TEST(a_hand_keeps_its_hold_through_an_edit_that_leaves_the_ladder) {
+    for (int run = 0; run < 4; run++) {
+        climber who = start(ladder_scene(LADDER_RUNGS), run % 2, 0);
+        take(&who, HAND_RIGHT, 1.8F);
+        pull(&who, HAND_RIGHT, 0.4F, 0.4F);
+        scene_builder edited = ladder_scene(LADDER_RUNGS);
+        builder_part(&edited, 0, false);
+        float far = run < 2 ? 10 : 600; // The second moves the scene's origin.
+        mesh_box(&edited.statics, (vec3){far, 0, 0}, (vec3){far + 1, 1, 1});
+        play_change_scene(who.play, edited);
+        pull(&who, HAND_RIGHT, 0.3F, 0.4F);
+        ck_assert_float_eq_tol(height_of(&who), 0.7F, 0.004F);
+
+        play_change_scene(who.play, builder_with_floor());
+        pause_for(&who, 1);
+        ck_assert(stands_at(who.user, 0));
+        play_end(who.play);
+    }
+}
+
 static void flail(climber *who) {
     random_source *random = &who->play->random;
     user_input *input = &who->user->input;
@@ -384,6 +404,7 @@ START_TEST(flailing_about_on_a_ladder_crosses_nothing_and_leaves_a_way_off) {
 
 TEST_CASE(handholds, a_ladder_that_leans_is_climbed_by_pulling_along_it,
           a_hand_keeps_its_hold_as_the_room_moves_between_servers,
+          a_hand_keeps_its_hold_through_an_edit_that_leaves_the_ladder,
           flailing_about_on_a_ladder_crosses_nothing_and_leaves_a_way_off,
           hand_over_hand_goes_up_with_no_jump_and_letting_go_at_the_top_lands_there,
           letting_go_with_both_falls_and_with_one_does_not,

@@ -53,13 +53,14 @@ export class ClientState {
     return { delay: this.#interpolation.delay, inputLag: this.#inputs.lag(clock()), corrections, lastCorrection };
   }
 
-  /** Starts on a new connection. */
-  applyWelcome({ welcome, solver }: Handshake, sceneUrl: URL, resumed: boolean): RoomChanges {
-    const changes = this.roomState.applyWelcome(welcome, sceneUrl, resumed);
+  /** Starts on a new connection, or on another scene. */
+  applyWelcome({ welcome, solver }: Handshake, sceneUrl: URL, resumed: boolean, anotherScene: boolean): RoomChanges {
+    const changes = this.roomState.applyWelcome(welcome, sceneUrl, resumed, anotherScene);
+    if (anotherScene) this.walk = undefined;
     solver.start(welcome, welcome.solver.objects);
     [this.self, this.solver, this.sceneUrl, this.tick] = [selfIn(welcome), solver, sceneUrl, 0];
     this.#interpolation = new Interpolation(welcome);
-    this.#predictor.restart(solver, this.#longAway);
+    this.#predictor.restart(solver, this.#longAway, anotherScene);
     this.#grasps.clear();
     this.#inputs.restart(this.#longAway);
     return changes;

@@ -10,6 +10,10 @@ export class Emitter<Events> {
     return () => void listeners.delete(listener);
   }
 
+  protected hasListener(name: keyof Events): boolean {
+    return !!this.#listeners[name]?.size;
+  }
+
   /** Keeps events of these names, or all, from the listeners, until the function that it returns is called. That may put others `first`. */
   protected holdBack(names?: readonly (keyof Events)[]): (first?: () => void) => void {
     const { calls } = (this.#held = { names, calls: [] as (() => void)[] });

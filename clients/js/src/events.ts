@@ -83,7 +83,7 @@ export interface RoomEvents {
   /** It is in `objects` now, or is so no longer. */
   added: RoomObject;
   removed: RoomObject;
-  /** An instructor or an application has put a user or an object elsewhere. */
+  /** An instructor or an application has put a user or an object elsewhere; or a new scene has `no_room` where the user was. */
   moved: RoomEvent;
   locked: ObjectEvent;
   unlocked: ObjectEvent;
@@ -91,6 +91,8 @@ export interface RoomEvents {
   layer_on: RoomEvent & { name: string };
   layer_off: RoomEvent & { name: string };
   reset: RoomEvent;
+  /** The room is on another scene, or a new version of its own, with the `name`. Every object has been `removed`, and the new ones `added`. */
+  scene_changed: RoomEvent & { name: string };
   /** `room.recording` has just been set. A stop has no `reason` if it came while the connection was lost. */
   recording_started: RecordingEvent;
   recording_stopped: RecordingEvent;

@@ -1,6 +1,5 @@
 // Who and what is in a room, as of the last state.
 
-import { HoldfastError } from './error.js';
 import { compose, positionOf, rotationOf } from './math.js';
 import { OPTIONAL_IN_STATE, type EventMessage, type ObjectUpdate, type RoomListing, type State } from './net/messages.js';
 import { withAbsoluteMesh } from './net/scene.js';
@@ -13,7 +12,7 @@ export interface RoomChanges {
   removed: RoomObject[];
 }
 
-/** Sockets and zones are the scene's, which cannot change, so those that applications already have stay. */
+/** Sockets and zones are the scene's, so while that is the same, those that applications already have stay. */
 function addMissing<T extends { name: string }>(named: Map<string, T>, entries: T[] = []): void {
   for (const entry of entries) if (!named.has(entry.name)) named.set(entry.name, { ...entry });
 }
@@ -46,21 +45,19 @@ export class RoomState {
   /** A server that does not say lets a hand lift anything. */
   strength = Infinity;
   readonly layers = new Map<string, boolean>();
-  #scene?: string;
 
-  /** Starts from a welcome, keeping what applications may have a reference to. Returns what came and went meanwhile. */
-  applyWelcome(welcome: RoomListing, sceneUrl: URL, resumed: boolean): RoomChanges {
-    const { name, version } = welcome.scene;
-    // What has been drawn of it would no longer be what one bumps into.
-    if (`${name} ${version}` !== (this.#scene ??= `${name} ${version}`)) {
-      throw new HoldfastError('scene_changed', `the room's scene is not as it was: it is now a new "${name}"`, true);
-    }
+  /**
+   * Starts from a welcome, keeping what applications may have a reference to, unless it is of `anotherScene`.
+   * Returns what came and went meanwhile.
+   */
+  applyWelcome(welcome: RoomListing, sceneUrl: URL, resumed: boolean, anotherScene = false): RoomChanges {
+    if (anotherScene) for (const named of [this.sockets, this.zones, this.layers]) named.clear();
     this.strength = welcome.strength ?? Infinity;
     addMissing(this.sockets, welcome.sockets);
     addMissing(this.zones, welcome.zones);
     for (const layer of welcome.layers ?? []) this.layers.set(layer.name, layer.on);
     const byId = new Map(welcome.objects.map((listed) => [listed.id, listed]));
-    const removed = [...this.objects.values()].filter((known) => !isSame(known, byId.get(known.id)));
+    const removed = [...this.objects.values()].filter((known) => anotherScene || !isSame(known, byId.get(known.id)));
     for (const { id } of removed) this.objects.delete(id);
     const added = welcome.objects.flatMap((listed) => (this.#update(fromListing(listed, sceneUrl)) ? [] : this.#add(listed, sceneUrl)));
     // A server that has forgotten us, or the last second before a crash, may have given the old ids to other users.

@@ -35,7 +35,7 @@ export class Room extends Emitter<RoomEvents> {
   #paused = false;
   #followed?: number;
   #unacknowledged = 0;
-  /** Emits the events of a reconnection, once its first state is in. */
+  /** Emits the events of a reconnection or a change of scene, once its first state is in. */
   #flushReconnect?: (ready: boolean) => void;
 
   private constructor(session: Session) {
@@ -83,6 +83,11 @@ export class Room extends Emitter<RoomEvents> {
   /** A secret with which `connect` comes back as this user, within a minute of a lost connection. */
   get resume(): string {
     return this.#welcome!.resume;
+  }
+
+  /** The name of the scene that the room is on. */
+  get sceneName(): string {
+    return this.#welcome!.scene.name;
   }
 
   /** Your body in the server's latest state. A spectator has no body, and stays at the world's origin. */
@@ -157,7 +162,7 @@ export class Room extends Emitter<RoomEvents> {
 
   /** Reports one frame of tracking and intent. Call it every frame: the body only moves with input. */
   input(input: Input): void {
-    const { message, touches } = this.#clientState.frame(input, this.connected && !this.#paused);
+    const { message, touches } = this.#clientState.frame(input, this.connected && !this.#paused && !this.#session.changing);
     this.#keepAlive.sent(input, clock());
     if (input.pointers && !this.#askedForWalk) void this.#fetchWalk();
     if (message) {
@@ -216,8 +221,9 @@ export class Room extends Emitter<RoomEvents> {
 
   /** Fetches the description of the static scene. */
   async scene(): Promise<Scene> {
-    const scene = await fetchScene(this.#clientState.sceneUrl);
-    this.#clientState.walk = scene.walk;
+    const url = this.#clientState.sceneUrl;
+    const scene = await fetchScene(url);
+    if (url.href === this.#clientState.sceneUrl.href) this.#clientState.walk = scene.walk;
     return scene;
   }
 
@@ -235,27 +241,40 @@ export class Room extends Emitter<RoomEvents> {
   #onReady(handshake: Handshake): void {
     const [last, { welcome }] = [this.#welcome, handshake];
     const resumed = welcome.id === last?.id && welcome.resume === last.resume;
-    const changes = this.#clientState.applyWelcome(handshake, sceneUrl(this.#session.url, welcome.scene.url), resumed);
+    const { name, version, url } = welcome.scene;
+    // The session is still connected if the scene has changed under it.
+    const live = this.connected;
+    const reshaped = !!last && (name !== last.scene.name || version !== last.scene.version);
+    // What such a program has drawn would no longer be what one bumps into.
+    if (reshaped && !live && !this.hasListener('scene_changed')) throw new HoldfastError('scene_changed', `the room's scene is not as it was: it is now a new "${name}"`, true);
+    const anotherScene = live || reshaped || (!!last && url !== last.scene.url);
+    const changes = this.#clientState.applyWelcome(handshake, sceneUrl(this.#session.url, url), resumed, anotherScene);
     const recorded = this.#recording;
     [this.#welcome, this.#recording] = [welcome, welcome.recording ?? null];
     this.#askedForWalk = false;
     if (!last) return;
     if (!resumed) this.#followed = undefined;
+    // The server takes no input, and no command for an object, until a state of the new scene is acknowledged.
+    this.#unacknowledged = Infinity;
     // Until the first state there is no prediction for a listener to use.
     const release = this.holdBack();
     this.#flushReconnect = (ready) => {
       this.#flushReconnect = undefined;
-      release(() => ready && this.#emitReconnect(changes, resumed, recorded, welcome.recording));
+      release(() => {
+        if (!ready) return;
+        this.#emitMissed(changes, recorded, welcome.recording);
+        if (anotherScene) this.emit('scene_changed', { kind: 'scene_changed', tick: this.#clientState.tick, name });
+        if (!live) this.emit('reconnect', { resumed });
+      });
     };
   }
 
-  #emitReconnect(changes: RoomChanges, resumed: boolean, recorded: string | null, recording?: string): void {
+  #emitMissed(changes: RoomChanges, recorded: string | null, recording?: string): void {
     const { tick } = this.#clientState;
     if (this.#followed && this.users.has(this.#followed)) this.follow(this.#followed);
     this.#emitChanges(changes);
     if (recorded && !recording) this.emit('recording_stopped', { kind: 'recording_stopped', tick, name: recorded });
     if (recording && recorded !== recording) this.emit('recording_started', { kind: 'recording_started', tick, name: recording });
-    this.emit('reconnect', { resumed });
   }
 
   #emitChanges({ joined = [], left = [], added = [], removed = [] }: Partial<RoomChanges>): void {

@@ -17,7 +17,9 @@ static bool is_kind(const char *name) {
     for (event_kind kind = 0; names_event_kind(kind); kind++)
         if (strcmp(name, names_event_kind(kind)) == 0)
             return true;
-    return comma_list_have("join, leave, recording_started, recording_stopped", name);
+    return comma_list_have(
+        "join, leave, recording_started, recording_stopped, scene_changed, orphaned, restored",
+        name);
 }
 
 // Each `kind` is a list, and adds to any earlier one.

@@ -4,6 +4,8 @@
 // storage, and writes the answer. While it waits, other handlers run.
 #pragma once
 
+#include <jansson.h>
+
 #include "proto/plain/reader.h"
 #include "server/http/request.h"
 #include "server/http/response.h"
@@ -42,8 +44,11 @@ typedef void api_handler(const api_request *request, http_response *response);
 api_handler api_get_specification, api_list_scenes;
 
 // rooms.c
-api_handler api_list_rooms, api_get_room, api_create_room, api_delete_room, api_reset_room,
-    api_switch_layer;
+api_handler api_list_rooms, api_get_room, api_create_room, api_update_room, api_delete_room,
+    api_reset_room, api_switch_layer;
+
+// The rooms on a scene that have orphans on this version of it, or would have, each with those.
+json_t *api_scene_orphans(const api_request *request, const served_scene *served);
 
 // objects.c
 api_handler api_spawn_object, api_update_object, api_remove_object;

@@ -30,16 +30,50 @@ void api_get_room(const api_request *request, http_response *response) {
         answer_room(request, &report, response);
 }
 
-void api_create_room(const api_request *request, http_response *response) {
-    const char *scene = reader_text(&request->body, "scene", OPTIONAL, PROTO_MAX_NAME);
+static const char *read_scene(const api_request *request, key_need need) {
+    const char *scene = reader_text(&request->body, "scene", need, PROTO_MAX_NAME);
     if (scene && (!*scene || !catalog_name(request->rooms->scenes, scene)))
         reader_fail(&request->body, ERROR_UNKNOWN_SCENE, "scene", "is none of this server's: %s",
                     scene);
+    return scene;
+}
+
+void api_create_room(const api_request *request, http_response *response) {
+    const char *scene = read_scene(request, OPTIONAL);
     report report;
     if (body_is_valid(request, &response->fault) &&
         rooms_create(request->rooms, request->path.room, scene ? scene : "", &response->created,
                      &report, &response->fault))
         answer_room(request, &report, response);
+}
+
+void api_update_room(const api_request *request, http_response *response) {
+    const char *scene = read_scene(request, REQUIRED);
+    report report;
+    if (body_is_valid(request, &response->fault) &&
+        rooms_change_scene(request->rooms, request->path.room, request->caller.subject, scene,
+                           &report, &response->fault))
+        answer_room(request, &report, response);
+}
+
+// A room that cannot be read is left out: it says so itself when it is asked for.
+json_t *api_scene_orphans(const api_request *request, const served_scene *served) {
+    json_t *found = json_array();
+    list rooms = LIST_OF(listed_room);
+    rooms_list(request->rooms, "", "", LIMIT_STORED_ROOMS, &rooms, &(plain_fault){0});
+    const listed_room *all = rooms.items;
+    for (size_t i = 0, tried = 0; i < rooms.count && tried < LIMIT_ORPHAN_ROOMS; i++) {
+        if (strcmp(all[i].scene, served->name) != 0)
+            continue;
+        tried++;
+        list orphans;
+        if (rooms_find_orphans(request->rooms, all[i].name, served, &orphans, &(plain_fault){0}) &&
+            orphans.count)
+            json_array_append_new(found, room_orphans_to_json(all[i].name, &orphans));
+        orphans_free_list(&orphans);
+    }
+    list_free(&rooms);
+    return found;
 }
 
 void api_delete_room(const api_request *request, http_response *response) {

@@ -12,6 +12,7 @@ static const route ROUTES[] = {
     {"GET", "/api/rooms", api_list_rooms, .parameters = "after, limit"},
     {"GET", "/api/rooms/{room}", .handler = api_get_room},
     {"PUT", "/api/rooms/{room}", api_create_room, .keys = "scene"},
+    {"PATCH", "/api/rooms/{room}", api_update_room, .keys = "scene"},
     {"DELETE", "/api/rooms/{room}", .handler = api_delete_room},
     {"POST", "/api/rooms/{room}/reset", api_reset_room, .keys = "users"},
     {"PATCH", "/api/rooms/{room}/layers", api_switch_layer, .keys = "name, on"},

@@ -1,6 +1,7 @@
 #include "server/http/api/to_json.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/utf8.h"
@@ -349,6 +350,68 @@ static void add_layers(json_t *room, const proto_layers *layers) {
     }
 }
 
+// The caller frees it.
+static char *explain_orphan(const orphan *orphan) {
+    const saved_object *object = &orphan->object;
+    const char *name = object->name, *like = object->spawned.like;
+    switch (object->orphaned) {
+    case ORPHAN_CHANGED:
+        return memory_format("The joint of \"%s\" is not as it was, so %s.", like ? like : name,
+                             like ? "this copy of it is gone" : "it starts afresh");
+    case ORPHAN_NO_PARENT:
+        return memory_format("The copy that \"%s\" was a part of is gone.", name);
+    case ORPHAN_NAME_TAKEN:
+        return memory_format("Another object now has the name of the copy \"%s\".", name);
+    case ORPHAN_TOO_MANY:
+        return memory_format("The room has too many objects to take the copy \"%s\".", name);
+    case ORPHAN_TOO_FAR:
+        return memory_format("\"%s\" was too far from where the scene now is.", name);
+    case ORPHAN_NO_SOCKET:
+        return memory_format("The socket that \"%s\" was in is gone, or no longer takes it.", name);
+    case ORPHAN_BLOCKED:
+        return memory_format(
+            "Something now stands where \"%s\" was, so it is back in its first place.", name);
+    default:
+        break;
+    }
+    if (orphan->is_layer)
+        return memory_format("The scene has no layer named \"%s\", which was switched off.", name);
+    return like ? memory_format("The scene has no object named \"%s\", so its copy \"%s\" is gone.",
+                                like, name)
+                : memory_format("The scene has no object named \"%s\", which had been %s.", name,
+                                object->removed   ? "removed"
+                                : object->unmoved ? "locked or unlocked"
+                                                  : "moved");
+}
+
+static void add_orphans(json_t *map, const list *orphans) {
+    json_t *array = add_array(map, "orphans");
+    for (size_t i = 0; i < orphans->count; i++) {
+        const orphan *each = orphan_at(orphans, i);
+        const saved_object *object = &each->object;
+        json_t *entry = name_to_json(object->name);
+        set(entry, "kind",
+            text(each->is_layer         ? "layer"
+                 : object->spawned.like ? "copy"
+                                        : "object"));
+        if (object->spawned.like)
+            set(entry, "like", text(object->spawned.like));
+        if (object->socket)
+            set(entry, "socket", text(object->socket));
+        set(entry, "reason", text(orphan_reasons[object->orphaned]));
+        char *message = explain_orphan(each);
+        set(entry, "message", text(message));
+        free(message);
+        append(array, entry);
+    }
+}
+
+json_t *room_orphans_to_json(const char *name, const list *orphans) {
+    json_t *map = name_to_json(name);
+    add_orphans(map, orphans);
+    return map;
+}
+
 json_t *room_to_json(const char *name, const report *report) {
     const scene_description *source = &report->served->scene->description;
     json_t *map = name_to_json(name);
@@ -368,6 +431,7 @@ json_t *room_to_json(const char *name, const report *report) {
     for (uint32_t zone = 1; zone <= source->zone_count; zone++)
         append(zones, occupied_zone_to_json(report, zone));
     add_layers(map, &report->layers);
+    add_orphans(map, &report->orphans);
     return map;
 }
 

@@ -8,6 +8,7 @@
 json_t *scenes_to_json(const catalog *scenes);
 json_t *rooms_to_json(const listed_room *rooms, size_t count, size_t limit);
 json_t *room_to_json(const char *name, const report *report);
+json_t *room_orphans_to_json(const char *name, const list *orphans);
 json_t *user_to_json(const report *report, const reported_user *user);
 json_t *object_to_json(const report *report, const reported_object *object);
 json_t *event_to_json(const logged_event *event);

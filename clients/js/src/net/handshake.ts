@@ -1,4 +1,5 @@
-// The handshake of one connection: the welcome, the solver that it names, and the first state.
+// A handshake: the welcome, the solver that it names, and the first state. A connection begins with one, and has
+// another whenever the room's scene changes.
 
 import { after } from '../clock.js';
 import { HoldfastError } from '../error.js';
@@ -37,8 +38,9 @@ export function selfIn({ id, users }: Welcome): User {
 /** After a failure, the connection has ended and may have to be discarded. */
 export function performHandshake(connection: Connection, options: HandshakeOptions): Promise<Handshake> {
   const { url, connectTimeout, timeout } = options;
-  const buffered: ServerMessage[] = [];
-  const downloading = new AbortController();
+  let buffered: ServerMessage[] = [];
+  let downloading: AbortController | undefined;
+  let done = false;
   let timer: ReturnType<typeof setTimeout> | undefined;
   let loaded: Pick<Handshake, 'welcome' | 'solver'> | undefined;
 
@@ -47,7 +49,7 @@ export function performHandshake(connection: Connection, options: HandshakeOptio
     timer = after(seconds, () => connection.abandon(new HoldfastError('timeout', `${url.host} did not answer within ${seconds} s`, true)));
   }
 
-  async function load(welcome: Welcome): Promise<void> {
+  async function load(welcome: Welcome, signal: AbortSignal): Promise<Solver> {
     options.onWelcome(welcome);
     if (!welcome.solver) throw new HoldfastError('protocol', 'the server names no solver');
     wait();
@@ -58,28 +60,37 @@ export function performHandshake(connection: Connection, options: HandshakeOptio
       options.progress?.(done, total);
     };
     const room = welcome.fence === undefined ? undefined : url.pathname.split('/').at(-1);
-    const fetching = { withScene: options.withScene && selfIn(welcome).role !== 'spectator', room, signal: downloading.signal, progress };
+    const fetching = { withScene: options.withScene && selfIn(welcome).role !== 'spectator', room, signal, progress };
     const { solver } = options;
     const known = solver?.version === welcome.solver.version && solver.hasScene === fetching.withScene ? solver : undefined;
-    loaded = { welcome, solver: known ?? (await download(sceneUrl(url, welcome.scene.url), welcome.solver, fetching)) };
+    return known ?? download(sceneUrl(url, welcome.scene.url), welcome.solver, fetching);
   }
 
   wait(connectTimeout);
   return new Promise<Handshake>((resolve, reject) => {
-    const finish = () => loaded && buffered.some(({ type }) => type === 'packed') && resolve({ connection, buffered, ...loaded });
+    const finish = () => (done = !!loaded && buffered.some(({ type }) => type === 'packed')) && resolve({ connection, buffered, ...loaded! });
     connection.listener = {
       opened: () => wait(),
       message(message) {
-        if (message.type === 'welcome') {
-          load(message).then(finish, (error: HoldfastError) => connection.abandon(error));
-        } else {
+        if (message.type !== 'welcome' || done) {
           buffered.push(message);
-          finish();
+          return void finish();
         }
+        // A later welcome replaces an earlier one, and what was said of that one's scene.
+        downloading?.abort();
+        const { signal } = (downloading = new AbortController());
+        [loaded, buffered] = [undefined, buffered.filter(({ type }) => type !== 'packed' && type !== 'event')];
+        load(message, signal).then(
+          (solver) => {
+            if (!signal.aborted) loaded = { welcome: message, solver };
+            finish();
+          },
+          (error: HoldfastError) => signal.aborted || connection.abandon(error),
+        );
       },
       closed(cause) {
         reject(cause ?? new HoldfastError('closed', 'the connection is closed'));
-        downloading.abort();
+        downloading?.abort();
       },
     };
   }).finally(() => clearTimeout(timer));

@@ -15,6 +15,7 @@ export interface Hello {
   scene?: string;
   contact?: 'solid' | 'ghost';
   resume?: string;
+  scene_changes?: boolean;
 }
 
 export type ClientMessage =

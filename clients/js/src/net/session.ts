@@ -17,7 +17,7 @@ export interface ConnectOptions {
   /** A function is asked again for each reconnection, so it can give a fresh one. */
   token?: Token;
   role?: Role;
-  /** The scene, should this connection create the room. */
+  /** The scene, should this connection create the room. If the room has another, there is an `error`: `other_scene`. */
   scene?: string;
   /** With 'ghost', fingers are shown as tracked even inside things. */
   contact?: 'solid' | 'ghost';
@@ -34,7 +34,7 @@ export interface ConnectOptions {
 }
 
 export interface SessionListener {
-  /** A connection is ready. Its buffered messages follow. */
+  /** A connection is ready, or is so again on another scene. Its buffered messages follow. */
   ready(handshake: Handshake): void;
   message(message: ServerMessage): void;
   lost(cause: HoldfastError): void;
@@ -56,6 +56,8 @@ export const closedError = () => new HoldfastError('closed', 'the connection is 
 export class Session {
   readonly traffic: Traffic = { bytesIn: 0, bytesOut: 0 };
   readonly heartbeat = new Heartbeat();
+  /** The connection is good, and the room's new scene is being fetched. */
+  changing = false;
   /** From the last welcome, so that a room that has to be made again is made the same. */
   #rejoin: Pick<ConnectOptions, 'resume' | 'scene'>;
   #listener?: SessionListener;
@@ -120,19 +122,36 @@ export class Session {
   }
 
   async #attempt(connectTimeout: number, timeout: number): Promise<Handshake> {
-    const { name, role, contact, predict = true, progress } = this.options;
+    const { name, role, contact } = this.options;
     const [socket, token] = await Promise.all([webSocketClass(), tokenFrom(this.options, timeout)]);
     if (this.#phase === 'closed') throw closedError();
-    const connection = new Connection(socket, this.url, { type: 'hello', name, token, role, contact, ...this.#rejoin }, this.traffic);
+    const connection = new Connection(socket, this.url, { type: 'hello', name, token, role, contact, scene_changes: true, ...this.#rejoin }, this.traffic);
     this.#connection = connection;
-    const onWelcome = ({ resume, scene }: Welcome) => (this.#rejoin = { resume, scene: scene.name });
     try {
-      return await performHandshake(connection, { url: this.url, connectTimeout, timeout, solver: this.#solver, withScene: predict, progress, onWelcome });
+      return await this.#handshake(connection, connectTimeout, timeout);
     } catch (error) {
       this.#helloInFlight ||= (error as HoldfastError).code === 'timeout';
       if (this.#listener) this.#abandoned.push(connection);
       throw error;
     }
+  }
+
+  #handshake(connection: Connection, connectTimeout: number, timeout: number): Promise<Handshake> {
+    const { predict = true, progress } = this.options;
+    const onWelcome = ({ resume, scene }: Welcome) => (this.#rejoin = { resume, scene: scene.name });
+    return performHandshake(connection, { url: this.url, connectTimeout, timeout, solver: this.#solver, withScene: predict, progress, onWelcome });
+  }
+
+  /** Messages wait for the new scene, but for the heartbeat's. */
+  #change(connection: Connection, welcome: Welcome): void {
+    const timeout = this.options.timeout ?? 15;
+    this.changing = true;
+    this.#handshake(connection, timeout, timeout)
+      .then((handshake) => this.#adopt(handshake))
+      .catch((cause: HoldfastError) => this.#onClosed(connection, cause));
+    const waiting = connection.listener!;
+    connection.listener = { ...waiting, message: (message) => (message.type === 'pong' ? this.#receive(message) : waiting.message(message)) };
+    waiting.message(welcome);
   }
 
   #adopt(handshake: Handshake): void {
@@ -141,15 +160,16 @@ export class Session {
     for (const old of this.#abandoned.splice(0)) old.discard();
     this.#solver = handshake.solver;
     this.#listener?.ready(handshake);
-    this.#phase = 'connected';
+    if (!this.connected) this.heartbeat.start(connection, this.url.host);
+    [this.#phase, this.changing] = ['connected', false];
     connection.listener = { message: (message) => this.#receive(message), closed: (cause) => this.#onClosed(connection, cause) };
-    this.heartbeat.start(connection, this.url.host);
-    for (const message of buffered) if (this.connected) this.#receive(message);
+    for (const message of buffered) if (this.connected) connection.listener.message(message);
   }
 
   #receive(message: ServerMessage): void {
     this.heartbeat.heard();
     if (message.type === 'pong') this.heartbeat.pong(message.t);
+    else if (message.type === 'welcome') this.#change(this.#connection!, message);
     else this.#listener?.message(message);
   }
 

@@ -49,8 +49,8 @@ export class Predictor {
   }
 
   /** A new connection counts inputs and time afresh. What was shown meanwhile is its first input, unless that will `recenter`. */
-  restart(solver: Solver, recenter: boolean): void {
-    if (!solver.hasScene) this.#latest = undefined;
+  restart(solver: Solver, recenter: boolean, anotherScene: boolean): void {
+    if (anotherScene || !solver.hasScene) this.#latest = undefined;
     this.#drawing = new Drawing();
     this.#objects = new OwnObjects(this.room, this.#drawing);
     this.#shared = new SharedObjects(this.room.objects);
