@@ -7,7 +7,7 @@
 
 #include "server/room/broadcast.h"
 #include "server/room/capture.h"
-#include "server/room/changeover.h"
+#include "server/room/changeover/changeover.h"
 #include "server/room/commands.h"
 #include "server/room/events.h"
 #include "server/room/recorder.h"

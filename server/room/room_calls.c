@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "server/room/changeover.h"
+#include "server/room/changeover/changeover.h"
 #include "server/room/commands.h"
 #include "server/room/room_manager.h"
 #include "server/runtime/clock.h"

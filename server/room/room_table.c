@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "server/room/changeover.h"
+#include "server/room/changeover/changeover.h"
 #include "server/runtime/log.h"
 #include "server/runtime/memory.h"
 

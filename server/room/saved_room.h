@@ -5,7 +5,7 @@
 #pragma once
 
 #include "server/recording/id.h"
-#include "server/room/orphans.h"
+#include "server/room/changeover/orphans.h"
 #include "server/room/roster.h"
 #include "server/storage/scene_catalog.h"
 #include "world/world.h"

@@ -1,4 +1,4 @@
-#include "server/room/changeover.h"
+#include "server/room/changeover/changeover.h"
 
 #include <string.h>
 

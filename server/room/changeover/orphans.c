@@ -1,4 +1,4 @@
-#include "server/room/orphans.h"
+#include "server/room/changeover/orphans.h"
 
 #include <stdlib.h>
 #include <string.h>
