@@ -47,6 +47,18 @@ fuzzer_runtime() {
     echo 'int LLVMFuzzerTestOneInput(void) { return 0; }' | clang -fsanitize=fuzzer -x c -o /dev/null -
 }
 
+wasm_clang() {
+    "${WASM_CC:-$(program clang-19 || echo clang)}" --target=wasm32-wasi "$@"
+}
+
+wasm_compiler() {
+    [ "$(wasm_clang -dumpversion | cut -d. -f1)" -ge 19 ]
+}
+
+wasm_linker() {
+    wasm_compiler && wasm_clang -nostdlib -nodefaultlibs -Wl,--version
+}
+
 browser() {
     [ -n "${HOLDFAST_CHROMIUM:-}" ] || program chromium || program chromium-browser
 }
@@ -71,8 +83,9 @@ check_build() {
     need libode-dev library ode
     need libdraco-dev library draco
     need libmeshoptimizer-dev linkable libmeshoptimizer.so
-    need clang program clang
-    need lld program wasm-ld
+    need clang-19 wasm_compiler
+    need lld-19 wasm_linker
+    need binaryen program wasm-opt
     need wasi-libc test -e "${WASI_SYSROOT:-/usr}/lib/wasm32-wasi/libc.a"
     need nodejs program node
     need npm program npm
@@ -86,6 +99,7 @@ check_job() {
         need sqlite3 program sqlite3
         ;;
     sanitize)
+        need clang program clang
         need libclang-rt-dev fuzzer_runtime
         need llvm program llvm-symbolizer
         ;;

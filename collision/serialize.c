@@ -6,12 +6,14 @@
 // What is around a hand changes within this distance while a restatement is on its way.
 #define AROUND_HAND 0.5F
 
+#if !VEC_IS_SIMD
 _Static_assert(sizeof(user_state) - HAND_SIDES * (sizeof(grasp) + sizeof(recovery)) == 7420,
                "a new field needs its place here, and a new format");
 _Static_assert(sizeof(object_state) == 256, "a new field needs its place in this file");
 _Static_assert(sizeof(user_state) + SERIALIZE_MOST_OBJECTS * sizeof(object_state) + 512 <
                    SERIALIZE_MOST_BYTES,
                "flags are widened to words, but nothing else grows");
+#endif
 
 static void copy(serial_stream *stream, void *field, size_t size) {
     stream->at += size;
@@ -21,8 +23,32 @@ static void copy(serial_stream *stream, void *field, size_t size) {
     __builtin_memcpy(stream->reading ? field : bytes, stream->reading ? bytes : field, size);
 }
 
-// For a field that is made of 32-bit numbers alone.
+// WORDS is for a field that is made of 32-bit numbers alone.
+#if VEC_IS_SIMD
+// The fourth lanes of its vectors are left out. They are what stays zero when a constant of its
+// type is given more initializers than it has numbers.
+#pragma clang diagnostic ignored "-Wexcess-initializers"
+#define FOUR_TIMES(...) __VA_ARGS__, __VA_ARGS__, __VA_ARGS__, __VA_ARGS__
+#define ALL_SET FOUR_TIMES(FOUR_TIMES(FOUR_TIMES(FOUR_TIMES(FOUR_TIMES(-1)))))
+
+static void copy_lanes(serial_stream *stream, uint8_t *field, const uint8_t *used, size_t size) {
+    for (size_t at = 0; at < size; at += sizeof(uint32_t))
+        if (used[at + sizeof(uint32_t) - 1])
+            copy(stream, field + at, sizeof(uint32_t));
+}
+
+#define WORDS(field)                                                                               \
+    do {                                                                                           \
+        static const __typeof__(field) used = {ALL_SET};                                           \
+        _Static_assert(sizeof used <= sizeof(int[]){ALL_SET}, "too few initializers");             \
+        if (sizeof used < sizeof(vec3))                                                            \
+            copy(stream, &(field), sizeof used);                                                   \
+        else                                                                                       \
+            copy_lanes(stream, (uint8_t *)&(field), (const uint8_t *)&used, sizeof used);          \
+    } while (0)
+#else
 #define WORDS(field) copy(stream, &(field), sizeof(field))
+#endif
 
 static void refuse(serial_stream *stream) {
     stream->at = stream->size + 1;
@@ -213,11 +239,17 @@ object_links serialize_links_of(const object_state *object) {
                           .drive = object->drive};
 }
 
+static void copy_links(serial_stream *stream, object_links *links) {
+    WORDS(*links);
+}
+
 bool serialize_links_equal(const object_links *a, const object_links *b) {
-    uint32_t words[2][sizeof *a / sizeof(uint32_t)];
-    __builtin_memcpy(words[0], a, sizeof *a);
-    __builtin_memcpy(words[1], b, sizeof *b);
-    return __builtin_memcmp(words[0], words[1], sizeof *a) == 0;
+    uint8_t bytes[2][sizeof *a] = {0};
+    serial_stream streams[] = {serial_writing(bytes[0], sizeof *a),
+                               serial_writing(bytes[1], sizeof *b)};
+    copy_links(&streams[0], (object_links *)a);
+    copy_links(&streams[1], (object_links *)b);
+    return __builtin_memcmp(bytes[0], bytes[1], sizeof *a) == 0;
 }
 
 // Links come one object at a time, so two that have changed places may form a cycle for a moment.
@@ -242,7 +274,7 @@ void serialize_set_links(collision_world collision, object_slot slot, const obje
 
 void serialize_links(serial_stream *stream, collision_world collision, object_slot slot,
                      object_links *links) {
-    copy(stream, links, sizeof *links);
+    copy_links(stream, links);
     if (stream->reading &&
         (links->parent > collision.object_count || links->parent == slot ||
          links->socket > collision.baked->sockets.count ||

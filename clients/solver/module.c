@@ -60,11 +60,10 @@ static void stop(void) {
 }
 
 void *solver_scene(size_t size) {
-    enum { ALIGNMENT = 64 };
     stop();
     free(module.baked);
     module.baked_size = size;
-    module.baked = aligned_alloc(ALIGNMENT, (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT);
+    module.baked = malloc(size);
     return module.baked;
 }
 

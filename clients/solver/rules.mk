@@ -1,6 +1,7 @@
 # The codec and the solver as WebAssembly, which the server hands to the SDK.
 
-WASM_CC ?= clang
+# Debian 12's plain clang is too old.
+WASM_CC ?= $(eval WASM_CC := $(shell command -v clang-19 || echo clang))$(WASM_CC)
 WASI_SYSROOT ?= /usr
 SOLVER_SOURCES := $(filter-out collision/geometry/simd/avx2.c proto/packed/packed.c,\
 	$(call sources,collision proto/packed clients/solver)) \
@@ -8,13 +9,14 @@ SOLVER_SOURCES := $(filter-out collision/geometry/simd/avx2.c proto/packed/packe
 # No sanitizer touches these, so a sanitized build takes those of the ordinary one.
 WASM_OBJ ?= $(BUILD)/obj/wasm
 SOLVER_OBJECTS := $(SOLVER_SOURCES:%.c=$(WASM_OBJ)/%.o)
-WASM_TARGET = --target=wasm32-wasi --sysroot=$(WASI_SYSROOT) -msimd128 -mbulk-memory -mnontrapping-fptoint
+WASM_TARGET = --target=wasm32-wasi --sysroot=$(WASI_SYSROOT) -msimd128 -mbulk-memory -mnontrapping-fptoint -mcpu=mvp -msign-ext
+WASM_FEATURES := --enable-simd --enable-bulk-memory --enable-nontrapping-float-to-int --enable-sign-ext
 
-# The kernel's loops are where the time goes. The rest is a download first, and has SIMD only to
-# copy structures. Nothing is vectorized, so that the compiler cannot make splats of its own: see
-# LOADED in collision/geometry/simd/lanes.h.
+# The kernel's loops are where the time goes. The rest is a download first.
 WASM_OPTIMISE = -Oz -flto
 $(WASM_OBJ)/collision/geometry/simd/baseline.o: WASM_OPTIMISE = -O2
+# The optimizer must not take the allocator's own code for calls of it.
+$(WASM_OBJ)/clients/solver/heap.o: WASM_OPTIMISE = -Oz -fno-builtin-malloc -fno-builtin-free
 WASM_SCALAR := -fno-vectorize -fno-slp-vectorize
 # Strength reduction makes the loops longer here, and no faster.
 WASM_LINK_OPTIMISE := -Wl,-mllvm,-vectorize-loops=false,-mllvm,-vectorize-slp=false,-mllvm,-disable-lsr
@@ -28,7 +30,8 @@ $(WASM_OBJ)/%.o: %.c clients/solver/rules.mk | setup
 
 $(BUILD)/solver.stamp: $(SOLVER_OBJECTS)
 	@mkdir -p $(BUILD)/solver
-	$(call brief,link $(BUILD)/solver/solver.wasm) $(WASM_CC) $(WASM_TARGET) -nostdlib \
+	$(call brief,link $(BUILD)/solver/solver.wasm) $(WASM_CC) $(WASM_TARGET) -nostdlib -nodefaultlibs \
 		-o $(BUILD)/solver/solver.wasm $^ -lc $(WASM_LINK_OPTIMISE) \
 		-Wl,--no-entry,--export-dynamic,--strip-all,--compress-relocations,--stack-first,-z,stack-size=1048576
+	@wasm-opt $(WASM_FEATURES) -Oz --low-memory-unused -o $(BUILD)/solver/solver.wasm $(BUILD)/solver/solver.wasm
 	@touch $@

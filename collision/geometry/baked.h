@@ -48,10 +48,11 @@ typedef struct {
 
 // The mesh of one or more objects, in their own frame.
 typedef struct {
-    uint32_t root;     // A node.
-    vec3 centre, half; // Its bounding box.
-    float radius;      // Of a sphere about `centre`.
-    vec3 mass_centre;
+    uint32_t root;       // A node.
+    PADDED_VEC3(centre); // Of its bounding box.
+    PADDED_VEC3(half);
+    float radius; // Of a sphere about `centre`.
+    PADDED_VEC3(mass_centre);
     float spread[6]; // The inertia of one kilogram about that centre: xx, yy, zz, xy, xz, yz.
 } object_shape;
 
@@ -94,6 +95,11 @@ typedef struct baked_scene {
     baked_array tops[STATIC_TREES]; // Nodes over the layers that are on. No climbable has none.
 } baked_scene;
 
+_Static_assert(sizeof(baked_layer) == 112 && sizeof(obstacle) == 84 && sizeof(object_shape) == 80 &&
+                   sizeof(keyframe) == 36 && sizeof(object_model) == 152 &&
+                   sizeof(socket_def) == 64,
+               "the server bakes what WebAssembly reads, so their layouts must agree");
+
 static inline const void *baked_at(const baked_scene *baked, baked_array array) {
     return (const char *)baked + array.offset;
 }
@@ -132,7 +138,9 @@ static inline const socket_def *baked_socket(const baked_scene *baked, uint32_t 
 }
 
 static inline spawn_point baked_spawn(const baked_scene *baked, uint32_t turn) {
-    return ((const spawn_point *)baked_at(baked, baked->spawns))[turn % baked->spawns.count];
+    const float(*all)[4] = baked_at(baked, baked->spawns); // As the server lays out a spawn_point.
+    const float *numbers = all[turn % (uint32_t)baked->spawns.count];
+    return (spawn_point){{numbers[0], numbers[1], numbers[2]}, numbers[3]};
 }
 
 // A point of world space in scene space. It must be within a float's range of the origin.

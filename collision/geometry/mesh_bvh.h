@@ -32,7 +32,8 @@ typedef struct {
 
 // One box of a node.
 typedef struct {
-    vec3 centre, half;
+    PADDED_VEC3(centre);
+    PADDED_VEC3(half);
     uint32_t child;
 } branch;
 
@@ -175,9 +176,9 @@ static inline region branch_extent(branch box) {
 }
 
 static inline branch node_branch(const box_node *node, unsigned lane) {
-    return (branch){{node->centre[0][lane], node->centre[1][lane], node->centre[2][lane]},
-                    {node->half[0][lane], node->half[1][lane], node->half[2][lane]},
-                    node->child[lane]};
+    return (branch){.centre = {node->centre[0][lane], node->centre[1][lane], node->centre[2][lane]},
+                    .half = {node->half[0][lane], node->half[1][lane], node->half[2][lane]},
+                    .child = node->child[lane]};
 }
 
 static inline void node_set(box_node *node, unsigned lane, branch box) {

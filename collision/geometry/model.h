@@ -13,8 +13,21 @@ typedef struct {
 } baked_run;
 
 typedef struct {
+    PADDED_VEC3(position);
+    quat rotation;
+} baked_pose;
+
+static inline baked_pose pose_baked(pose from) {
+    return (baked_pose){.position = from.position, .rotation = from.rotation};
+}
+
+static inline pose pose_unbaked(baked_pose from) {
+    return (pose){from.position, from.rotation};
+}
+
+typedef struct {
     float time;
-    pose pose;
+    baked_pose pose;
 } keyframe;
 
 // How one number moves an object, in that object's own frame. Values are radians, metres or, with
@@ -24,7 +37,8 @@ typedef struct {
     bool powered, sprung, loops;
     bool collides; // With the static scene and other joints.
     bool comes_out;
-    vec3 anchor, axis;
+    PADDED_VEC3(anchor);
+    PADDED_VEC3(axis);
     float min, max;
     float modelled; // The value at which it has not moved.
     float advance;  // Metres a radian, of a screw.
@@ -37,7 +51,7 @@ typedef struct {
     uint64_t name; // A hash of it, as all names here are.
     float mass;    // Kilograms, or 0 if the file gives none.
     quat rotation; // As it was placed.
-    pose mate;
+    baked_pose mate;
     bool has_mate, tool, ratchet, climb;
     bool guided; // Some socket draws it in.
     uint32_t first_socket;
@@ -46,9 +60,9 @@ typedef struct {
 
 // Every object of one model has it.
 typedef struct {
-    uint32_t next; // On the same model.
-    pose seat;     // Of the mating point, in that object's frame.
-    bool turns;    // Otherwise each object is turned as it was placed.
+    uint32_t next;   // On the same model.
+    baked_pose seat; // Of the mating point, in that object's frame.
+    bool turns;      // Otherwise each object is turned as it was placed.
     float radius, guide;
     float widest_turn; // As turn_between measures.
     baked_run accepts; // Of names. With none, it takes any loose object.

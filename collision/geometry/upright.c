@@ -61,8 +61,10 @@ static upright_box rectangle_along(const vec3 *hull, size_t count, vec3 x) {
         extent = region_with(extent, (vec3){vec_dot(offset, x), 0, vec_dot(offset, z)});
     }
     vec3 middle = vec_lerp(extent.low, extent.high, 0.5F);
-    return (upright_box){vec_mad(vec_mad(hull[0], x, middle.x), z, middle.z),
-                         vec_sub(extent.high, middle), x.x, x.z};
+    return (upright_box){.centre = vec_mad(vec_mad(hull[0], x, middle.x), z, middle.z),
+                         .half = vec_sub(extent.high, middle),
+                         .x_x = x.x,
+                         .x_z = x.z};
 }
 
 upright_box upright_fit(vec3 *points, size_t count, vec3 *scratch) {

@@ -6,9 +6,9 @@
 #include "collision/geometry/vec.h"
 
 typedef struct {
-    vec3 centre;
-    vec3 half;      // Along its own X axis, along Y, and along its own Z axis.
-    float x_x, x_z; // Its own X axis, a level unit vector.
+    PADDED_VEC3(centre);
+    PADDED_VEC3(half); // Along its own X axis, along Y, and along its own Z axis.
+    float x_x, x_z;    // Its own X axis, a level unit vector.
 } upright_box;
 
 // An axis-aligned box.

@@ -19,6 +19,20 @@
 #define VEC_PRAGMA(words) _Pragma(#words)
 #endif
 
+// WebAssembly passes a structure by copying it to the stack, which was a third of the module. So
+// there these are SIMD values. They give the same results, but a component has no address, and a
+// vec3 has a fourth lane that means nothing. What both targets lay out alike has PADDED_VEC3
+// fields.
+#ifdef __wasm_simd128__
+#if __clang_major__ < 19
+#error "WebAssembly needs Clang 19 or later. Clang 14 moves some SIMD loads past stores."
+#endif
+#define VEC_IS_SIMD 1
+typedef float vec3 __attribute__((ext_vector_type(3), aligned(4)));
+typedef float quat __attribute__((ext_vector_type(4), aligned(4)));
+#define PADDED_VEC3(name) vec3 name
+#else
+#define VEC_IS_SIMD 0
 typedef struct {
     float x, y, z;
 } vec3;
@@ -26,6 +40,11 @@ typedef struct {
 typedef struct {
     float x, y, z, w;
 } quat;
+
+#define PADDED_VEC3(name)                                                                          \
+    vec3 name;                                                                                     \
+    float name##_padding
+#endif
 
 typedef struct {
     vec3 position;
@@ -65,6 +84,19 @@ static inline int compare_f(const void *a, const void *b) {
     return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
 }
 
+#if VEC_IS_SIMD
+static inline vec3 vec_add(vec3 a, vec3 b) {
+    return a + b;
+}
+
+static inline vec3 vec_sub(vec3 a, vec3 b) {
+    return a - b;
+}
+
+static inline vec3 vec_scale(vec3 a, float factor) {
+    return a * factor;
+}
+#else
 static inline vec3 vec_add(vec3 a, vec3 b) {
     return (vec3){a.x + b.x, a.y + b.y, a.z + b.z};
 }
@@ -76,9 +108,10 @@ static inline vec3 vec_sub(vec3 a, vec3 b) {
 static inline vec3 vec_scale(vec3 a, float factor) {
     return (vec3){a.x * factor, a.y * factor, a.z * factor};
 }
+#endif
 
 // a + b * factor
-static inline vec3 vec_mad(vec3 a, vec3 b, float factor) {
+INLINE_IF_NATIVE vec3 vec_mad(vec3 a, vec3 b, float factor) {
     return vec_add(a, vec_scale(b, factor));
 }
 
@@ -86,31 +119,31 @@ INLINE_IF_NATIVE vec3 vec_lerp(vec3 a, vec3 b, float t) {
     return vec_mad(a, vec_sub(b, a), t);
 }
 
-static inline vec3 vec_min(vec3 a, vec3 b) {
+INLINE_IF_NATIVE vec3 vec_min(vec3 a, vec3 b) {
     return (vec3){min_f(a.x, b.x), min_f(a.y, b.y), min_f(a.z, b.z)};
 }
 
-static inline vec3 vec_max(vec3 a, vec3 b) {
+INLINE_IF_NATIVE vec3 vec_max(vec3 a, vec3 b) {
     return (vec3){max_f(a.x, b.x), max_f(a.y, b.y), max_f(a.z, b.z)};
 }
 
-static inline vec3 vec_level(vec3 a) {
+INLINE_IF_NATIVE vec3 vec_level(vec3 a) {
     return (vec3){a.x, 0, a.z};
 }
 
-static inline vec3 vec_raise(vec3 a, float height) {
+INLINE_IF_NATIVE vec3 vec_raise(vec3 a, float height) {
     return (vec3){a.x, a.y + height, a.z};
 }
 
-static inline float vec_dot(vec3 a, vec3 b) {
+INLINE_IF_NATIVE float vec_dot(vec3 a, vec3 b) {
     return a.x * b.x + a.y * b.y + a.z * b.z;
 }
 
-static inline vec3 vec_cross(vec3 a, vec3 b) {
+INLINE_IF_NATIVE vec3 vec_cross(vec3 a, vec3 b) {
     return (vec3){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
 }
 
-static inline float vec_length2(vec3 a) {
+INLINE_IF_NATIVE float vec_length2(vec3 a) {
     return vec_dot(a, a);
 }
 
@@ -122,11 +155,11 @@ INLINE_IF_NATIVE float vec_distance(vec3 a, vec3 b) {
     return vec_length(vec_sub(a, b));
 }
 
-static inline float vec_level_distance(vec3 a, vec3 b) {
+INLINE_IF_NATIVE float vec_level_distance(vec3 a, vec3 b) {
     return vec_length(vec_level(vec_sub(a, b)));
 }
 
-static inline bool vec_equal(vec3 a, vec3 b) {
+INLINE_IF_NATIVE bool vec_equal(vec3 a, vec3 b) {
     return a.x == b.x && a.y == b.y && a.z == b.z;
 }
 
@@ -150,7 +183,7 @@ INLINE_IF_NATIVE quat quat_mul(quat a, quat b) {
                   a.w * b.w - a.x * b.x - a.y * b.y - a.z * b.z};
 }
 
-static inline quat quat_inverse(quat q) {
+INLINE_IF_NATIVE quat quat_inverse(quat q) {
     return (quat){-q.x, -q.y, -q.z, q.w};
 }
 
@@ -160,7 +193,7 @@ INLINE_IF_NATIVE vec3 quat_rotate(quat q, vec3 v) {
     return vec_add(vec_mad(v, twice, q.w), vec_cross(axis, twice));
 }
 
-static inline bool pose_equal(pose a, pose b) {
+INLINE_IF_NATIVE bool pose_equal(pose a, pose b) {
     return vec_equal(a.position, b.position) && a.rotation.x == b.rotation.x &&
            a.rotation.y == b.rotation.y && a.rotation.z == b.rotation.z &&
            a.rotation.w == b.rotation.w;

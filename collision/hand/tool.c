@@ -259,9 +259,10 @@ static bool meet_by_mate(collision_world collision, const hand *hand, object_slo
                          meeting *found) {
     const joint_def *joint = joint_of(collision, slot);
     const object_shape *shape = object_shape_of(collision, slot);
-    pose mate = pose_relative(object_at(collision, slot)->pose,
-                              pose_compose(object_at(collision, hand->holding)->pose,
-                                           object_model_of(collision, hand->holding)->mate));
+    pose mate =
+        pose_relative(object_at(collision, slot)->pose,
+                      pose_compose(object_at(collision, hand->holding)->pose,
+                                   pose_unbaked(object_model_of(collision, hand->holding)->mate)));
     vec3 axis = joint->axis;
     float length = abs_f(axis.x) * shape->half.x + abs_f(axis.y) * shape->half.y +
                    abs_f(axis.z) * shape->half.z;

@@ -101,8 +101,10 @@ static bool has_space(const body_space *space, const body *body, vec3 feet) {
 static bool drop_to_floor(const body_space *space, vec3 *point, float lowest) {
     const walk_settings *walk = &space->baked->walk;
     body feeler = {.feet = vec_raise(*point, -walk->step), .height = body_min_height(walk)};
-    return ladder_feel_floor(&feeler, space, feeler.feet.y - lowest, &point->y) &&
-           point->y >= lowest;
+    float floor = point->y;
+    bool found = ladder_feel_floor(&feeler, space, feeler.feet.y - lowest, &floor);
+    point->y = floor;
+    return found && floor >= lowest;
 }
 
 typedef struct {

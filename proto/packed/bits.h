@@ -75,13 +75,17 @@ static inline void bits_put_count(bit_writer *to, uint64_t number) {
     bits_put(to, (uint32_t)number, 8);
 }
 
-// Any value that is made of 32-bit words, such as floats, a pose or doubles.
+// Floats or doubles.
 static inline void bits_put_words(bit_writer *to, const void *value, size_t size) {
     for (size_t at = 0; at < size; at += sizeof(uint32_t)) {
         uint32_t word;
         memcpy(&word, (const uint8_t *)value + at, sizeof word);
         bits_put(to, word, 32);
     }
+}
+
+static inline void bits_put_point(bit_writer *to, vec3 point) {
+    bits_put_words(to, (float[]){point.x, point.y, point.z}, sizeof(float[3]));
 }
 
 // The nearest whole number, within ±`most`.

@@ -21,7 +21,7 @@ enum {
 typedef enum { FORM_UNTRACKED, FORM_JOINTS, FORM_JOINTS_AND_RADII, FORM_CONTROLLER } hand_code;
 
 static void put_pose(bit_writer *to, pose value) {
-    bits_put_words(to, &value.position, sizeof value.position);
+    bits_put_point(to, value.position);
     packed_quat_put(to, value.rotation, ROTATION_BITS);
 }
 
@@ -43,7 +43,7 @@ static void put_hand(bit_writer *to, const hand_input *hand) {
     }
     if (hand->source != HAND_BARE)
         return;
-    bits_put_words(to, &hand->joints[0], sizeof(vec3));
+    bits_put_point(to, hand->joints[0]);
     for (int joint = 1; joint < HAND_JOINTS; joint++) {
         vec3 offset = vec_scale(vec_sub(hand->joints[joint], hand->joints[0]), 1 / JOINT_UNIT);
         const float parts[3] = {offset.x, offset.y, offset.z};

@@ -38,20 +38,26 @@ void packed_state_opening(byte_buffer *out, uint64_t ticks) {
     packed_state_count(out, ticks);
 }
 
+static void put_pose(bit_writer *to, pose value) {
+    bits_put_point(to, value.position);
+    bits_put_words(to, &value.rotation, sizeof value.rotation);
+}
+
 static void put_body(bit_writer *to, const rig_view *rig, const exact_view *exact) {
     bits_put(to, rig->bump | rig->climbing * BUMP_BYTE_CLIMBING, 8);
     bits_put_words(to, (float[]){rig->origin.x, rig->origin.z, rig->yaw}, sizeof(float[3]));
-    bits_put_words(to, &exact->feet, sizeof exact->feet);
+    bits_put_point(to, exact->feet);
     bits_put_words(to, &exact->height, sizeof exact->height);
-    bits_put_words(to, &exact->head, sizeof exact->head);
+    put_pose(to, exact->head);
     if (rig->fade != 0)
         bits_put_words(to, &rig->fade, sizeof rig->fade);
     if (exact->fall_speed != 0)
         bits_put_words(to, &exact->fall_speed, sizeof exact->fall_speed);
     for (const exact_hand *hand = exact->hands; hand < exact->hands + HAND_SIDES; hand++) {
         if (hand->stopped) {
-            bits_put_words(to, &hand->palm, sizeof hand->palm);
-            bits_put_words(to, hand->shape, sizeof hand->shape);
+            put_pose(to, hand->palm);
+            for (int joint = 0; joint < HAND_JOINTS; joint++)
+                bits_put_point(to, hand->shape[joint]);
         }
     }
 }
@@ -82,7 +88,7 @@ void packed_state_you(byte_buffer *out, const rig_view *rig, const exact_view *e
 
 void packed_state_closing(byte_buffer *out, const rig_view *rig, const exact_view *exact) {
     if (is_raised(rig, exact))
-        buffer_append(out, &rig->origin.y, sizeof rig->origin.y);
+        buffer_append(out, &(float){rig->origin.y}, sizeof(float));
     if (!exact || !exact->timing.given)
         return;
     const input_timing *timing = &exact->timing;
@@ -97,7 +103,7 @@ void packed_state_object(byte_buffer *out, object_id id, const object_view *view
     bit_writer to = bits_begin(out, MOST_OBJECT_BYTES);
     bits_put_count(&to, id);
     bits_put(&to, hands | view->jointed * OBJECT_VALUE | (socket != NULL) * OBJECT_SOCKET, 8);
-    bits_put_words(&to, &view->pose, sizeof view->pose);
+    put_pose(&to, view->pose);
     if (hands)
         bits_put_count(&to, view->holder);
     if (view->jointed)
@@ -185,18 +191,28 @@ static proto_value get_bytes(state_reader *from, size_t most) {
                                      : (proto_value){from->bits.bytes + start, size};
 }
 
-static void check_floats(state_reader *from, const char *key, const void *floats, size_t size) {
-    for (size_t at = 0; at < size; at += sizeof(float)) {
-        float number;
-        memcpy(&number, (const uint8_t *)floats + at, sizeof number);
-        if (number - number != 0)
-            fault_note(from->fault, ERROR_NOT_FINITE, key, "must be finite");
-    }
+static float checked(state_reader *from, const char *key, float number) {
+    if (number - number != 0)
+        fault_note(from->fault, ERROR_NOT_FINITE, key, "must be finite");
+    return number;
 }
 
-static void get_floats(state_reader *from, const char *key, void *out, size_t size) {
-    bits_get_words(&from->bits, out, size);
-    check_floats(from, key, out, size);
+static float get_float(state_reader *from, const char *key) {
+    float number;
+    bits_get_words(&from->bits, &number, sizeof number);
+    return checked(from, key, number);
+}
+
+static vec3 get_point(state_reader *from, const char *key) {
+    float x = get_float(from, key);
+    float y = get_float(from, key);
+    return (vec3){x, y, get_float(from, key)};
+}
+
+static pose get_pose(state_reader *from, const char *key) {
+    vec3 position = get_point(from, key);
+    vec3 axis = get_point(from, key);
+    return (pose){position, {axis.x, axis.y, axis.z, get_float(from, key)}};
 }
 
 // Returns whether the state closes with the height of the origin.
@@ -211,23 +227,23 @@ static bool get_you(state_reader *from, proto_state *state) {
         uint32_t bump = bits_get(&from->bits, 8);
         rig.bump = bump & ((1U << BUMP_SEGMENTS) - 1);
         rig.climbing = bump & BUMP_BYTE_CLIMBING;
-        get_floats(from, "origin", &rig.origin.x, sizeof(float));
-        get_floats(from, "origin", &rig.origin.z, sizeof(float));
-        get_floats(from, "yaw", &rig.yaw, sizeof rig.yaw);
-        get_floats(from, "feet", &exact->feet, sizeof exact->feet);
-        get_floats(from, "height", &exact->height, sizeof exact->height);
-        get_floats(from, "head", &exact->head, sizeof exact->head);
+        rig.origin.x = get_float(from, "origin");
+        rig.origin.z = get_float(from, "origin");
+        rig.yaw = get_float(from, "yaw");
+        exact->feet = get_point(from, "feet");
+        exact->height = get_float(from, "height");
+        exact->head = get_pose(from, "head");
         rig.origin.y = exact->feet.y;
-        exact->fall_speed = 0;
-        get_floats(from, "fade", &rig.fade, flags & YOU_FADE ? sizeof(float) : 0);
-        get_floats(from, "fall", &exact->fall_speed, flags & YOU_FALL ? sizeof(float) : 0);
+        rig.fade = flags & YOU_FADE ? get_float(from, "fade") : 0;
+        exact->fall_speed = flags & YOU_FALL ? get_float(from, "fall") : 0;
     }
     for (int side = 0; state->has_body && side < HAND_SIDES; side++) {
         exact_hand *hand = &exact->hands[side];
         hand->stopped = flags & YOU_LEFT_STOPPED << side;
         if (hand->stopped) {
-            get_floats(from, names_of_hands[side], &hand->palm, sizeof hand->palm);
-            get_floats(from, names_of_hands[side], hand->shape, sizeof hand->shape);
+            hand->palm = get_pose(from, names_of_hands[side]);
+            for (int joint = 0; joint < HAND_JOINTS; joint++)
+                hand->shape[joint] = get_point(from, names_of_hands[side]);
         }
     }
     from->receiver->restatement =
@@ -246,11 +262,11 @@ static void show_own(state_reader *from, avatar_view *view, proto_avatar *out) {
         const exact_hand *hand = &exact->hands[side];
         if (!hand->stopped)
             continue;
-        vec3 *joints = view->hands[side].joints;
-        for (int joint = 0; joint < HAND_JOINTS; joint++)
-            joints[joint] = pose_apply(hand->palm, hand->shape[joint]);
-        // Products of finite numbers may not be.
-        check_floats(from, names_of_hands[side], joints, sizeof view->hands[side].joints);
+        for (int joint = 0; joint < HAND_JOINTS; joint++) {
+            vec3 at = view->hands[side].joints[joint] = pose_apply(hand->palm, hand->shape[joint]);
+            // Products of finite numbers may not be.
+            checked(from, names_of_hands[side], 0 * at.x + 0 * at.y + 0 * at.z);
+        }
     }
     proto_avatar_from_view(out, view, DETAIL_JOINTS, receiver->origin);
     for (int side = 0; side < HAND_SIDES; side++)
@@ -355,7 +371,7 @@ static const char *get_name(state_reader *from) {
 
 static void get_objects(state_reader *from, proto_state *state) {
     size_t count;
-    proto_object *objects = get_list(from, sizeof(pose), sizeof *objects, &count);
+    proto_object *objects = get_list(from, sizeof(float[PROTO_POSE]), sizeof *objects, &count);
     object_view *views = objects ? allocate(from, count * sizeof *views) : NULL;
     state->objects = from->objects = objects;
     from->receiver->objects = from->views = views;
@@ -364,9 +380,9 @@ static void get_objects(state_reader *from, proto_state *state) {
         uint32_t flags = bits_get(&from->bits, 8);
         object_view *view = &views[state->object_count];
         *view = (object_view){.hands = flags & OBJECT_HANDS, .jointed = flags & OBJECT_VALUE};
-        get_floats(from, "pose", &view->pose, sizeof view->pose);
+        view->pose = get_pose(from, "pose");
         view->holder = view->hands ? (uint32_t)bits_get_count(&from->bits, UINT32_MAX) : 0;
-        get_floats(from, "value", &view->value, view->jointed ? sizeof view->value : 0);
+        view->value = view->jointed ? get_float(from, "value") : 0;
         objects[state->object_count++] = proto_object_from_view(
             id, view, flags & OBJECT_SOCKET ? get_name(from) : NULL, from->receiver->origin);
     }
@@ -412,7 +428,7 @@ static void get_extra(state_reader *from, object_view *view) {
     view->fastened = flags & EXTRA_FASTENED;
     view->running = flags & EXTRA_TARGET;
     view->carrier = flags & EXTRA_CARRIER ? get_id(from) : 0;
-    get_floats(from, "target", &view->target, view->running ? sizeof view->target : 0);
+    view->target = view->running ? get_float(from, "target") : 0;
     view->other_count =
         flags & EXTRA_HOLDERS ? (uint32_t)bits_get_count(&from->bits, OBJECT_MOST_HOLDERS - 1) : 0;
     for (uint32_t i = 0; i < view->other_count; i++) {
@@ -467,7 +483,8 @@ void packed_read_state(packed_receiver *receiver, const void *bytes, size_t size
     bool raised = get_you(&from, state);
     get_users(&from, state);
     get_objects(&from, state);
-    get_floats(&from, "origin", &receiver->rig.origin.y, raised ? sizeof(float) : 0);
+    if (raised)
+        receiver->rig.origin.y = get_float(&from, "origin");
     get_tail(&from, state);
     state->rig = proto_rig_from_view(&receiver->rig, receiver->origin);
     if (bits_overran(&from.bits))

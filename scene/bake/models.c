@@ -62,8 +62,9 @@ static bool add_keyframes(list *keyframes, const source_joint *source, joint_def
         const source_keyframe *key = &keys[i < count ? i : 0];
         float time = i < count ? (float)key->time
                                : fmaxf(joint->max + REWIND_SECONDS, joint->max * (1 + 1e-6F));
-        ok = list_push(keyframes,
-                       &(keyframe){time, {vec_of(key->position), quat_of(key->rotation)}});
+        ok = list_push(keyframes, &(keyframe){time,
+                                              {.position = vec_of(key->position),
+                                               .rotation = quat_of(key->rotation)}});
     }
     return ok;
 }
@@ -96,7 +97,8 @@ static bool bake_model(const source_object *source, model_tables *tables, object
     *model = (object_model){.name = models_name(source->name),
                             .mass = (float)source->mass,
                             .rotation = quat_of(source->placement.rotation),
-                            .mate = {vec_of(source->mate.position), quat_of(source->mate.rotation)},
+                            .mate = {.position = vec_of(source->mate.position),
+                                     .rotation = quat_of(source->mate.rotation)},
                             .has_mate = source->mate.given,
                             .tool = source->tool || source->ratchet,
                             .ratchet = source->ratchet,
@@ -133,7 +135,8 @@ static bool bake_socket(const scene_description *description, const baked_scene 
     const double *q = source->rotation;
     *socket = (socket_def){
         .next = under->first_socket,
-        .seat = models_pose_in(description, header, source->parent.id, source->position, q),
+        .seat =
+            pose_baked(models_pose_in(description, header, source->parent.id, source->position, q)),
         .turns = q[0] != 0 || q[1] != 0 || q[2] != 0 || q[3] != 0,
         .radius = (float)source->radius,
         .guide = guide_of(description, number),

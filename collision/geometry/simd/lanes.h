@@ -25,16 +25,7 @@ typedef struct {
 #define X86_BUILTIN(name) __builtin_ia32_##name
 #endif
 
-// Clang 14 joins a load and its splat into one WebAssembly instruction, and may then move that past
-// a store to the same place. A value that has been through this is no longer a load.
-#ifdef __wasm_simd128__
-#define LOADED(value) __asm__("" : "+r"(value))
-#else
-#define LOADED(value) (void)(value)
-#endif
-
 LANE_INLINE lanes splat(float value) {
-    LOADED(value);
     return value - (lanes){0}; // Subtracting zero changes nothing, not even the sign of a zero.
 }
 
@@ -124,7 +115,6 @@ LANE_INLINE mask mask_of(unsigned bits) {
 #else
     const mask each = {1, 2, 4, 8};
 #endif
-    LOADED(bits);
     return (each & (int32_t)bits) == each;
 }
 

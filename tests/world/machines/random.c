@@ -204,7 +204,7 @@ static bool any_seat(const session *run, object_slot slot, pose *seated) {
             !socket_is_open(collision, place, slot))
             continue;
         *seated = pose_compose(object_frame(collision, place.parent),
-                               baked_socket(collision.baked, place.socket)->seat);
+                               pose_unbaked(baked_socket(collision.baked, place.socket)->seat));
         seated->position = vec_raise(vec_add(seated->position, run->play->shift), 0.012F);
         return true;
     }
