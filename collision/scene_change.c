@@ -48,7 +48,7 @@ static void notice_with_hands(user_context user, layer_set changed) {
         vec3 wrist = hand->proxy.form.palm.position;
         float reach = 2 * HAND_SPAN;
         if (hand->holding)
-            reach += 2 * assembly_radius(user.collision, hand->holding);
+            reach += 2 * assembly_radius(&user.collision, hand->holding);
         if (bvh_overlaps(&either, (capsule){wrist, wrist, reach}))
             forget_contacts(&hand->proxy);
         // It starts again from the head.

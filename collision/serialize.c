@@ -253,7 +253,8 @@ bool serialize_links_equal(const object_links *a, const object_links *b) {
 }
 
 // Links come one object at a time, so two that have changed places may form a cycle for a moment.
-void serialize_set_links(collision_world collision, object_slot slot, const object_links *links) {
+void serialize_set_links(const collision_world *collision, object_slot slot,
+                         const object_links *links) {
     object_state *object = object_at(collision, slot);
     for (object_slot above = links->parent; above && links->parent != object->parent;
          above = object_at(collision, above)->parent)
@@ -272,20 +273,20 @@ void serialize_set_links(collision_world collision, object_slot slot, const obje
     object->drive = links->drive;
 }
 
-void serialize_links(serial_stream *stream, collision_world collision, object_slot slot,
+void serialize_links(serial_stream *stream, const collision_world *collision, object_slot slot,
                      object_links *links) {
     copy_links(stream, links);
     if (stream->reading &&
-        (links->parent > collision.object_count || links->parent == slot ||
-         links->socket > collision.baked->sockets.count ||
-         (links->carrier > collision.object_count && !carrier_is_hand(links->carrier))))
+        (links->parent > collision->object_count || links->parent == slot ||
+         links->socket > collision->baked->sockets.count ||
+         (links->carrier > collision->object_count && !carrier_is_hand(links->carrier))))
         refuse(stream);
 }
 
-static void copy_object(serial_stream *stream, collision_world collision, object_slot slot) {
+static void copy_object(serial_stream *stream, const collision_world *collision, object_slot slot) {
     object_state *object = object_at(collision, slot);
-    serialize_count(stream, &object->shape, (uint32_t)collision.baked->shapes.count - 1);
-    serialize_count(stream, &object->model, (uint32_t)collision.baked->models.count - 1);
+    serialize_count(stream, &object->shape, (uint32_t)collision->baked->shapes.count - 1);
+    serialize_count(stream, &object->model, (uint32_t)collision->baked->models.count - 1);
     WORDS(object->id);
     WORDS(object->own_name);
     WORDS(object->holder);
@@ -318,31 +319,31 @@ static void copy_object(serial_stream *stream, collision_world collision, object
 }
 
 // Moving an object moves its parts, so each is given after those above it.
-static object_slot next_in_order(collision_world collision, object_slot slot) {
+static object_slot next_in_order(const collision_world *collision, object_slot slot) {
     object_slot root = slot ? assembly_root(collision, slot) : 0;
     object_slot next = slot ? assembly_next(collision, root, slot) : 0;
-    while (!next && root < collision.object_count)
+    while (!next && root < collision->object_count)
         next = object_at(collision, ++root)->parent ? 0 : root;
     return next;
 }
 
-void serialize_edit(serial_stream *stream, collision_world collision, object_slot *slot) {
-    serialize_count(stream, slot, collision.object_count);
+void serialize_edit(serial_stream *stream, const collision_world *collision, object_slot *slot) {
+    serialize_count(stream, slot, collision->object_count);
     if (*slot)
         copy_object(stream, collision, *slot);
     else
         refuse(stream);
 }
 
-void serialize_objects(serial_stream *stream, collision_world collision) {
+void serialize_objects(serial_stream *stream, const collision_world *collision) {
     object_slot slot = 0;
-    for (uint32_t i = 0; i < collision.object_count; i++) {
+    for (uint32_t i = 0; i < collision->object_count; i++) {
         slot = stream->reading ? 0 : next_in_order(collision, slot);
         serialize_edit(stream, collision, &slot);
     }
 }
 
-static bool is_in_hand(const user_state *user, collision_world collision, object_slot slot) {
+static bool is_in_hand(const user_state *user, const collision_world *collision, object_slot slot) {
     const object_state *root = object_at(collision, assembly_root(collision, slot));
     return root->holder == user->id || object_at(collision, slot)->holder == user->id ||
            carrier_is_hand_of(root->carrier, user->id);
@@ -357,9 +358,10 @@ static bool is_around_hands(const user_state *user, const object_state *object) 
 }
 
 // What is in the hands has first claim, so that a heap of other things cannot crowd it out.
-static uint32_t choose(const user_state *user, collision_world collision, object_slot *slots) {
+static uint32_t choose(const user_state *user, const collision_world *collision,
+                       object_slot *slots) {
     int spare = SERIALIZE_MOST_OBJECTS;
-    for (object_slot slot = 1; slot <= collision.object_count; slot++)
+    for (object_slot slot = 1; slot <= collision->object_count; slot++)
         spare -= is_in_hand(user, collision, slot);
     uint32_t count = 0;
     for (object_slot slot = 0;
@@ -370,7 +372,8 @@ static uint32_t choose(const user_state *user, collision_world collision, object
     return count;
 }
 
-void serialize_restatement(serial_stream *stream, user_state *user, collision_world collision) {
+void serialize_restatement(serial_stream *stream, user_state *user,
+                           const collision_world *collision) {
     serialize_user(stream, user);
     object_slot slots[SERIALIZE_MOST_OBJECTS] = {0};
     uint32_t count = stream->reading ? 0 : choose(user, collision, slots);

@@ -37,10 +37,10 @@ void serialize_count(serial_stream *stream, uint32_t *count, uint32_t most);
 void serialize_user(serial_stream *stream, user_state *user);
 
 // Every object. Their count is not included: a reader has made space for them.
-void serialize_objects(serial_stream *stream, collision_world collision);
+void serialize_objects(serial_stream *stream, const collision_world *collision);
 
 // A slot, and the object in it.
-void serialize_edit(serial_stream *stream, collision_world collision, object_slot *slot);
+void serialize_edit(serial_stream *stream, const collision_world *collision, object_slot *slot);
 
 enum { LINK_JOINT = 1, LINK_UNMET = 2, LINK_FASTENED = 4 };
 
@@ -57,11 +57,13 @@ typedef struct {
 
 object_links serialize_links_of(const object_state *object);
 bool serialize_links_equal(const object_links *a, const object_links *b);
-void serialize_links(serial_stream *stream, collision_world collision, object_slot slot,
+void serialize_links(serial_stream *stream, const collision_world *collision, object_slot slot,
                      object_links *links);
 
 // It leaves the object where it is.
-void serialize_set_links(collision_world collision, object_slot slot, const object_links *links);
+void serialize_set_links(const collision_world *collision, object_slot slot,
+                         const object_links *links);
 
 // A restatement: the user, and the objects that their hands may meet in the next steps.
-void serialize_restatement(serial_stream *stream, user_state *user, collision_world collision);
+void serialize_restatement(serial_stream *stream, user_state *user,
+                           const collision_world *collision);

@@ -35,7 +35,7 @@ void user_update_collider(user_context user) {
 
 void user_start(user_context user, user_id id, bool ghost) {
     *user.state = (user_state){.id = id, .ghost = ghost};
-    rig_start(&user.state->rig, &user.cache->rig, user.collision, id - 1);
+    rig_start(&user.state->rig, &user.cache->rig, &user.collision, id - 1);
     user_update_collider(user);
 }
 
@@ -71,11 +71,11 @@ static void leave_to_ground(user_context user) {
     const event_list *events = user.events;
     for (const step_event *event = events->items; event < events->items + events->count; event++) {
         const object_state *object =
-            event->kind == EVENT_RELEASE ? object_at(user.collision, event->slot) : NULL;
+            event->kind == EVENT_RELEASE ? object_at(&user.collision, event->slot) : NULL;
         if (object && object_is_free(object) && !object->carrier &&
-            assembly_is_driven(user.collision, ground) &&
-            !assembly_has(user.collision, event->slot, ground))
-            rider_set_carrier(user.collision, event->slot, carrier_of_object(ground));
+            assembly_is_driven(&user.collision, ground) &&
+            !assembly_has(&user.collision, event->slot, ground))
+            rider_set_carrier(&user.collision, event->slot, carrier_of_object(ground));
     }
 }
 
@@ -94,7 +94,7 @@ static void follow_handholds(user_context user, const user_input *input) {
             hold->object == rig->climb.hands[side].object)
             continue;
         if (hold->held)
-            rig_take_hold(rig, &user.cache->rig, user.collision, side, hold->object,
+            rig_take_hold(rig, &user.cache->rig, &user.collision, side, hold->object,
                           &input->hands[side]);
         else
             climb_let_go(&rig->climb, side);
@@ -108,7 +108,7 @@ void user_step(user_context user, const user_input *input) {
     prefetch_hands(user, input);
     state->seq = input->seq;
     vec3 chest = vec_raise(state->rig.body.feet, CHEST_SHARE * state->rig.body.height);
-    rig_outcome outcome = rig_step(&state->rig, &user.cache->rig, user.collision, input, dt);
+    rig_outcome outcome = rig_step(&state->rig, &user.cache->rig, &user.collision, input, dt);
     if (outcome.refusal != REASON_NONE)
         event_add(
             user.events,
@@ -136,7 +136,7 @@ void user_step(user_context user, const user_input *input) {
     leave_to_ground(user);
     // They may have pulled off the very part that they stand on.
     object_slot ground = state->rig.body.ground;
-    if (ground && user.events->count > 0 && !assembly_is_anchored(user.collision, ground))
+    if (ground && user.events->count > 0 && !assembly_is_anchored(&user.collision, ground))
         user_find_ground(user);
 }
 
@@ -169,7 +169,7 @@ void user_drop(user_context user, object_slot slot, event_reason reason) {
 }
 
 void user_place(user_context user, spawn_point spawn) {
-    rig_place(&user.state->rig, &user.cache->rig, user.collision, spawn);
+    rig_place(&user.state->rig, &user.cache->rig, &user.collision, spawn);
     for (hand *hand = user.state->hands; hand < user.state->hands + HAND_SIDES; hand++)
         hand->tracked = hand->placed = hand->proxy.has_riders = false;
     leave_handholds(user.state);
@@ -183,12 +183,12 @@ void user_find_ground(user_context user) {
     float height = body->height;
     body_place(body, space, body->feet);
     body_resize(body, space, height);
-    if (object_is_climbable(user.collision, user.state->rig.climb.object))
+    if (object_is_climbable(&user.collision, user.state->rig.climb.object))
         body->ground = user.state->rig.climb.object;
     user_update_collider(user);
 }
 
-void user_show(const user_state *state, collision_world collision, avatar_view *view) {
+void user_show(const user_state *state, const collision_world *collision, avatar_view *view) {
     view->head = state->rig.head;
     view->feet = state->rig.body.feet;
     view->ground = object_id_of(collision, state->rig.body.ground);
@@ -222,7 +222,7 @@ rig_view user_show_rig(const user_state *state) {
                       .bump = rig->body.bump.touching};
 }
 
-object_view object_show(collision_world collision, object_slot slot) {
+object_view object_show(const collision_world *collision, object_slot slot) {
     const object_state *state = object_at(collision, slot);
     object_slot carrier = state->parent;
     if (!carrier && !state->holder && !carrier_is_hand(state->carrier))

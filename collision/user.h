@@ -66,9 +66,9 @@ void user_update_collider(user_context user);
 // What the user stands on may have gone.
 void user_find_ground(user_context user);
 
-void user_show(const user_state *state, collision_world collision, avatar_view *view);
+void user_show(const user_state *state, const collision_world *collision, avatar_view *view);
 void user_show_exact(const user_state *state, exact_view *view);
 rig_view user_show_rig(const user_state *state);
 
 // It leaves the other holders to the caller.
-object_view object_show(collision_world collision, object_slot slot);
+object_view object_show(const collision_world *collision, object_slot slot);

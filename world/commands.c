@@ -19,7 +19,7 @@ static void take_from_hands(world *world, object_slot slot, event_reason reason)
     for (size_t i = 0; i < world->users.count; i++) {
         world_user *user = users_at(world, i)->user;
         for (hand *hand = user->state.hands; hand < user->state.hands + HAND_SIDES; hand++) {
-            if (!assembly_has(world->objects.collision, slot, hand->waiting))
+            if (!assembly_has(&world->objects.collision, slot, hand->waiting))
                 continue;
             user->restatement.owed = true;
             hand->waiting = 0;
@@ -35,7 +35,7 @@ static void take_from_hands(world *world, object_slot slot, event_reason reason)
 }
 
 static void take_parts_from_hands(world *world, object_slot slot, event_reason reason) {
-    for (object_slot part = slot; part; part = assembly_next(world->objects.collision, slot, part))
+    for (object_slot part = slot; part; part = assembly_next(&world->objects.collision, slot, part))
         take_from_hands(world, part, reason);
 }
 
@@ -81,7 +81,7 @@ static bool spawn_parts(world_objects *objects, const source_object *like, objec
     const scene_description *description = &objects->scene->description;
     for (size_t i = 0; i < description->object_count; i++) {
         const source_object *part = &description->objects[i];
-        if (part->parent.id != object_at(objects->collision, above)->model ||
+        if (part->parent.id != object_at(&objects->collision, above)->model ||
             !is_part_of(description, like, part))
             continue;
         object_id id = objects->last_id + 1;
@@ -136,7 +136,7 @@ command_result command_spawn(world *world, const char *like, const char *name,
 }
 
 static void remove_slot(world *world, object_slot slot, event_reason reason) {
-    const object_state *object = object_at(world->objects.collision, slot);
+    const object_state *object = object_at(&world->objects.collision, slot);
     take_from_hands(world, slot, reason);
     while (object->first_child)
         remove_slot(world, object->first_child, reason);
@@ -167,7 +167,7 @@ command_result command_move(world *world, object_id id, const object_placement *
     object_slot slot = world_object_slot(world, id);
     if (!slot)
         return COMMAND_NO_OBJECT;
-    const object_state *object = object_at(objects->collision, slot);
+    const object_state *object = object_at(&objects->collision, slot);
     if (object->joint && !object->socket && (!objects->infos[slot - 1].own_name || object->parent))
         return COMMAND_JOINTED;
     if (!is_in_range(objects->collision.baked, placement->position))
@@ -186,10 +186,10 @@ command_result command_turn(world *world, object_id id, double value) {
     object_slot slot = world_object_slot(world, id);
     if (!slot)
         return COMMAND_NO_OBJECT;
-    object_state *object = object_at(objects->collision, slot);
+    object_state *object = object_at(&objects->collision, slot);
     if (!object->joint)
         return COMMAND_NOT_JOINTED;
-    const joint_def *joint = joint_of(objects->collision, slot);
+    const joint_def *joint = joint_of(&objects->collision, slot);
     if (joint->powered && object->fastened && (float)value != object->value)
         return COMMAND_INTERLOCKED;
     if (!machines_can_send(world, slot, value))
@@ -212,14 +212,14 @@ command_result command_lock(world *world, object_id id, bool locked) {
     object_slot slot = world_object_slot(world, id);
     if (!slot)
         return COMMAND_NO_OBJECT;
-    object_state *object = object_at(objects->collision, slot);
+    object_state *object = object_at(&objects->collision, slot);
     if (object->locked == locked)
         return COMMAND_DONE;
     if (locked)
         take_from_hands(world, slot, REASON_LOCKED);
     object->locked = locked;
     if (object->joint)
-        drive_start(objects->collision, slot, (uint32_t)world->tick);
+        drive_start(&objects->collision, slot, (uint32_t)world->tick);
     if (locked)
         dynamics_halt(objects->dynamics, slot);
     else
@@ -252,9 +252,9 @@ command_result command_move_user(world *world, user_id user, const double feet[3
     const rig *rig = &entry->user->state.rig;
     spawn_point to = {baked_from_world(collision.baked, feet),
                       yaw ? rig_yaw_to_face(rig, (float)remainder(*yaw, 2 * M_PI)) : rig->yaw};
-    if (!rig_find_landing(collision, &to.feet))
+    if (!rig_find_landing(&collision, &to.feet))
         return COMMAND_NO_FLOOR;
-    if (!rig_fits(collision, to.feet, rig->body.height))
+    if (!rig_fits(&collision, to.feet, rig->body.height))
         return COMMAND_NO_SPACE;
     relocate(world, entry, to, REASON_MOVED);
     return COMMAND_DONE;
@@ -278,21 +278,21 @@ command_result command_layer(world *world, uint32_t layer, bool on, layer_blocke
 void command_reset(world *world, bool users) {
     world_objects *objects = &world->objects;
     for (object_slot slot = 1; slot <= objects->collision.object_count; slot++) {
-        const object_state *object = object_at(objects->collision, slot);
+        const object_state *object = object_at(&objects->collision, slot);
         take_from_hands(world, slot, REASON_RESET);
         // The scene's own objects are not to go with a spawned one that they sit in.
         if (!objects->infos[slot - 1].own_name && object->parent &&
             objects->infos[object->parent - 1].own_name) {
             objects_mark_changed(objects, slot);
-            socket_vacate(objects->collision, slot);
+            socket_vacate(&objects->collision, slot);
         }
     }
     for (object_slot slot = 1; slot <= objects->collision.object_count; slot++)
-        if (objects->infos[slot - 1].own_name && object_at(objects->collision, slot)->id)
+        if (objects->infos[slot - 1].own_name && object_at(&objects->collision, slot)->id)
             remove_slot(world, slot, REASON_RESET);
     objects_reset(objects);
     for (object_slot slot = 1; slot <= objects->collision.object_count; slot++)
-        if (!object_at(objects->collision, slot)->parent)
+        if (!object_at(&objects->collision, slot)->parent)
             users_find_ground(world, slot, false);
     layer_set coming = world_layers_off(world);
     layers_apply(world, 0);
@@ -300,7 +300,7 @@ void command_reset(world *world, bool users) {
         const user_entry *entry = users_at(world, i);
         if (entry->user->spectator || !(users || layers_meet_user(world, entry->id, coming)))
             continue;
-        spawn_point spawn = rig_spawn(objects->collision, entry->user->state.rig.spawn);
+        spawn_point spawn = rig_spawn(&objects->collision, entry->user->state.rig.spawn);
         spawn.yaw = rig_yaw_to_face(&entry->user->state.rig, spawn.yaw);
         relocate(world, entry, spawn, REASON_RESET);
     }

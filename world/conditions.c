@@ -5,8 +5,8 @@
 
 static bool joint_holds(const world_objects *objects, object_slot slot, double value) {
     float wanted = models_value(&objects->infos[slot - 1].source->joint, value);
-    return abs_f(object_at(objects->collision, slot)->value - wanted) <=
-           joint_play(joint_of(objects->collision, slot));
+    return abs_f(object_at(&objects->collision, slot)->value - wanted) <=
+           joint_play(joint_of(&objects->collision, slot));
 }
 
 // A copy of the object that is named will do.
@@ -14,10 +14,10 @@ static bool socket_holds(const world_objects *objects, object_slot subject,
                          const source_condition *condition) {
     uint32_t parent = objects->scene->description.sockets[condition->place_number - 1].parent.id;
     object_slot occupant = socket_occupant(
-        objects->collision, (seat){condition->place_number,
-                                   parent ? objects_find_fellow(objects, subject, parent) : 0});
+        &objects->collision, (seat){condition->place_number,
+                                    parent ? objects_find_fellow(objects, subject, parent) : 0});
     return occupant && (!condition->object_id ||
-                        object_at(objects->collision, occupant)->model == condition->object_id);
+                        object_at(&objects->collision, occupant)->model == condition->object_id);
 }
 
 static bool zone_holds(const world *world, object_slot object, uint32_t zone) {
@@ -48,7 +48,7 @@ static bool is_where_it_counts(const object_state *object, const object_info *in
 static void update(world *world, object_slot slot) {
     world_objects *objects = &world->objects;
     const object_info *info = &objects->infos[slot - 1];
-    object_state *object = object_at(objects->collision, slot);
+    object_state *object = object_at(&objects->collision, slot);
     bool unmet = false;
     for (size_t i = 0; !unmet && i < info->source->conditions.count; i++)
         unmet =
@@ -67,6 +67,6 @@ static void update(world *world, object_slot slot) {
 void conditions_update(world *world) {
     for (object_slot slot = 1; slot <= world->objects.collision.object_count; slot++)
         if (world->objects.infos[slot - 1].source->conditions.count > 0 &&
-            object_at(world->objects.collision, slot)->id)
+            object_at(&world->objects.collision, slot)->id)
             update(world, slot);
 }

@@ -25,7 +25,7 @@ void handling_take(world_objects *objects, const step_event *grab) {
 
 static void offer(world_objects *objects, step_event cause, vec3 eyes) {
     objects_note_seated(objects, cause,
-                        socket_offer(objects->collision, cause.slot, eyes, &(grid_cache){0}));
+                        socket_offer(&objects->collision, cause.slot, eyes, &(grid_cache){0}));
 }
 
 void handling_release(world_objects *objects, const step_event *release, vec3 eyes) {
@@ -48,10 +48,10 @@ static void follow_hand(world_objects *objects, const user_state *user, hand_sid
         if (side == HAND_LEFT || moved[i] != user->hands[HAND_LEFT].moved)
             riding_follow(objects->dynamics, moved[i], effort, seconds);
         object_slot below =
-            assembly_has(objects->collision, moved[i], hand->holding) ? hand->holding : moved[i];
-        for (; assembly_has(objects->collision, moved[i], below);
-             below = object_at(objects->collision, below)->parent)
-            if (!joint_of(objects->collision, below)->powered)
+            assembly_has(&objects->collision, moved[i], hand->holding) ? hand->holding : moved[i];
+        for (; assembly_has(&objects->collision, moved[i], below);
+             below = object_at(&objects->collision, below)->parent)
+            if (!joint_of(&objects->collision, below)->powered)
                 objects_emit_stop(objects,
                                   (step_event){.user = user->id, .slot = below, .hand = side});
     }
@@ -65,7 +65,7 @@ void handling_follow(world_objects *objects, const user_state *user, float secon
 }
 
 void handling_lift(world_objects *objects, object_slot slot) {
-    seat left = socket_vacate(objects->collision, slot);
+    seat left = socket_vacate(&objects->collision, slot);
     step_event event = {.slot = slot, .parent = left.parent};
     objects_emit_socket(objects, event, EVENT_UNSOCKET, left.socket);
     if (left.socket)
@@ -74,20 +74,20 @@ void handling_lift(world_objects *objects, object_slot slot) {
 }
 
 void handling_move(world_objects *objects, object_slot slot, pose to) {
-    object_state *object = object_at(objects->collision, slot);
+    object_state *object = object_at(&objects->collision, slot);
     if (!object->joint) {
-        object_move(objects->collision, slot, to);
+        object_move(&objects->collision, slot, to);
         return;
     }
     object_info *info = &objects->infos[slot - 1];
     info->home = pose_compose(to, pose_relative(object->pose, info->home));
     info->home.rotation = quat_unit(info->home.rotation);
     object->mount = info->home_mount = info->home;
-    joint_set(objects->collision, slot, object->value);
+    joint_set(&objects->collision, slot, object->value);
 }
 
 void handling_put_down(world_objects *objects, object_slot slot, bool falls) {
-    offer(objects, (step_event){.slot = slot}, object_at(objects->collision, slot)->centre);
+    offer(objects, (step_event){.slot = slot}, object_at(&objects->collision, slot)->centre);
     dynamics_put(objects->dynamics, slot);
     if (falls)
         dynamics_release(objects->dynamics, slot);
@@ -95,10 +95,10 @@ void handling_put_down(world_objects *objects, object_slot slot, bool falls) {
 }
 
 void handling_take_out(world_objects *objects, object_slot slot) {
-    object_state *object = object_at(objects->collision, slot);
+    object_state *object = object_at(&objects->collision, slot);
     object_slot parent = object->parent;
-    socket_vacate(objects->collision, slot);
-    assembly_attach(objects->collision, slot, 0);
+    socket_vacate(&objects->collision, slot);
+    assembly_attach(&objects->collision, slot, 0);
     dynamics_reshape(objects->dynamics, parent);
     object->id = 0;
     object->solid = object->joint = false;

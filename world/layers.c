@@ -18,14 +18,14 @@ typedef struct {
 static void query_layers(layer_query *query, const world *world, layer_set layers,
                          static_tree tree) {
     collision_world collision = world->objects.collision;
-    query_set_start(&query->only, collision,
+    query_set_start(&query->only, &collision,
                     layers_tree(collision.baked, layers, tree, query->tops));
 }
 
 static bool meets_object(const layer_query *query, object_slot slot, pose at) {
     return object_cuts(&query->only, slot, at) ||
            enclosure_is_solid(&query->only.statics,
-                              object_centre_at(query->only.collision, slot, at));
+                              object_centre_at(&query->only.collision, slot, at));
 }
 
 static bool meets_body(const world *world, const body *body, layer_set layers) {
@@ -59,8 +59,8 @@ bool layers_meet_user(world *world, user_id user, layer_set layers) {
         if ((held || state->hands[side].handhold.held) &&
             scene_change_cuts_hand(state, side, &query.only.statics))
             return true;
-        if (held && !object_at(collision, held)->joint &&
-            meets_object(&query, held, object_at(collision, held)->pose))
+        if (held && !object_at(&collision, held)->joint &&
+            meets_object(&query, held, object_at(&collision, held)->pose))
             return true;
     }
     return false;
@@ -68,7 +68,7 @@ bool layers_meet_user(world *world, user_id user, layer_set layers) {
 
 // Where the scene file put an object is never wrong, even in a wall.
 static bool is_caught(const world *world, const layer_query *query, object_slot slot) {
-    const object_state *object = object_at(world->objects.collision, slot);
+    const object_state *object = object_at(&world->objects.collision, slot);
     const object_info *info = &world->objects.infos[slot - 1];
     return object->solid && !object->joint && !object->socket && !object->holder &&
            (info->own_name || !pose_equal(object->pose, info->home)) &&
@@ -76,7 +76,7 @@ static bool is_caught(const world *world, const layer_query *query, object_slot 
 }
 
 static bool can_shift_clear(const layer_query *query, object_slot slot) {
-    pose at = object_at(query->only.collision, slot)->pose;
+    pose at = object_at(&query->only.collision, slot)->pose;
     vec3 shift;
     return depenetrate_find_shift(&query->only, slot, at, &shift) &&
            !meets_object(query, slot, pose_shifted(at, shift));
@@ -86,7 +86,7 @@ object_id layers_find_immovable(const world *world, layer_set layers) {
     layer_query query;
     query_layers(&query, world, layers, TREE_FINE);
     for (object_slot slot = 1; slot <= world->objects.collision.object_count; slot++) {
-        const object_state *object = object_at(world->objects.collision, slot);
+        const object_state *object = object_at(&world->objects.collision, slot);
         const object_info *info = &world->objects.infos[slot - 1];
         if (is_caught(world, &query, slot) && (object->locked || object->fastened ||
                                                (info->own_name && !can_shift_clear(&query, slot) &&
@@ -105,8 +105,8 @@ static void free_objects(world *world, layer_set came) {
         if (!is_caught(world, &query, slot))
             continue;
         handling_lift(objects, slot);
-        depenetrate(objects->collision, slot, &cache);
-        if (meets_object(&query, slot, object_at(objects->collision, slot)->pose)) {
+        depenetrate(&objects->collision, slot, &cache);
+        if (meets_object(&query, slot, object_at(&objects->collision, slot)->pose)) {
             objects_return(objects, slot);
         } else {
             objects_mark_changed(objects, slot);
@@ -121,7 +121,7 @@ static void wake_objects(world *world, layer_set gone) {
     layer_query query;
     query_layers(&query, world, gone, TREE_FINE);
     for (object_slot slot = 1; slot <= collision.object_count; slot++) {
-        const object_state *object = object_at(collision, slot);
+        const object_state *object = object_at(&collision, slot);
         if (object->solid && object_is_free(object) &&
             (object_cuts(&query.only, slot, object->pose) ||
              object_contacts(&query.only, slot, object->pose, RESTING_GAP, NULL, NULL)))

@@ -39,7 +39,7 @@ static machine_context context_of(world *world) {
 }
 
 static void find_riders_zones(world *world) {
-    zones_follow(&world->objects.zones, world->objects.collision);
+    zones_follow(&world->objects.zones, &world->objects.collision);
     for (size_t i = 0; world->objects.zones.count > 0 && i < world->users.count; i++)
         if (world->objects.collision.users[i].ground &&
             users_at(world, i)->user->state.rig.anchored)
@@ -47,7 +47,7 @@ static void find_riders_zones(world *world) {
 }
 
 // A lift that was modelled on the floor comes back to it but for the skin.
-static bool is_at_goal(collision_world collision, object_slot slot, float goal) {
+static bool is_at_goal(const collision_world *collision, object_slot slot, float goal) {
     const object_state *object = object_at(collision, slot);
     return !object->fastened &&
            abs_f(goal - object->value) < joint_play(joint_of(collision, slot)) &&
@@ -57,7 +57,7 @@ static bool is_at_goal(collision_world collision, object_slot slot, float goal) 
 
 static void run(world *world, const machine_context *context, object_slot slot) {
     world_objects *objects = &world->objects;
-    const object_state *object = object_at(objects->collision, slot);
+    const object_state *object = object_at(&objects->collision, slot);
     object_state before = *object;
     drive_outcome outcome = drive_run(
         context, slot,
@@ -66,14 +66,14 @@ static void run(world *world, const machine_context *context, object_slot slot) 
         object->drive.ordered != before.drive.ordered)
         objects_mark_changed(objects, slot);
     step_event event = {.kind = EVENT_STOP, .slot = slot};
-    bool powered = joint_of(objects->collision, slot)->powered;
+    bool powered = joint_of(&objects->collision, slot)->powered;
     if (powered && outcome == DRIVE_GOING) {
         // It is told to have come to a stop only once it stands there.
         if (object->moves != before.moves)
             objects->infos[slot - 1].stop = REASON_NONE;
     } else if (outcome == DRIVE_BLOCKED && !before.drive.ordered &&
-               is_at_goal(objects->collision, slot, before.drive.goal)) {
-        const joint_def *joint = joint_of(objects->collision, slot);
+               is_at_goal(&objects->collision, slot, before.drive.goal)) {
+        const joint_def *joint = joint_of(&objects->collision, slot);
         objects->infos[slot - 1].stop = before.drive.goal == joint->min   ? REASON_MIN
                                         : before.drive.goal == joint->max ? REASON_MAX
                                                                           : REASON_NONE;
@@ -93,7 +93,7 @@ static bool start_running(world_objects *objects) {
     bool any = false;
     for (uint32_t i = 0; i < objects->collision.joint_count; i++) {
         object_slot slot = objects->collision.joints[i];
-        if (!drive_is_running(objects->collision, slot))
+        if (!drive_is_running(&objects->collision, slot))
             continue;
         if (!objects->infos[slot - 1].running)
             dynamics_take(objects->dynamics, slot);
@@ -111,19 +111,19 @@ void machines_step(world *world) {
     world->machines_ran = any;
     machine_context context = context_of(world);
     for (uint32_t i = 0; i < collision.joint_count; i++)
-        if (drive_is_running(collision, collision.joints[i]))
+        if (drive_is_running(&collision, collision.joints[i]))
             run(world, &context, collision.joints[i]);
     for (uint32_t i = 0; i < collision.joint_count; i++) {
         object_info *info = &objects->infos[collision.joints[i] - 1];
         if (info->running)
             riding_driven(objects->dynamics, collision.joints[i], world->tick_seconds);
-        info->running = info->running && drive_is_running(collision, collision.joints[i]);
+        info->running = info->running && drive_is_running(&collision, collision.joints[i]);
     }
     riding_end_carrying(objects->dynamics);
     find_riders_zones(world);
 }
 
-static bool is_near(collision_world collision, object_slot slot, const world_user *user,
+static bool is_near(const collision_world *collision, object_slot slot, const world_user *user,
                     float range) {
     return !user->spectator &&
            vec_distance(user->state.rig.head.position, object_at(collision, slot)->centre) <
@@ -135,7 +135,7 @@ static uint32_t notice_for(const world *world, object_slot slot) {
     float ticks = 0;
     for (size_t i = 0; i < world->users.count; i++) {
         const world_user *user = users_at(world, i)->user;
-        if (user->timing.given && is_near(world->objects.collision, slot, user, WATCHING_RANGE))
+        if (user->timing.given && is_near(&world->objects.collision, slot, user, WATCHING_RANGE))
             ticks = max_f(ticks, user->lead + SPARE_TICKS);
     }
     return (uint32_t)ceilf(min_f(ticks, MOST_DELAY / world->tick_seconds));
@@ -144,7 +144,7 @@ static uint32_t notice_for(const world *world, object_slot slot) {
 static void move_at_once(world *world, const machine_context *context, object_slot slot,
                          float goal) {
     world_objects *objects = &world->objects;
-    const object_state *object = object_at(objects->collision, slot);
+    const object_state *object = object_at(&objects->collision, slot);
     for (int i = 0; i < MOST_CALLS && object->value != goal; i++)
         if (!stroke_toward(context, slot, goal, FORCE_COMMAND))
             break;
@@ -160,19 +160,19 @@ static float within_stops(const joint_def *joint, double value) {
 }
 
 bool machines_can_send(world *world, object_slot slot, double value) {
-    const joint_def *joint = joint_of(world->objects.collision, slot);
+    const joint_def *joint = joint_of(&world->objects.collision, slot);
     float goal = within_stops(joint, value);
     machine_context context = context_of(world);
     dynamics_take(world->objects.dynamics, slot);
-    return goal == object_at(world->objects.collision, slot)->value ||
+    return goal == object_at(&world->objects.collision, slot)->value ||
            stroke_is_possible(&context, slot, goal, joint->powered ? FORCE_POWER : FORCE_COMMAND);
 }
 
 void machines_send(world *world, object_slot slot, double value) {
-    const joint_def *joint = joint_of(world->objects.collision, slot);
+    const joint_def *joint = joint_of(&world->objects.collision, slot);
     machine_context context = context_of(world);
     if (joint->powered)
-        drive_order(world->objects.collision, slot, (float)fmin(fmax(value, -FLT_MAX), FLT_MAX),
+        drive_order(&world->objects.collision, slot, (float)fmin(fmax(value, -FLT_MAX), FLT_MAX),
                     (uint32_t)world->tick + notice_for(world, slot));
     else
         move_at_once(world, &context, slot, within_stops(joint, value));
@@ -183,8 +183,8 @@ bool machines_are_busy(const world *world) {
     for (uint32_t i = 0; i < collision.joint_count; i++) {
         object_slot slot = collision.joints[i];
         // A spring that something holds back may stay so for ever.
-        if (drive_is_running(collision, slot) && !drive_loops(collision, slot) &&
-            (joint_of(collision, slot)->powered ||
+        if (drive_is_running(&collision, slot) && !drive_loops(&collision, slot) &&
+            (joint_of(&collision, slot)->powered ||
              world->objects.infos[slot - 1].changed >= world->tick))
             return true;
     }
@@ -198,8 +198,8 @@ bool machines_delay(const world *world, const world_user *user, const user_input
     collision_world collision = world->objects.collision;
     for (uint32_t i = 0; i < collision.joint_count; i++) {
         object_slot slot = collision.joints[i];
-        if ((joint_of(collision, slot)->sprung || drive_is_running(collision, slot)) &&
-            is_near(collision, slot, user, MEETING_RANGE))
+        if ((joint_of(&collision, slot)->sprung || drive_is_running(&collision, slot)) &&
+            is_near(&collision, slot, user, MEETING_RANGE))
             return true;
     }
     return false;

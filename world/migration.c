@@ -15,7 +15,7 @@
 
 // A spawned object may get another slot, so the one that is held goes by its id. The next step
 // finds the rest again.
-static void forget_slots(hand *hand, collision_world collision) {
+static void forget_slots(hand *hand, const collision_world *collision) {
     hand->holding = (object_slot)object_id_of(collision, hand->holding);
     hand->part = (object_slot)object_id_of(collision, hand->part);
     hand->engagement = (engagement){0};
@@ -25,7 +25,7 @@ static void forget_slots(hand *hand, collision_world collision) {
 }
 
 // Turns the slots of what a user stands on or climbs into ids, or back.
-static void rename_ground(user_state *user, collision_world collision, bool to_ids) {
+static void rename_ground(user_state *user, const collision_world *collision, bool to_ids) {
     climb *climb = &user->rig.climb;
     object_slot *slots[] = {&user->rig.body.ground,
                             &climb->object,
@@ -46,10 +46,10 @@ size_t migration_write_grasp(const world *world, user_id user,
         return 0;
     user_state copy = *holder;
     copy.seq = copy.rig.body.bump.touching = 0;
-    rename_ground(&copy, world->objects.collision, true);
+    rename_ground(&copy, &world->objects.collision, true);
     for (hand *used = copy.hands; used < copy.hands + HAND_SIDES; used++) {
         if (used->holding || used->handhold.held)
-            forget_slots(used, world->objects.collision);
+            forget_slots(used, &world->objects.collision);
         else
             *used = (hand){0};
     }
@@ -59,7 +59,7 @@ size_t migration_write_grasp(const world *world, user_id user,
     return stream.at;
 }
 
-static bool find_slot(hand *hand, collision_world collision) {
+static bool find_slot(hand *hand, const collision_world *collision) {
     if (!hand->holding)
         return true;
     hand->holding = object_find(collision, (object_id)hand->holding);
@@ -73,7 +73,7 @@ static bool find_slot(hand *hand, collision_world collision) {
 }
 
 // The world was restored with nothing held, so one that was wedged has been shifted free to fall.
-static void put_in_hand(collision_world collision, const hand *leader) {
+static void put_in_hand(const collision_world *collision, const hand *leader) {
     object_state *object = object_at(collision, leader->holding);
     pose held = pose_compose(leader->proxy.form.palm, leader->in_palm);
     if (object_travel(collision, leader->holding, object->pose, held) < OBJECT_MESH_ERROR)
@@ -91,13 +91,13 @@ static void take_holds(world *world, const user_entry *entry) {
         object_slot slot = hands[side].holding;
         if (!slot)
             continue;
-        object_state *object = object_at(objects->collision, slot);
+        object_state *object = object_at(&objects->collision, slot);
         object->holder = object->holder ? object->holder : entry->id;
         object->hands |= (uint32_t)(object->holder == entry->id) << side;
         object->hand_count++;
         object->fastened &= object->joint;
         if (hands[side].carrying && !object->joint && object->holder == entry->id)
-            put_in_hand(objects->collision, &hands[side]);
+            put_in_hand(&objects->collision, &hands[side]);
         users_note_hold(world, slot);
         dynamics_take(objects->dynamics, slot);
         objects_mark_changed(objects, slot);
@@ -114,10 +114,10 @@ bool migration_read_grasp(world *world, user_id user, const uint8_t *bytes, size
         return false;
     stream.first_format = format == 1;
     serialize_user(&stream, &read);
-    if (stream.at != size || read.id != user || !find_slot(&read.hands[HAND_LEFT], collision) ||
-        !find_slot(&read.hands[HAND_RIGHT], collision))
+    if (stream.at != size || read.id != user || !find_slot(&read.hands[HAND_LEFT], &collision) ||
+        !find_slot(&read.hands[HAND_RIGHT], &collision))
         return false;
-    rename_ground(&read, collision, false);
+    rename_ground(&read, &collision, false);
     users_find(world, user)->user->state = read;
     take_holds(world, users_find(world, user));
     return true;
@@ -148,17 +148,17 @@ static object_id find_unchanged(const world *from, const world *to, object_slot 
     if (!other)
         return 0;
     collision_world before = from->objects.collision, now = to->objects.collision;
-    const object_state *was = object_at(before, slot), *is = object_at(now, other);
+    const object_state *was = object_at(&before, slot), *is = object_at(&now, other);
     // One that was wedged has been shifted free.
     float shift = SAME_PLACE + (was->overlap ? MOST_DEPENETRATION : 0);
     bool same = was->joint == is->joint &&
-                is_same_shape(object_shape_of(before, slot), object_shape_of(now, other)) &&
-                object_travel(now, other, motion_pose(by, was->pose), is->pose) < shift;
+                is_same_shape(object_shape_of(&before, slot), object_shape_of(&now, other)) &&
+                object_travel(&now, other, motion_pose(by, was->pose), is->pose) < shift;
     return same ? is->id : 0;
 }
 
 static void shift_hand(hand *hand, collision_world before, const motion *by) {
-    forget_slots(hand, before);
+    forget_slots(hand, &before);
     hand_ride(hand, by);
     hand_shift(hand, by);
     hand->moved = hand->turned = hand->works_on = 0;
@@ -175,17 +175,18 @@ static bool carry_hand(const world *from, const world *to, user_state *user, han
     hand->holding = (object_slot)held;
     hand->part = (object_slot)part;
     mesh_bvh walls = baked_statics(to->objects.collision.baked, FILTER_FINE);
-    return held && find_slot(hand, to->objects.collision) &&
+    return held && find_slot(hand, &to->objects.collision) &&
            !scene_change_cuts_hand(user, side, &walls);
 }
 
 // The rig as it was, over the body as it has been placed.
-static void carry_rig(rig *placed, const rig *before, const motion *by, collision_world collision) {
+static void carry_rig(rig *placed, const rig *before, const motion *by,
+                      const collision_world *collision) {
     placed->frame = motion_pose(by, before->frame);
     placed->tracked_head = motion_point(by, before->tracked_head);
     placed->anchored = before->anchored;
     placed->fade = before->fade;
-    mesh_bvh walls = baked_statics(collision.baked, FILTER_FINE);
+    mesh_bvh walls = baked_statics(collision->baked, FILTER_FINE);
     vec3 head = motion_point(by, before->head.position);
     if (!bvh_overlaps(&walls, (capsule){placed->head.position, head, HEAD_RADIUS / 2}))
         placed->head.position = head;
@@ -196,7 +197,7 @@ static bool carry_climb(const world *from, const world *to, user_state *user, co
                         const motion *by) {
     climb climb = *before;
     object_slot slot =
-        object_find(to->objects.collision, find_unchanged(from, to, climb.object, by));
+        object_find(&to->objects.collision, find_unchanged(from, to, climb.object, by));
     mesh_bvh walls = baked_statics(to->objects.collision.baked, FILTER_FINE);
     if (climb.mode != CLIMB_BY_HAND || !user->rig.climb.mode || user->rig.climb.object != slot ||
         !slot != !climb.object)
@@ -265,12 +266,12 @@ static void carry_body(world *from, world *to, const user_entry *entry, const do
     if (place.yaw != before->rig.yaw) // That of a spawn, which is for the head.
         place.yaw = rig_yaw_to_face(&before->rig, place.yaw);
     *user.state = *before;
-    rig_place(rig, &user.cache->rig, collision, place);
-    rig_hang_on(rig, &user.cache->rig, collision);
+    rig_place(rig, &user.cache->rig, &collision, place);
+    rig_hang_on(rig, &user.cache->rig, &collision);
     motion by = motion_between((pose){before->rig.body.feet, QUAT_IDENTITY},
                                (pose){place.feet, QUAT_IDENTITY});
     if (stays) {
-        carry_rig(rig, &before->rig, &by, collision);
+        carry_rig(rig, &before->rig, &by, &collision);
     } else {
         rig->epoch++;
         objects_emit(
@@ -300,7 +301,7 @@ static zone_marks carry_zones(world *from, const world *to, step_event subject, 
 
 static void carry_object_zones(world *from, world *to) {
     for (object_slot slot = 1; slot <= from->objects.collision.object_count; slot++) {
-        if (!object_at(from->objects.collision, slot)->id || from->objects.zones.count == 0)
+        if (!object_at(&from->objects.collision, slot)->id || from->objects.zones.count == 0)
             continue;
         object_slot other = migration_find_namesake(from, to, slot);
         zone_marks carried = carry_zones(from, other ? to : NULL, (step_event){.slot = slot},
@@ -326,14 +327,14 @@ static saved_stance stance_for_edit(const world *world, const user_entry *entry)
 object_slot migration_find_namesake(const world *from, const world *to, object_slot slot) {
     const object_info *info = &from->objects.infos[slot - 1];
     if (info->own_name)
-        return object_find(to->objects.collision, object_id_of(from->objects.collision, slot));
+        return object_find(&to->objects.collision, object_id_of(&from->objects.collision, slot));
     // Most objects keep their place in the file.
     const scene_description *description = &to->objects.scene->description;
     object_slot other = slot <= description->object_count &&
                                 strcmp(description->objects[slot - 1].name, info->source->name) == 0
                             ? slot
                             : assembly_find_object(description, info->source->name);
-    return object_id_of(to->objects.collision, other) ? other : 0;
+    return object_id_of(&to->objects.collision, other) ? other : 0;
 }
 
 bool migration_change_scene(world *from, world *to) {

@@ -27,11 +27,11 @@ static event_reason stop_at(const joint_def *joint, float value, event_reason be
 }
 
 bool objects_emit_stop(world_objects *objects, step_event cause) {
-    const object_state *object = object_at(objects->collision, cause.slot);
+    const object_state *object = object_at(&objects->collision, cause.slot);
     event_reason *stop = &objects->infos[cause.slot - 1].stop;
     event_reason before = *stop;
     if (object->joint)
-        *stop = stop_at(joint_of(objects->collision, cause.slot), object->value, before);
+        *stop = stop_at(joint_of(&objects->collision, cause.slot), object->value, before);
     if (*stop == before || *stop == REASON_NONE)
         return false;
     cause.kind = EVENT_STOP;
@@ -41,10 +41,10 @@ bool objects_emit_stop(world_objects *objects, step_event cause) {
 }
 
 void objects_set_value(world_objects *objects, object_slot slot, float value) {
-    const joint_def *joint = joint_of(objects->collision, slot);
+    const joint_def *joint = joint_of(&objects->collision, slot);
     value = clamp_f(value, joint->min, joint->max);
-    joint_set(objects->collision, slot, value);
-    drive_start(objects->collision, slot, (uint32_t)objects->stamp - 1);
+    joint_set(&objects->collision, slot, value);
+    drive_start(&objects->collision, slot, (uint32_t)objects->stamp - 1);
     objects->infos[slot - 1].stop = stop_at(joint, value, REASON_NONE);
 }
 
@@ -52,7 +52,7 @@ void objects_set_value(world_objects *objects, object_slot slot, float value) {
 static void start_object(world_objects *objects, object_slot slot, object_id id) {
     const object_info *info = &objects->infos[slot - 1];
     const source_object *source = info->source;
-    object_state *object = object_at(objects->collision, slot);
+    object_state *object = object_at(&objects->collision, slot);
     // The index goes by where it last was, and a hand by its count of moves.
     *object = (object_state){.centre = object->centre,
                              .radius = object->radius,
@@ -64,22 +64,22 @@ static void start_object(world_objects *objects, object_slot slot, object_id id)
                              .pushable = source->push,
                              .locked = source->locked || source->joint.locked,
                              .own_name = info->own_name ? models_name(info->own_name) : 0};
-    object_move(objects->collision, slot, info->home);
+    object_move(&objects->collision, slot, info->home);
 }
 
 // Puts it on its joint, or in its first socket, if it has either.
 static void mount_object(world_objects *objects, object_slot slot) {
     const object_info *info = &objects->infos[slot - 1];
     const source_joint *source = &info->source->joint;
-    const joint_def *joint = joint_of(objects->collision, slot);
-    object_state *object = object_at(objects->collision, slot);
+    const joint_def *joint = joint_of(&objects->collision, slot);
+    object_state *object = object_at(&objects->collision, slot);
     if (joint->comes_out && !info->home_seat.socket)
         object->value = joint->max;
     else if (object->id)
         object->joint = joint->given;
     if (!object->id || (!object->joint && !info->home_seat.socket))
         return;
-    assembly_attach(objects->collision, slot, info->home_seat.parent);
+    assembly_attach(&objects->collision, slot, info->home_seat.parent);
     object->socket = info->home_seat.socket;
     object->mount = info->home_mount;
     if (object->joint)
@@ -87,7 +87,7 @@ static void mount_object(world_objects *objects, object_slot slot) {
                           source->has_value ? models_value(source, source->value)
                                             : joint->modelled);
     else
-        joint_set(objects->collision, slot, 0);
+        joint_set(&objects->collision, slot, 0);
 }
 
 static void make_home(const world_objects *objects, object_info *info, object_slot parent) {
@@ -100,19 +100,19 @@ static void make_home(const world_objects *objects, object_info *info, object_sl
 
 // One that its author put within a socket's radius starts in it, and stays as it was put.
 static void seat_as_put(world_objects *objects, object_slot slot) {
-    const object_state *object = object_at(objects->collision, slot);
+    const object_state *object = object_at(&objects->collision, slot);
     object_info *info = &objects->infos[slot - 1];
     if (!object->id || object->joint || object->socket)
         return;
-    info->home_seat = socket_find(objects->collision, slot, object->pose.position);
+    info->home_seat = socket_find(&objects->collision, slot, object->pose.position);
     if (info->home_seat.parent)
         info->home_mount =
-            pose_relative(object_frame(objects->collision, info->home_seat.parent), object->pose);
+            pose_relative(object_frame(&objects->collision, info->home_seat.parent), object->pose);
     mount_object(objects, slot);
 }
 
 static void list_joints(world_objects *objects) {
-    objects->collision.joint_count = joint_list(objects->collision, objects->joint_list.items);
+    objects->collision.joint_count = joint_list(&objects->collision, objects->joint_list.items);
 }
 
 static void start_objects(world_objects *objects) {
@@ -131,9 +131,9 @@ static void start_objects(world_objects *objects) {
         mount_object(objects, slot);
     for (object_slot slot = 1; slot <= count; slot++)
         seat_as_put(objects, slot);
-    zones_follow(&objects->zones, objects->collision);
+    zones_follow(&objects->zones, &objects->collision);
     for (object_slot slot = 1; slot <= count; slot++) {
-        objects->infos[slot - 1].links = serialize_links_of(object_at(objects->collision, slot));
+        objects->infos[slot - 1].links = serialize_links_of(object_at(&objects->collision, slot));
         objects_find_zones(objects, slot, false);
     }
     objects->zones.moved = false;
@@ -176,7 +176,7 @@ bool objects_open(world_objects *objects, const scene *scene) {
     if (!open_layers(objects) || !fit_lists(objects, count) || !zones_open(&objects->zones, scene))
         return false;
     start_objects(objects);
-    objects->dynamics = dynamics_create(objects->collision, object_moved, surface_of, objects);
+    objects->dynamics = dynamics_create(&objects->collision, object_moved, surface_of, objects);
     return objects->dynamics;
 }
 
@@ -198,7 +198,7 @@ static object_slot add_slot(world_objects *objects) {
     collision_world *collision = &objects->collision;
     uint32_t had = collision->object_count;
     bool grown = fit_lists(objects, had + 1);
-    grown = dynamics_rebind(objects->dynamics, *collision, had + 1) && grown;
+    grown = dynamics_rebind(objects->dynamics, collision, had + 1) && grown;
     collision->object_count += grown;
     return grown ? had + 1 : 0;
 }
@@ -206,13 +206,13 @@ static object_slot add_slot(world_objects *objects) {
 void objects_emit(world_objects *objects, step_event event) {
     step_event *added = list_add(&objects->events, 1);
 
-    event.object = object_id_of(objects->collision, event.slot);
+    event.object = object_id_of(&objects->collision, event.slot);
     if (added)
         *added = event;
 }
 
 void objects_mark_changed(world_objects *objects, object_slot slot) {
-    for (object_slot part = slot; part; part = assembly_next(objects->collision, slot, part))
+    for (object_slot part = slot; part; part = assembly_next(&objects->collision, slot, part))
         objects->any_changed = objects->infos[part - 1].changed = objects->stamp;
 }
 
@@ -224,7 +224,7 @@ void objects_publish(world_objects *objects) {
         object_info *info = &objects->infos[slot - 1];
         if (info->changed != objects->stamp)
             continue;
-        object_links links = serialize_links_of(object_at(objects->collision, slot));
+        object_links links = serialize_links_of(object_at(&objects->collision, slot));
         links.carrier = carrier_is_hand(links.carrier) ? 0 : links.carrier;
         if (!serialize_links_equal(&links, &info->links))
             info->links_changed = objects->stamp;
@@ -261,7 +261,7 @@ void objects_change_zones(world_objects *objects, step_event subject, zone_marks
 
 void objects_find_zones(world_objects *objects, object_slot slot, bool travelled) {
     object_info *info = &objects->infos[slot - 1];
-    const object_state *object = object_at(objects->collision, slot);
+    const object_state *object = object_at(&objects->collision, slot);
     if (objects->zones.count == 0 || !object->id)
         return;
     step_event subject = {.slot = slot};
@@ -276,8 +276,8 @@ void objects_find_zones(world_objects *objects, object_slot slot, bool travelled
 }
 
 void objects_find_parts_zones(world_objects *objects, object_slot slot) {
-    zones_follow(&objects->zones, objects->collision);
-    for (object_slot part = slot; part; part = assembly_next(objects->collision, slot, part))
+    zones_follow(&objects->zones, &objects->collision);
+    for (object_slot part = slot; part; part = assembly_next(&objects->collision, slot, part))
         objects_find_zones(objects, part, false);
 }
 
@@ -286,22 +286,22 @@ void objects_note_seated(world_objects *objects, step_event cause, uint32_t sock
         return;
     objects->infos[cause.slot - 1].stop = REASON_MAX;
     objects_emit_socket(objects, cause, EVENT_SOCKET, socket);
-    dynamics_reshape(objects->dynamics, object_at(objects->collision, cause.slot)->parent);
+    dynamics_reshape(objects->dynamics, object_at(&objects->collision, cause.slot)->parent);
 }
 
 uint32_t objects_reseat(world_objects *objects, object_slot slot) {
     const object_info *info = &objects->infos[slot - 1];
-    object_state *object = object_at(objects->collision, slot);
+    object_state *object = object_at(&objects->collision, slot);
     seat home = info->home_seat;
     // The slot of a spawned parent may have gone to another object.
     const object_info *parent = home.parent ? &objects->infos[home.parent - 1] : NULL;
-    if (!home.socket || !socket_is_open(objects->collision, home, slot) ||
+    if (!home.socket || !socket_is_open(&objects->collision, home, slot) ||
         (parent &&
-         (!object_at(objects->collision, home.parent)->id || parent->whole != info->whole)))
+         (!object_at(&objects->collision, home.parent)->id || parent->whole != info->whole)))
         return 0;
-    socket_put(objects->collision, slot, home);
+    socket_put(&objects->collision, slot, home);
     object->mount = info->home_mount;
-    joint_set(objects->collision, slot, object->value);
+    joint_set(&objects->collision, slot, object->value);
     return home.socket;
 }
 
@@ -319,7 +319,7 @@ void objects_return(world_objects *objects, object_slot slot) {
     uint32_t socket = objects_reseat(objects, slot);
     objects_note_seated(objects, back, socket);
     dynamics_return(objects->dynamics, slot,
-                    socket ? object_at(objects->collision, slot)->pose
+                    socket ? object_at(&objects->collision, slot)->pose
                            : objects->infos[slot - 1].home);
     objects_find_parts_zones(objects, slot);
 }
@@ -328,12 +328,12 @@ bool objects_step(world_objects *objects, float seconds) {
     dynamics_step(objects->dynamics, seconds);
     if (objects->zones.count == 0 || objects->any_changed != objects->stamp)
         return false;
-    zones_follow(&objects->zones, objects->collision);
+    zones_follow(&objects->zones, &objects->collision);
     bool moved = objects->zones.moved;
     objects->zones.moved = false;
     for (object_slot slot = 1; slot <= objects->collision.object_count; slot++) {
         const object_state *root =
-            object_at(objects->collision, assembly_root(objects->collision, slot));
+            object_at(&objects->collision, assembly_root(&objects->collision, slot));
         // What came along in a hand on a teleport did not cross what lies between, and what rides
         // beside a zone was never where that has come to.
         if (moved || objects->infos[slot - 1].changed == objects->stamp)
@@ -355,7 +355,7 @@ static object_slot next_free_slot(const world_objects *objects, object_slot afte
     uint32_t authored = (uint32_t)objects->scene->description.object_count;
     for (object_slot slot = (after > authored ? after : authored) + 1;
          slot <= objects->collision.object_count; slot++)
-        if (!object_at(objects->collision, slot)->id)
+        if (!object_at(&objects->collision, slot)->id)
             return slot;
     return 0;
 }
@@ -370,8 +370,8 @@ bool objects_has_space(const world_objects *objects, uint32_t count) {
 static object_slot find_copy(const world_objects *objects, object_id whole, uint32_t id) {
     for (object_slot slot = objects->collision.object_count; whole && slot > 0; slot--)
         if (objects->infos[slot - 1].whole == whole &&
-            object_at(objects->collision, slot)->model == id &&
-            object_at(objects->collision, slot)->id)
+            object_at(&objects->collision, slot)->model == id &&
+            object_at(&objects->collision, slot)->id)
             return slot;
     return 0;
 }
@@ -402,10 +402,10 @@ object_slot objects_add(world_objects *objects, const source_object *source, con
     start_object(objects, slot, id);
     mount_object(objects, slot);
     if (parent)
-        info->home = object_at(objects->collision, slot)->pose;
+        info->home = object_at(&objects->collision, slot)->pose;
     info->links_changed = parent ? objects->stamp : 0;
     list_joints(objects);
-    dynamics_rebind(objects->dynamics, objects->collision, objects->collision.object_count);
+    dynamics_rebind(objects->dynamics, &objects->collision, objects->collision.object_count);
     dynamics_put(objects->dynamics, slot);
     objects_mark_changed(objects, slot);
     return slot;
@@ -413,7 +413,7 @@ object_slot objects_add(world_objects *objects, const source_object *source, con
 
 static void restart_object(world_objects *objects, object_slot slot) {
     object_info *info = &objects->infos[slot - 1];
-    const object_state *object = object_at(objects->collision, slot);
+    const object_state *object = object_at(&objects->collision, slot);
     object_state before = *object;
     start_object(objects, slot, (object_id)slot);
     info->commanded = false;
@@ -437,14 +437,14 @@ void objects_reset(world_objects *objects) {
             objects_mark_changed(objects, slot);
     for (object_slot slot = 1; slot <= count; slot++)
         if (is_to_reset(objects, slot))
-            assembly_attach(objects->collision, slot, 0);
+            assembly_attach(&objects->collision, slot, 0);
     for (object_slot slot = 1; slot <= count; slot++)
         if (is_to_reset(objects, slot))
             restart_object(objects, slot);
     for (object_slot slot = 1; slot <= count; slot++)
         if (is_to_reset(objects, slot))
             mount_object(objects, slot);
-    zones_follow(&objects->zones, objects->collision);
+    zones_follow(&objects->zones, &objects->collision);
     for (object_slot slot = 1; slot <= count; slot++)
         objects_find_zones(objects, slot, false);
     dynamics_begin(objects->dynamics);

@@ -43,10 +43,10 @@ static void take_pose(const baked_scene *baked, pose at, double position[3], dou
 
 bool saving_take_object(const world_objects *objects, object_slot slot, saved_object *out) {
     const object_info *info = &objects->infos[slot - 1];
-    const object_state *state = object_at(objects->collision, slot);
+    const object_state *state = object_at(&objects->collision, slot);
     if (!info->changed || (info->own_name && !state->id))
         return false;
-    object_view view = object_show(objects->collision, slot);
+    object_view view = object_show(&objects->collision, slot);
     saved_lock lock = state->locked ? LOCK_ON : LOCK_OFF;
     *out = (saved_object){.name = object_info_name(info),
                           .removed = !state->id,
@@ -70,17 +70,17 @@ bool saving_take_object(const world_objects *objects, object_slot slot, saved_ob
     }
     const source_joint *source = &info->source->joint;
     float first = source->has_value ? models_value(source, source->value)
-                                    : joint_of(objects->collision, slot)->modelled;
+                                    : joint_of(&objects->collision, slot)->modelled;
     bool mounted = state->joint || state->socket;
     bool at_home = state->socket == info->home_seat.socket &&
                    state->parent == info->home_seat.parent &&
                    (mounted ? pose_equal(state->mount, info->home_mount)
                             : pose_equal(state->pose, info->home));
     bool turned = state->joint && (state->value != first || out->running);
-    bool loops = turned && out->running && joint_of(objects->collision, slot)->loops &&
-                 out->target > joint_of(objects->collision, slot)->max;
+    bool loops = turned && out->running && joint_of(&objects->collision, slot)->loops &&
+                 out->target > joint_of(&objects->collision, slot)->max;
     bool settled = !mounted && !info->commanded && !info->home_seat.socket &&
-                   object_travel(objects->collision, slot, info->home, state->pose) < SETTLING;
+                   object_travel(&objects->collision, slot, info->home, state->pose) < SETTLING;
     out->unmoved = !info->own_name && !out->removed && !state->holder && (!turned || loops) &&
                    (at_home || settled);
     return info->own_name || info->commanded || out->removed || out->motion.moving || turned ||
@@ -131,7 +131,7 @@ static orphan_reason spawn_again(restoration *job, size_t index, const source_ob
     world_objects *objects = job->objects;
     const saved_object *saved = &job->saved[index];
     const saved_origin *origin = &saved->spawned;
-    if (origin->id <= (object_id)SCENE_MAX_OBJECTS || object_find(objects->collision, origin->id))
+    if (origin->id <= (object_id)SCENE_MAX_OBJECTS || object_find(&objects->collision, origin->id))
         return ORPHAN_OUTDATED;
     if (!is_in_range(objects->collision.baked, origin->position))
         return ORPHAN_TOO_FAR;
@@ -147,7 +147,7 @@ static orphan_reason spawn_again(restoration *job, size_t index, const source_ob
 // What is fastened to an object that was removed has been saved as removed too, unless the scene
 // has gained it since.
 static void take_out(world_objects *objects, object_slot slot) {
-    const object_state *object = object_at(objects->collision, slot);
+    const object_state *object = object_at(&objects->collision, slot);
     while (object->first_child)
         take_out(objects, object->first_child);
     handling_take_out(objects, slot);
@@ -217,14 +217,14 @@ static void place(world_objects *objects, object_slot slot, const saved_object *
                   bool follows) {
     const double *q = saved->rotation;
     if (saved->lock != LOCK_AS_AUTHORED) {
-        object_at(objects->collision, slot)->locked = saved->lock == LOCK_ON;
+        object_at(&objects->collision, slot)->locked = saved->lock == LOCK_ON;
         objects->infos[slot - 1].commanded = true;
     }
     if (!follows && (is_loose(saved) || saved->socket)) {
-        socket_vacate(objects->collision, slot);
-        if (!object_at(objects->collision, slot)->joint &&
+        socket_vacate(&objects->collision, slot);
+        if (!object_at(&objects->collision, slot)->joint &&
             is_in_range(objects->collision.baked, saved->position))
-            object_move(objects->collision, slot,
+            object_move(&objects->collision, slot,
                         (pose){baked_from_world(objects->collision.baked, saved->position),
                                {(float)q[0], (float)q[1], (float)q[2], (float)q[3]}});
     }
@@ -233,7 +233,7 @@ static void place(world_objects *objects, object_slot slot, const saved_object *
 
 static object_slot find_present(const world_objects *objects, const char *name) {
     for (object_slot slot = 1; slot <= objects->collision.object_count; slot++)
-        if (object_at(objects->collision, slot)->id &&
+        if (object_at(&objects->collision, slot)->id &&
             strcmp(object_info_name(&objects->infos[slot - 1]), name) == 0)
             return slot;
     return 0;
@@ -243,31 +243,31 @@ static object_slot find_present(const world_objects *objects, const char *name) 
 static bool put_in_socket(world_objects *objects, object_slot slot, const saved_object *saved) {
     const scene_description *description = &objects->scene->description;
     seat place = {assembly_find_socket(description, saved->socket), 0};
-    if (!place.socket || object_at(objects->collision, slot)->joint)
+    if (!place.socket || object_at(&objects->collision, slot)->joint)
         return false;
     uint32_t model = description->sockets[place.socket - 1].parent.id;
     if (model)
         place.parent = saved->parent ? find_present(objects, saved->parent) : (object_slot)model;
-    const object_state *parent = place.parent ? object_at(objects->collision, place.parent) : NULL;
+    const object_state *parent = place.parent ? object_at(&objects->collision, place.parent) : NULL;
     if ((model && (!parent || !parent->id || parent->model != model)) ||
-        !socket_is_open(objects->collision, place, slot))
+        !socket_is_open(&objects->collision, place, slot))
         return false;
-    socket_put(objects->collision, slot, place);
+    socket_put(&objects->collision, slot, place);
     return true;
 }
 
 static void set_joint(world_objects *objects, object_slot slot, const saved_object *saved) {
     objects_set_value(objects, slot, (float)fmin(fmax(saved->value, -FLT_MAX), FLT_MAX));
-    const joint_def *joint = joint_of(objects->collision, slot);
+    const joint_def *joint = joint_of(&objects->collision, slot);
     if (!joint->powered)
         return;
     // An animation may have been blocked on its way back to its start.
     if (joint->loops && saved->value > joint->max &&
         saved->value <= joint_period(objects->collision.baked, joint))
-        joint_set(objects->collision, slot, (float)saved->value);
-    drive_halt(objects->collision, slot);
+        joint_set(&objects->collision, slot, (float)saved->value);
+    drive_halt(&objects->collision, slot);
     if (saved->running)
-        drive_order(objects->collision, slot, (float)fmin(fmax(saved->target, -FLT_MAX), FLT_MAX),
+        drive_order(&objects->collision, slot, (float)fmin(fmax(saved->target, -FLT_MAX), FLT_MAX),
                     (uint32_t)objects->stamp - 1);
 }
 
@@ -276,10 +276,10 @@ static void note_support(capsule part, const contact *met, void *supported) {
     *(bool *)supported |= met->hit.normal.y > 0.1F;
 }
 
-static bool is_shut_in(collision_world collision, vec3 point) {
-    mesh_bvh walls = baked_statics(collision.baked, FILTER_FINE);
+static bool is_shut_in(const collision_world *collision, vec3 point) {
+    mesh_bvh walls = baked_statics(collision->baked, FILTER_FINE);
     return enclosure_is_solid(&walls, point) &&
-           enclosure_is_sealed(collision.baked, point, &(region){0});
+           enclosure_is_sealed(collision->baked, point, &(region){0});
 }
 
 // What was under the object may have gone, and a wall may now run through it. Returns false if it
@@ -287,21 +287,22 @@ static bool is_shut_in(collision_world collision, vec3 point) {
 static bool refit(world_objects *objects, object_slot slot, saved_motion *motion,
                   grid_cache *cache) {
     collision_world collision = objects->collision;
-    object_state *state = object_at(collision, slot);
-    overlap found = object_overlap(collision, slot, state->pose, cache);
+    object_state *state = object_at(&collision, slot);
+    overlap found = object_overlap(&collision, slot, state->pose, cache);
     if (found == OVERLAP_SCENE)
-        depenetrate(collision, slot, cache);
+        depenetrate(&collision, slot, cache);
     motion->moving |= found == OVERLAP_SCENE || (found && !motion->overlap);
-    if (state->overlap == OVERLAP_SCENE || is_shut_in(collision, state->centre)) {
+    if (state->overlap == OVERLAP_SCENE || is_shut_in(&collision, state->centre)) {
         pose home = objects->infos[slot - 1].home;
-        bool was_home = object_travel(collision, slot, state->pose, home) <= 2 * MOST_DEPENETRATION;
-        object_move(collision, slot, home);
+        bool was_home =
+            object_travel(&collision, slot, state->pose, home) <= 2 * MOST_DEPENETRATION;
+        object_move(&collision, slot, home);
         objects_reseat(objects, slot);
         *motion = (saved_motion){0};
         return was_home;
     }
     query_set near;
-    object_gather(&near, collision, slot, state->pose, CONTACT_MARGIN, cache);
+    object_gather(&near, &collision, slot, state->pose, CONTACT_MARGIN, cache);
     bool supported = false;
     object_contacts(&near, slot, state->pose, CONTACT_MARGIN, note_support, &supported);
     motion->moving |= motion->disturbed && !supported;
@@ -320,14 +321,14 @@ static void put_in_place(restoration *job) {
         if (slots[i] && saved[i].removed)
             take_out(objects, slots[i]);
     for (size_t i = 0; i < job->count; i++) {
-        slots[i] = object_id_of(objects->collision, slots[i]) ? slots[i] : 0;
+        slots[i] = object_id_of(&objects->collision, slots[i]) ? slots[i] : 0;
         if (!slots[i])
             continue;
         bool follows = follows_scene(job, i);
         if (!follows && saved[i].socket && !put_in_socket(objects, slots[i], &saved[i]))
             job->outcomes[i] = ORPHAN_NO_SOCKET;
-        if (object_at(objects->collision, slots[i])->joint &&
-            (!follows || (saved[i].running && joint_of(objects->collision, slots[i])->loops)))
+        if (object_at(&objects->collision, slots[i])->joint &&
+            (!follows || (saved[i].running && joint_of(&objects->collision, slots[i])->loops)))
             set_joint(objects, slots[i], &saved[i]);
     }
 }
@@ -342,7 +343,7 @@ static void set_in_motion(restoration *job) {
         object_slot slot = job->slots[i];
         if (!slot || follows_scene(job, i))
             continue;
-        const object_state *state = object_at(objects->collision, slot);
+        const object_state *state = object_at(&objects->collision, slot);
         saved_motion motion = job->saved[i].motion;
         motion.moving |= job->outcomes[i] == ORPHAN_NO_SOCKET;
         if (job->edited && !state->joint && !state->socket && !state->locked &&
@@ -365,7 +366,7 @@ void saving_restore_objects(world_objects *objects, const saved_object *saved, s
                        edited, .outcomes = outcomes ? outcomes : unwanted};
     find_slots(&job);
     put_in_place(&job);
-    zones_follow(&objects->zones, objects->collision);
+    zones_follow(&objects->zones, &objects->collision);
     set_in_motion(&job);
     // Nothing is lost with an object that nobody had touched.
     for (size_t i = 0; i < job.count; i++)
@@ -378,13 +379,13 @@ static float yaw_of(quat turn) {
     return 2 * atan2f(turn.y, turn.w);
 }
 
-saved_stance saving_take_stance(const user_state *user, collision_world collision) {
+saved_stance saving_take_stance(const user_state *user, const collision_world *collision) {
     const body *body = &user->rig.body;
     saved_stance stance = {.known = true,
                            .height = body->height,
                            .yaw = user->rig.yaw,
                            .ground = object_id_of(collision, body->ground)};
-    to_world(collision.baked, body->feet, stance.feet);
+    to_world(collision->baked, body->feet, stance.feet);
     if (!stance.ground)
         return stance;
     pose frame = object_frame(collision, body->ground);
@@ -395,44 +396,44 @@ saved_stance saving_take_stance(const user_state *user, collision_world collisio
 }
 
 static bool place_if_fits(user_context user, spawn_point to) {
-    bool fits = rig_fits(user.collision, to.feet, body_min_height(&user.collision.baked->walk));
+    bool fits = rig_fits(&user.collision, to.feet, body_min_height(&user.collision.baked->walk));
     if (!fits)
         return false;
     user_place(user, to);
-    rig_hang_on(&user.state->rig, &user.cache->rig, user.collision);
+    rig_hang_on(&user.state->rig, &user.cache->rig, &user.collision);
     user_update_collider(user);
     return true;
 }
 
 static bool place_on_ground(user_context user, const saved_stance *stance) {
-    object_slot ground = stance->ground ? object_find(user.collision, stance->ground) : 0;
+    object_slot ground = stance->ground ? object_find(&user.collision, stance->ground) : 0;
     if (!ground)
         return false;
-    pose frame = object_frame(user.collision, ground);
+    pose frame = object_frame(&user.collision, ground);
     const double *at = stance->feet_on_ground;
     spawn_point to = {pose_apply(frame, (vec3){(float)at[0], (float)at[1], (float)at[2]}),
                       stance->yaw_on_ground + yaw_of(frame.rotation)};
-    return (rig_find_landing(user.collision, &to.feet) ||
-            object_is_climbable(user.collision, ground)) &&
+    return (rig_find_landing(&user.collision, &to.feet) ||
+            object_is_climbable(&user.collision, ground)) &&
            place_if_fits(user, to);
 }
 
 // `sealed` is around the last place that was found to be so, and spares a search from each spot in
 // it.
-static bool is_safe(collision_world collision, const saved_stance *stance, vec3 feet,
+static bool is_safe(const collision_world *collision, const saved_stance *stance, vec3 feet,
                     region *sealed) {
     float height = stance->height > 0 ? stance->height : USUAL_HEIGHT;
-    vec3 middle = body_middle(&collision.baked->walk, feet, height);
+    vec3 middle = body_middle(&collision->baked->walk, feet, height);
     return rig_fits(collision, feet, height) &&
            (stance->sealed || (!region_contains(*sealed, (region){middle, middle}) &&
-                               !enclosure_is_sealed(collision.baked, middle, sealed)));
+                               !enclosure_is_sealed(collision->baked, middle, sealed)));
 }
 
 // A landing may be on the very brink.
-static bool is_firm(collision_world collision, vec3 feet) {
+static bool is_firm(const collision_world *collision, vec3 feet) {
     static const vec3 WAYS[] = {{1, 0, 0}, {-1, 0, 0}, {0, 0, 1}, {0, 0, -1}};
     for (size_t i = 0; i < sizeof WAYS / sizeof *WAYS; i++) {
-        vec3 beside = vec_mad(feet, WAYS[i], collision.baked->walk.radius);
+        vec3 beside = vec_mad(feet, WAYS[i], collision->baked->walk.radius);
         if (!rig_find_landing(collision, &beside))
             return false;
     }
@@ -451,16 +452,16 @@ static bool hang_there(user_context user, spawn_point to) {
 // Where they were, on a ladder or a floor; or else on the nearest floor that is safe.
 static void place_after_edit(user_context user, const saved_stance *stance, vec3 feet) {
     region sealed = REGION_EMPTY;
-    if (is_safe(user.collision, stance, feet, &sealed) &&
+    if (is_safe(&user.collision, stance, feet, &sealed) &&
         hang_there(user, (spawn_point){feet, stance->yaw}))
         return;
     for (int ring = 0; ring <= ASIDE_RINGS; ring++) {
         for (int way = 0; way < (ring ? ASIDE_WAYS : 1); way++) {
             quat turn = quat_about((vec3){0, 1, 0}, (float)way * 2 * VEC_PI / ASIDE_WAYS);
             vec3 spot = vec_add(feet, quat_rotate(turn, (vec3){0, 0, (float)ring * ASIDE_SPACING}));
-            if (rig_find_landing(user.collision, &spot) &&
-                (vec_distance(spot, feet) < LEVEL_GROUND || is_firm(user.collision, spot)) &&
-                is_safe(user.collision, stance, spot, &sealed) &&
+            if (rig_find_landing(&user.collision, &spot) &&
+                (vec_distance(spot, feet) < LEVEL_GROUND || is_firm(&user.collision, spot)) &&
+                is_safe(&user.collision, stance, spot, &sealed) &&
                 place_if_fits(user, (spawn_point){spot, stance->yaw}))
                 return;
         }

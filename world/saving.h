@@ -13,7 +13,7 @@ bool saving_take_object(const world_objects *objects, object_slot slot, saved_ob
 void saving_restore_objects(world_objects *objects, const saved_object *saved, size_t count,
                             bool edited, orphan_reason *outcomes);
 
-saved_stance saving_take_stance(const user_state *user, collision_world collision);
+saved_stance saving_take_stance(const user_state *user, const collision_world *collision);
 
 // Moves a user who has just started to where they stood, if there is space. After an edit, that may
 // be a little to one side.

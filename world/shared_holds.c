@@ -13,7 +13,7 @@
 enum { MOST_HANDS = HAND_SIDES * OBJECT_MOST_HOLDERS };
 
 void shared_holds_show(const world *world, object_slot slot, object_view *view) {
-    if (!object_is_shared(object_at(world->objects.collision, slot)))
+    if (!object_is_shared(object_at(&world->objects.collision, slot)))
         return;
     for (size_t i = 0; i < world->users.count && view->other_count < OBJECT_MOST_HOLDERS - 1; i++) {
         const user_state *user = &users_at(world, i)->user->state;
@@ -79,9 +79,9 @@ static pose approach(const object_state *object, pose goal, vec3 middle, float d
 
 static pose sweep(world *world, object_slot slot, const hand_list *hands, pose to) {
     collision_world collision = world->objects.collision;
-    pose from = object_at(collision, slot)->pose;
+    pose from = object_at(&collision, slot)->pose;
     capsule links[MOST_HANDS * HAND_JOINTS];
-    mover mover = mover_of_object(collision, slot);
+    mover mover = mover_of_object(&collision, slot);
     mover.links = links;
     for (int i = 0; i < hands->count; i++) {
         hand_form form = hands->items[i]->proxy.form;
@@ -92,7 +92,7 @@ static pose sweep(world *world, object_slot slot, const hand_list *hands, pose t
             max_f(mover.radius, vec_distance(form.palm.position, mover.centre) + 2 * HAND_SPAN);
     }
     query_set near;
-    query_set_gather(&near, collision, pose_apply(from, mover.centre),
+    query_set_gather(&near, &collision, pose_apply(from, mover.centre),
                      slide_range(&mover, from, to), &world->machine_cache);
     query_set_remove_parts(&near, slot);
     stop_list stops;
@@ -102,7 +102,7 @@ static pose sweep(world *world, object_slot slot, const hand_list *hands, pose t
 
 static void carry(world *world, object_slot slot, float dt) {
     collision_world collision = world->objects.collision;
-    object_state *object = object_at(collision, slot);
+    object_state *object = object_at(&collision, slot);
     hand_list hands;
     list_hands(world, slot, &hands);
     if (hands.count == 0)
@@ -110,18 +110,19 @@ static void carry(world *world, object_slot slot, float dt) {
     pose from = object->pose;
     vec3 middle;
     pose to = fit(&hands, from, &middle);
-    bool dragged = weight_is_too_much(collision, slot);
-    to = approach(object, dragged ? to : socket_guide(collision, slot, to, &(object_slot){0}),
+    bool dragged = weight_is_too_much(&collision, slot);
+    to = approach(object, dragged ? to : socket_guide(&collision, slot, to, &(object_slot){0}),
                   middle, dt);
     if (dragged)
-        to = weight_drag(collision, slot, vec_sub(pose_apply(to, middle), pose_apply(from, middle)),
-                         to.rotation, dt, &world->machine_cache);
+        to =
+            weight_drag(&collision, slot, vec_sub(pose_apply(to, middle), pose_apply(from, middle)),
+                        to.rotation, dt, &world->machine_cache);
     to = sweep(world, slot, &hands, to);
-    object_move(collision, slot, to);
+    object_move(&collision, slot, to);
     object->velocity = vec_scale(vec_sub(pose_apply(to, middle), pose_apply(from, middle)), 1 / dt);
     object->spin = vec_scale(rotation_vector(from.rotation, to.rotation), 1 / dt);
     if (object->overlap != OVERLAP_NONE) {
-        overlap now = object_overlap(collision, slot, to, &world->machine_cache);
+        overlap now = object_overlap(&collision, slot, to, &world->machine_cache);
         object->overlap = now < object->overlap ? now : object->overlap;
     }
     for (int i = 0; i < hands.count; i++)
@@ -135,7 +136,7 @@ void shared_holds_step(world *world, float seconds) {
         return;
     world->may_share = false;
     for (object_slot slot = 1; slot <= world->objects.collision.object_count; slot++) {
-        if (!object_is_shared(object_at(world->objects.collision, slot)))
+        if (!object_is_shared(object_at(&world->objects.collision, slot)))
             continue;
         world->may_share = true;
         carry(world, slot, min_f(seconds, INPUT_MAX_DT));

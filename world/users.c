@@ -29,8 +29,8 @@ user_context users_context(world *world, const user_entry *entry, event_list *ev
 
 // An object that was let go passes to a hand that is waiting for it.
 static void pass_on(world *world, object_slot slot, vec3 eyes) {
-    for (size_t i = 0; i < world->users.count && !object_at(world->objects.collision, slot)->holder;
-         i++) {
+    for (size_t i = 0;
+         i < world->users.count && !object_at(&world->objects.collision, slot)->holder; i++) {
         event_list events;
         user_claim(users_context(world, users_at(world, i), &events));
         users_apply_events(world, &events, eyes);
@@ -53,7 +53,7 @@ static bool is_news(world_user *user, const step_event *refused, double now) {
 }
 
 void users_note_hold(world *world, object_slot slot) {
-    object_state *object = object_at(world->objects.collision, slot);
+    object_state *object = object_at(&world->objects.collision, slot);
     bool shared = object_is_shared(object);
     world->may_share |= shared;
     for (size_t i = 0; world->may_share && i < world->users.count; i++) {
@@ -103,8 +103,8 @@ void users_find_ground(world *world, object_slot slot, bool if_loose) {
     collision_world collision = world->objects.collision;
     for (size_t i = 0; i < world->users.count; i++) {
         object_slot ground = collision.users[i].ground;
-        if (!assembly_has(collision, slot, ground) ||
-            (if_loose && assembly_is_anchored(collision, ground)))
+        if (!assembly_has(&collision, slot, ground) ||
+            (if_loose && assembly_is_anchored(&collision, ground)))
             continue;
         event_list events;
         user_find_ground(users_context(world, users_at(world, i), &events));

@@ -161,7 +161,7 @@ input_result world_submit(world *world, user_id user, const user_input *input) {
 static const user_entry *yielding_holder(const world *world, const world_user *taker,
                                          object_slot slot) {
     const user_entry *holder =
-        slot ? users_find(world, object_at(world->objects.collision, slot)->holder) : NULL;
+        slot ? users_find(world, object_at(&world->objects.collision, slot)->holder) : NULL;
     bool yields = holder && holder->user->silent_seconds >= WORLD_SILENCE_TO_YIELD &&
                   !holder->user->in_transit && world->seconds >= taker->patient_until;
     return yields ? holder : NULL;
@@ -181,7 +181,7 @@ static void take_over(world *world, const world_user *taker) {
     const hand *hands = taker->state.hands;
     for (const hand *hand = hands; hand < hands + HAND_SIDES; hand++) {
         object_slot slot =
-            hand->waiting ? pick_movable(world->objects.collision, hand->waiting) : 0;
+            hand->waiting ? pick_movable(&world->objects.collision, hand->waiting) : 0;
         const user_entry *holder = yielding_holder(world, taker, slot);
         if (!holder)
             continue;
@@ -328,7 +328,7 @@ static bool is_hidden(const world_user *user, hand_side side) {
 
 void world_view_avatar(const world *world, user_id user, avatar_view *view) {
     const world_user *shown = users_find(world, user)->user;
-    user_show(&shown->state, world->objects.collision, view);
+    user_show(&shown->state, &world->objects.collision, view);
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++)
         if (is_hidden(shown, side))
             view->hands[side] = (hand_view){0};
@@ -360,41 +360,43 @@ size_t world_write_restatement(const world *world, user_id user,
     _Static_assert((int)WORLD_RESTATEMENT_BYTES >= (int)SERIALIZE_MOST_BYTES,
                    "any restatement fits");
     serial_stream stream = serial_writing(bytes, WORLD_RESTATEMENT_BYTES);
-    serialize_restatement(&stream, &users_find(world, user)->user->state, world->objects.collision);
+    serialize_restatement(&stream, &users_find(world, user)->user->state,
+                          &world->objects.collision);
     return stream.at;
 }
 
-static serial_stream begin_objects(collision_world collision, uint8_t *bytes, size_t size) {
+static serial_stream begin_objects(const collision_world *collision, uint8_t *bytes, size_t size) {
     serial_stream stream = serial_writing(bytes, size);
-    serialize_count(&stream, &collision.object_count, QUERY_SET_MAX_OBJECTS);
+    serialize_count(&stream, &(uint32_t){collision->object_count}, QUERY_SET_MAX_OBJECTS);
     return stream;
 }
 
 size_t world_write_objects(const world *world, uint8_t *bytes, size_t size) {
-    serial_stream stream = begin_objects(world->objects.collision, bytes, size);
-    serialize_objects(&stream, world->objects.collision);
+    serial_stream stream = begin_objects(&world->objects.collision, bytes, size);
+    serialize_objects(&stream, &world->objects.collision);
     if (world->objects.layered)
         scene_change_serialize(&stream, &(layer_set){world_layers_off(world)});
     return stream.at;
 }
 
 size_t world_write_layers(const world *world, uint8_t bytes[WORLD_EDIT_BYTES]) {
-    serial_stream stream = begin_objects(world->objects.collision, bytes, WORLD_EDIT_BYTES);
+    serial_stream stream = begin_objects(&world->objects.collision, bytes, WORLD_EDIT_BYTES);
     serialize_count(&stream, &(uint32_t){NO_SLOT}, 0);
     scene_change_serialize(&stream, &(layer_set){world_layers_off(world)});
     return stream.at;
 }
 
 size_t world_write_edit(const world *world, object_slot slot, uint8_t bytes[WORLD_EDIT_BYTES]) {
-    serial_stream stream = begin_objects(world->objects.collision, bytes, WORLD_EDIT_BYTES);
-    serialize_edit(&stream, world->objects.collision, &slot);
+    serial_stream stream = begin_objects(&world->objects.collision, bytes, WORLD_EDIT_BYTES);
+    serialize_edit(&stream, &world->objects.collision, &slot);
     return stream.at;
 }
 
 size_t world_write_links(const world *world, object_slot slot, uint8_t bytes[WORLD_LINKS_BYTES]) {
     serial_stream stream = serial_writing(bytes, WORLD_LINKS_BYTES);
     serialize_count(&stream, &slot, QUERY_SET_MAX_OBJECTS);
-    serialize_links(&stream, world->objects.collision, slot, &world->objects.infos[slot - 1].links);
+    serialize_links(&stream, &world->objects.collision, slot,
+                    &world->objects.infos[slot - 1].links);
     return stream.at;
 }
 
@@ -403,7 +405,7 @@ uint64_t world_links_changed(const world *world, object_slot slot) {
 }
 
 object_slot world_object_slot(const world *world, object_id id) {
-    return object_find(world->objects.collision, id);
+    return object_find(&world->objects.collision, id);
 }
 
 object_info_view world_view_info(const world *world, object_slot slot) {
@@ -419,7 +421,7 @@ object_id world_object_parent(const world *world, object_slot slot) {
         return (object_id)info->source->parent.id;
     object_slot parent = info->whole ? info->home_seat.parent : 0;
     return parent && world->objects.infos[parent - 1].whole == info->whole
-               ? object_id_of(world->objects.collision, parent)
+               ? object_id_of(&world->objects.collision, parent)
                : 0;
 }
 
@@ -436,7 +438,7 @@ uint32_t world_object_count(const world *world) {
 }
 
 object_view world_view_object(const world *world, object_slot slot) {
-    object_view view = object_show(world->objects.collision, slot);
+    object_view view = object_show(&world->objects.collision, slot);
     shared_holds_show(world, slot, &view);
     return view;
 }
@@ -497,5 +499,5 @@ bool world_save_object(const world *world, object_slot slot, saved_object *out) 
 saved_stance world_save_stance(const world *world, user_id user) {
     const world_user *standing = users_find(world, user)->user;
     return standing->spectator ? (saved_stance){0}
-                               : saving_take_stance(&standing->state, world->objects.collision);
+                               : saving_take_stance(&standing->state, &world->objects.collision);
 }

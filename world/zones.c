@@ -27,7 +27,7 @@ void zones_close(zone_set *set) {
     free(set->boxes);
 }
 
-void zones_follow(zone_set *set, collision_world collision) {
+void zones_follow(zone_set *set, const collision_world *collision) {
     for (zone_box *box = set->boxes; box < set->boxes + set->count; box++) {
         if (!box->parent)
             continue;

@@ -37,7 +37,7 @@ bool zones_open(zone_set *set, const scene *scene);
 void zones_close(zone_set *set);
 
 // Brings those on objects to where these are.
-void zones_follow(zone_set *set, collision_world collision);
+void zones_follow(zone_set *set, const collision_world *collision);
 
 // The zones that the line from `a` to `b` meets. Those of `before` reach a little further, so that
 // what trembles at an edge enters once.

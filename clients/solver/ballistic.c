@@ -8,7 +8,7 @@
 // Longer than inputs may go unanswered.
 #define LONGEST_FLIGHT 3.0F
 
-static void launch(ballistics *ballistics, collision_world collision, object_slot slot,
+static void launch(ballistics *ballistics, const collision_world *collision, object_slot slot,
                    hand_side side) {
     ballistic_object *flying = ballistics->items;
     for (ballistic_object *other = ballistics->items; other < ballistics->items + BALLISTICS_MOST;
@@ -27,7 +27,7 @@ static void launch(ballistics *ballistics, collision_world collision, object_slo
 }
 
 // A thing that is dropped onto the user's own palm must not be drawn falling through it.
-static int palms_under(const ballistic_object *flying, collision_world collision,
+static int palms_under(const ballistic_object *flying, const collision_world *collision,
                        const hand hands[HAND_SIDES], capsule *links) {
     vec3 middle = object_centre_at(collision, flying->object, flying->pose);
     int count = 0;
@@ -42,8 +42,8 @@ static int palms_under(const ballistic_object *flying, collision_world collision
     return count;
 }
 
-static void fly(ballistic_object *flying, collision_world collision, const hand hands[HAND_SIDES],
-                grid_cache *cache, float dt) {
+static void fly(ballistic_object *flying, const collision_world *collision,
+                const hand hands[HAND_SIDES], grid_cache *cache, float dt) {
     const object_shape *shape = object_shape_of(collision, flying->object);
     vec3 centre = pose_apply(flying->pose, shape->mass_centre);
     centre = vec_raise(vec_mad(centre, flying->velocity, dt), -GRAVITY * dt * dt / 2);
@@ -68,7 +68,7 @@ static void fly(ballistic_object *flying, collision_world collision, const hand 
         flying->landed = flying->seconds;
 }
 
-pose ballistics_pose(const ballistic_object *flying, collision_world collision) {
+pose ballistics_pose(const ballistic_object *flying, const collision_world *collision) {
     motion by = motion_between(flying->ground_pose, object_frame(collision, flying->ground));
     return motion_pose(&by, flying->pose);
 }
@@ -79,7 +79,7 @@ void ballistics_end(ballistics *ballistics, object_slot slot) {
         flying->object = flying->object == slot ? 0 : flying->object;
 }
 
-void ballistics_step(ballistics *ballistics, collision_world collision,
+void ballistics_step(ballistics *ballistics, const collision_world *collision,
                      const hand hands[HAND_SIDES], const event_list *events, float dt) {
     for (const step_event *event = events->items; event < events->items + events->count; event++) {
         const object_state *object =

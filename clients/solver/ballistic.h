@@ -26,10 +26,10 @@ typedef struct {
 } ballistics;
 
 // Starts the flights that a step's events call for, and moves all of them on by that step.
-void ballistics_step(ballistics *ballistics, collision_world collision,
+void ballistics_step(ballistics *ballistics, const collision_world *collision,
                      const hand hands[HAND_SIDES], const event_list *events, float dt);
 
 // Where it is, with its machine where that is in `collision`.
-pose ballistics_pose(const ballistic_object *flying, collision_world collision);
+pose ballistics_pose(const ballistic_object *flying, const collision_world *collision);
 
 void ballistics_end(ballistics *ballistics, object_slot slot);

@@ -22,8 +22,8 @@ bool crowd_open(crowd *crowd) {
     return add(crowd, 0);
 }
 
-bool crowd_place(crowd *crowd, collision_world collision, const proto_avatar *avatar) {
-    const baked_scene *baked = collision.baked;
+bool crowd_place(crowd *crowd, const collision_world *collision, const proto_avatar *avatar) {
+    const baked_scene *baked = collision->baked;
     size_t index = index_of(crowd, avatar->id);
     if (index == crowd->colliders.count && !add(crowd, avatar->id))
         return false;

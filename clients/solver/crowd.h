@@ -12,7 +12,7 @@ typedef struct {
 
 // These return false when out of memory. A crowd is all zero before it is opened.
 bool crowd_open(crowd *crowd);
-bool crowd_place(crowd *crowd, collision_world collision, const proto_avatar *avatar);
+bool crowd_place(crowd *crowd, const collision_world *collision, const proto_avatar *avatar);
 
 void crowd_forget(crowd *crowd, user_id id);
 void crowd_close(crowd *crowd);

@@ -92,14 +92,14 @@ static void write_segments(map_writer *map, const baked_scene *baked, const rig 
 }
 
 static void write_hand(map_writer *map, const predictor *predictor, hand_side side) {
-    collision_world collision = predictor->shown->collision;
+    const collision_world *collision = &predictor->shown->collision;
     const hand *hand = &predictor->shown->user.hands[side];
     map_writer entry = writer_inner(map, names_of_hands[side]);
     hand_view view;
     hand_show(hand, side, true, &view);
-    report_points(&entry, "tracked", collision.baked, view.joints, HAND_JOINTS);
+    report_points(&entry, "tracked", collision->baked, view.joints, HAND_JOINTS);
     hand_show(hand, side, false, &view);
-    report_points(&entry, "resolved", collision.baked, view.joints, HAND_JOINTS);
+    report_points(&entry, "resolved", collision->baked, view.joints, HAND_JOINTS);
     writer_flag(&entry, "kept", predictor->kept[side]);
     writer_list(&entry, "contacts", __builtin_popcount(view.touching));
     for (uint32_t links = view.touching; links; links &= links - 1) {

@@ -39,20 +39,20 @@ void predicted_state_copy(predicted_state *to, const predicted_state *from) {
 
 bool predicted_state_is_running(const predicted_state *state) {
     for (uint32_t i = 0; i < state->collision.joint_count; i++)
-        if (drive_is_running(state->collision, state->collision.joints[i]))
+        if (drive_is_running(&state->collision, state->collision.joints[i]))
             return true;
     return false;
 }
 
 static void run_once(predicted_state *state, user_cache *cache, machine_time time) {
-    collision_world collision = state->collision;
-    machine_context context = {.collision = collision,
+    const collision_world *collision = &state->collision;
+    machine_context context = {.collision = *collision,
                                .users = &(machine_user){&state->user, cache, 0},
                                .user_count = 1,
                                .cache = &(grid_cache){.filled = false}};
-    for (uint32_t i = 0; i < collision.joint_count; i++)
-        if (drive_is_running(collision, collision.joints[i]))
-            drive_run(&context, collision.joints[i], time);
+    for (uint32_t i = 0; i < collision->joint_count; i++)
+        if (drive_is_running(collision, collision->joints[i]))
+            drive_run(&context, collision->joints[i], time);
 }
 
 void predicted_state_run(predicted_state *state, user_cache *cache, machine_time until) {
@@ -69,7 +69,7 @@ void predicted_state_run(predicted_state *state, user_cache *cache, machine_time
         run_once(state, cache, until);
 }
 
-static void bring_riders(collision_world collision, object_slot carrier, pose before) {
+static void bring_riders(const collision_world *collision, object_slot carrier, pose before) {
     pose now = object_at(collision, carrier)->pose;
     for (object_slot slot = 0; (slot = riders_next(collision, carrier_of_object(carrier), slot));)
         object_move(collision, slot, rider_carried(before, now, object_at(collision, slot)->pose));
@@ -89,7 +89,8 @@ static void note_footing(capsule part, const contact *met, void *context) {
 
 // The server decides this by its simulation, and says so a round trip later. Until then, a drawer
 // would stick at what lies in it.
-static void predict_riders(collision_world collision, object_slot carrier, grid_cache *cache) {
+static void predict_riders(const collision_world *collision, object_slot carrier,
+                           grid_cache *cache) {
     query_set around;
     object_gather(&around, collision, carrier, object_at(collision, carrier)->pose, RESTING_GAP,
                   cache);
@@ -109,7 +110,7 @@ static void predict_riders(collision_world collision, object_slot carrier, grid_
 
 void predicted_state_step(predicted_state *state, user_cache *cache, const user_input *input,
                           event_list *events) {
-    collision_world collision = state->collision;
+    const collision_world *collision = &state->collision;
     object_slot carried[HAND_SIDES];
     pose before[HAND_SIDES];
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {
@@ -118,7 +119,7 @@ void predicted_state_step(predicted_state *state, user_cache *cache, const user_
         before[side] = object_frame(collision, carried[side]);
     }
     events->count = 0;
-    user_step((user_context){&state->user, cache, collision, events, collision.users}, input);
+    user_step((user_context){&state->user, cache, *collision, events, collision->users}, input);
 
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++)
         if (carried[side])

@@ -25,19 +25,19 @@ static bool fit(predictor *predictor, const baked_scene *baked, serial_stream *s
 
 static void list_joints(predictor *predictor) {
     collision_world *collision = &predictor->base.collision;
-    collision->joint_count = joint_list(*collision, predictor->joints.items);
+    collision->joint_count = joint_list(collision, predictor->joints.items);
     predictor->ahead.collision.joint_count = collision->joint_count;
     predictor->preview.collision.joint_count = collision->joint_count;
     for (uint32_t i = 0; i < collision->joint_count; i++) {
-        const joint_def *joint = joint_of(*collision, collision->joints[i]);
+        const joint_def *joint = joint_of(collision, collision->joints[i]);
         predictor->timed |= joint->powered || joint->sprung;
     }
 }
 
 static void note_received(predictor *predictor, object_slot slot) {
-    const object_state *object = object_at(predictor->base.collision, slot);
+    const object_state *object = object_at(&predictor->base.collision, slot);
     predictor->received[slot - 1] =
-        (received_object){.view = object_show(predictor->base.collision, slot),
+        (received_object){.view = object_show(&predictor->base.collision, slot),
                           .links = serialize_links_of(object),
                           .solid = object->solid};
 }
@@ -60,7 +60,7 @@ static bool open_parts(predictor *predictor, const baked_scene *baked, proto_val
     serial_stream stream = serial_reading(objects.bytes, objects.size);
     if (!crowd_open(&predictor->others) || !fit(predictor, baked, &stream))
         return false;
-    serialize_objects(&stream, predictor->base.collision);
+    serialize_objects(&stream, &predictor->base.collision);
     list_joints(predictor);
     for (object_slot slot = 1; slot <= predictor->base.collision.object_count; slot++)
         note_received(predictor, slot);
@@ -172,7 +172,7 @@ static bool receive_links(predictor *predictor, proto_value links) {
         serialize_count(&stream, &slot, predictor->base.collision.object_count);
         if (!slot)
             return false;
-        serialize_links(&stream, predictor->base.collision, slot,
+        serialize_links(&stream, &predictor->base.collision, slot,
                         &predictor->received[slot - 1].links);
     }
     return stream.at == stream.size;
@@ -185,7 +185,7 @@ static bool receive_objects_and_users(predictor *predictor, const packed_receive
     for (uint32_t i = 0; i < predictor->base.collision.object_count; i++)
         predictor->received[i].flying = false;
     for (size_t i = 0; i < state->object_count; i++) {
-        object_slot slot = object_find(predictor->base.collision, state->objects[i].id);
+        object_slot slot = object_find(&predictor->base.collision, state->objects[i].id);
         if (!slot)
             continue;
         received_object *received = &predictor->received[slot - 1];
@@ -196,7 +196,7 @@ static bool receive_objects_and_users(predictor *predictor, const packed_receive
         received->view = *now;
     }
     for (size_t i = 0; i < state->user_count; i++)
-        if (!crowd_place(&predictor->others, predictor->base.collision, &state->users[i]))
+        if (!crowd_place(&predictor->others, &predictor->base.collision, &state->users[i]))
             return false;
     return receive_links(predictor, receiver->links);
 }
@@ -205,12 +205,12 @@ static bool receive_objects_and_users(predictor *predictor, const packed_receive
 static bool is_shared(const predictor *predictor, object_slot slot) {
     return slot && user_hands_on(&predictor->base.user, slot) &&
            (predictor->received[slot - 1].view.other_count > 0 ||
-            object_is_shared(object_at(predictor->base.collision, slot)));
+            object_is_shared(object_at(&predictor->base.collision, slot)));
 }
 
 // Returns whether anything changed.
 static bool place_object(predictor *predictor, object_slot slot) {
-    collision_world collision = predictor->base.collision;
+    const collision_world *collision = &predictor->base.collision;
     const user_state *user = &predictor->base.user;
     object_state *object = object_at(collision, slot);
     const received_object *received = &predictor->received[slot - 1];
@@ -240,7 +240,7 @@ static bool place_object(predictor *predictor, object_slot slot) {
 static bool place_objects(predictor *predictor) {
     bool changed = false;
     for (object_slot slot = 1; slot <= predictor->base.collision.object_count; slot++) {
-        object_state *object = object_at(predictor->base.collision, slot);
+        object_state *object = object_at(&predictor->base.collision, slot);
         if (object->holder != predictor->base.user.id || is_shared(predictor, slot)) {
             changed |= place_object(predictor, slot);
             continue;
@@ -266,7 +266,7 @@ static void place_body(predictor *predictor, const rig_view *received, const exa
     if (!received->climbing)
         rig->climb = (climb){.stale_stick = rig->climb.stale_stick};
     else if (!rig->climb.mode)
-        rig_hang_on(rig, &predictor->cache.rig, predictor->base.collision);
+        rig_hang_on(rig, &predictor->cache.rig, &predictor->base.collision);
     vec3 tracked = pose_unapply(rig->frame, rig->tracked_head);
     rig->frame = (pose){received->origin, quat_about((vec3){0, 1, 0}, received->yaw)};
     rig->tracked_head = pose_apply(rig->frame, tracked);
@@ -282,11 +282,11 @@ static void restate(predictor *predictor, proto_value restatement, reconcile_res
     result->predicted_hash = reconcile_hash(user);
     // What has fallen off a hand may be too far from it to be restated.
     for (object_slot slot = 1; slot <= predictor->base.collision.object_count; slot++)
-        if (carrier_is_hand(object_at(predictor->base.collision, slot)->carrier))
-            rider_set_carrier(predictor->base.collision, slot, 0);
+        if (carrier_is_hand(object_at(&predictor->base.collision, slot)->carrier))
+            rider_set_carrier(&predictor->base.collision, slot, 0);
     *user = (user_state){0};
     serial_stream stream = serial_reading(restatement.bytes, restatement.size);
-    serialize_restatement(&stream, user, predictor->base.collision);
+    serialize_restatement(&stream, user, &predictor->base.collision);
     result->failed = stream.at != stream.size;
     result->restated_hash = reconcile_hash(user);
     // What was held by mistake may be too far from the real hands to have been restated.
@@ -306,14 +306,15 @@ static bool compare(predictor *predictor, const packed_receiver *receiver, const
     bool agrees = rig_agrees && (shares || reconcile_hands_agree(base, receiver, &state->body));
     bool lost_rider = false;
     for (object_slot slot = 1; slot <= base->collision.object_count; slot++) {
-        const object_state *object = object_at(base->collision, slot);
+        const object_state *object = object_at(&base->collision, slot);
         const object_view *received = &predictor->received[slot - 1].view;
         if (is_shared(predictor, slot))
             continue;
         if (object->holder == base->user.id || received->holder == base->user.id)
             agrees &= reconcile_object_agrees(object, received);
         else if (object->carrier && !carrier_is_hand(object->carrier) &&
-                 object_at(base->collision, carrier_slot(object->carrier))->holder == base->user.id)
+                 object_at(&base->collision, carrier_slot(object->carrier))->holder ==
+                     base->user.id)
             lost_rider |= vec_distance(object->pose.position, received->pose.position) > FINE_SKIN;
     }
     result->corrected = !agrees && !predictor->mispredicted;
@@ -381,15 +382,15 @@ bool predictor_edit(predictor *predictor, proto_value edit) {
     collision_world edited = predictor->preview.collision;
     predicted_state_copy(&predictor->preview, &predictor->base);
     serial_stream again = stream;
-    serialize_edit(&stream, edited, &slot);
+    serialize_edit(&stream, &edited, &slot);
     if (stream.at != stream.size)
         return false;
-    object_state *object = object_at(predictor->base.collision, slot);
-    const object_state *after = object_at(edited, slot);
-    if (object->id == after->id && object->joint && joint_of(edited, slot)->powered) {
+    object_state *object = object_at(&predictor->base.collision, slot);
+    const object_state *after = object_at(&edited, slot);
+    if (object->id == after->id && object->joint && joint_of(&edited, slot)->powered) {
         object->locked = after->locked;
     } else {
-        serialize_edit(&again, predictor->base.collision, &slot);
+        serialize_edit(&again, &predictor->base.collision, &slot);
         note_received(predictor, slot);
         ballistics_end(&predictor->ballistics, slot);
     }
@@ -422,8 +423,8 @@ bool predictor_send(predictor *predictor, const user_input *input) {
     step(predictor, &predictor->ahead, input, tick_ahead(predictor, input), &events);
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++)
         predictor->kept[side] = counts[side].links_kept > kept[side];
-    ballistics_step(&predictor->ballistics, predictor->ahead.collision, predictor->ahead.user.hands,
-                    &events, user_input_dt(input));
+    ballistics_step(&predictor->ballistics, &predictor->ahead.collision,
+                    predictor->ahead.user.hands, &events, user_input_dt(input));
     show(predictor, &predictor->ahead);
     return true;
 }

@@ -44,7 +44,7 @@ bool reconcile_hands_agree(const predicted_state *predicted, const packed_receiv
             (own.stopped && !same_form(&own, exact)))
             return false;
         if (hand->tracked && (hand->proxy.touching != seen->touching ||
-                              object_id_of(predicted->collision, hand->holding) != seen->holding))
+                              object_id_of(&predicted->collision, hand->holding) != seen->holding))
             return false;
     }
     return true;

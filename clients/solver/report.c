@@ -34,17 +34,18 @@ void report_points(map_writer *map, const char *key, const baked_scene *baked, c
     writer_coordinates(map, key, numbers, 3 * count);
 }
 
-void report_contact(map_writer *map, collision_world collision, const contact *met) {
+void report_contact(map_writer *map, const collision_world *collision, const contact *met) {
     vec3 normal = met->hit.normal;
-    report_points(map, "point", collision.baked, &met->hit.point, 1);
+    report_points(map, "point", collision->baked, &met->hit.point, 1);
     writer_floats(map, "normal", (float[]){normal.x, normal.y, normal.z}, 3);
     writer_id(map, "object", object_id_of(collision, met->object));
 }
 
-static void write_object(byte_buffer *out, collision_world collision, object_slot slot, pose at) {
+static void write_object(byte_buffer *out, const collision_world *collision, object_slot slot,
+                         pose at) {
     object_view view = object_show(collision, slot);
     view.pose = at;
-    proto_object placed = proto_object_from_view(view.id, &view, NULL, collision.baked->origin);
+    proto_object placed = proto_object_from_view(view.id, &view, NULL, collision->baked->origin);
     plain_state_object(out, &placed);
 }
 
@@ -56,9 +57,9 @@ static void write_in_hand(byte_buffer *out, const predicted_state *shown) {
         include(&set, hand->engagement.joint);
         // A hook draws both its trolley and its bridge along.
         for (object_slot above = hand->holding;
-             above && (above = object_at(shown->collision, above)->parent);)
-            if (pick_joint_obeys(shown->collision, above) &&
-                !object_at(shown->collision, above)->holder)
+             above && (above = object_at(&shown->collision, above)->parent);)
+            if (pick_joint_obeys(&shown->collision, above) &&
+                !object_at(&shown->collision, above)->holder)
                 include(&set, above);
     }
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {
@@ -67,13 +68,13 @@ static void write_in_hand(byte_buffer *out, const predicted_state *shown) {
                               : palm_is_solid(hand) ? carrier_of_hand(shown->user.id, side)
                                                     : 0;
         for (object_slot slot = 0;
-             carrier && (slot = riders_next(shown->collision, carrier, slot));)
+             carrier && (slot = riders_next(&shown->collision, carrier, slot));)
             include(&set, slot);
     }
     plain_state_objects(out, set.count);
     for (size_t i = 0; i < set.count; i++)
-        write_object(out, shown->collision, set.slots[i],
-                     object_at(shown->collision, set.slots[i])->pose);
+        write_object(out, &shown->collision, set.slots[i],
+                     object_at(&shown->collision, set.slots[i])->pose);
 }
 
 static void write_flying(map_writer *map, const predictor *predictor) {
@@ -87,14 +88,14 @@ static void write_flying(map_writer *map, const predictor *predictor) {
             continue;
         map_writer entry = writer_map(map->out);
         writer_key(&entry, "object");
-        write_object(map->out, predictor->shown->collision, items[i].object,
-                     ballistics_pose(&items[i], predictor->shown->collision));
+        write_object(map->out, &predictor->shown->collision, items[i].object,
+                     ballistics_pose(&items[i], &predictor->shown->collision));
         if (items[i].landed > 0)
             writer_float(&entry, "landed", items[i].landed);
     }
 }
 
-static void write_touched(map_writer *map, const char *key, collision_world collision,
+static void write_touched(map_writer *map, const char *key, const collision_world *collision,
                           const hand *hand) {
     slot_set set = {.count = 0};
     for (int link = 0; link < HAND_JOINTS && hand->tracked; link++)
@@ -106,23 +107,23 @@ static void write_touched(map_writer *map, const char *key, collision_world coll
         writer_put_whole(map->out, object_id_of(collision, set.slots[i]));
 }
 
-static bool is_powered(collision_world collision, object_slot slot) {
+static bool is_powered(const collision_world *collision, object_slot slot) {
     return object_at(collision, slot)->joint && object_model_of(collision, slot)->joint.powered;
 }
 
-static void write_machines(map_writer *map, collision_world collision) {
+static void write_machines(map_writer *map, const collision_world *collision) {
     size_t count = 0;
-    for (uint32_t i = 0; i < collision.joint_count; i++)
-        count += is_powered(collision, collision.joints[i]);
+    for (uint32_t i = 0; i < collision->joint_count; i++)
+        count += is_powered(collision, collision->joints[i]);
     writer_list(map, "machines", count);
-    for (uint32_t i = 0; i < collision.joint_count; i++) {
-        const object_state *object = object_at(collision, collision.joints[i]);
-        if (!is_powered(collision, collision.joints[i]))
+    for (uint32_t i = 0; i < collision->joint_count; i++) {
+        const object_state *object = object_at(collision, collision->joints[i]);
+        if (!is_powered(collision, collision->joints[i]))
             continue;
         quat q = object->local.rotation;
         double numbers[PROTO_POSE] = {0, 0, 0, q.x, q.y, q.z, q.w};
         proto_point_from_view(numbers, object->local.position,
-                              object->parent ? (double[3]){0} : collision.baked->origin);
+                              object->parent ? (double[3]){0} : collision->baked->origin);
         map_writer entry = writer_map(map->out);
         writer_id(&entry, "id", object->id);
         writer_float(&entry, "value", object->value);
@@ -135,11 +136,11 @@ static void write_shared(map_writer *map, const predicted_state *shown) {
     const hand *leaders[HAND_SIDES];
     size_t count = 0;
     for (const hand *hand = hands; hand < hands + HAND_SIDES; hand++)
-        if (hand->carrying && object_is_shared(object_at(shown->collision, hand->holding)))
+        if (hand->carrying && object_is_shared(object_at(&shown->collision, hand->holding)))
             leaders[count++] = hand;
     writer_list(map, "shared", count);
     for (size_t i = 0; i < count; i++) {
-        const object_state *object = object_at(shown->collision, leaders[i]->holding);
+        const object_state *object = object_at(&shown->collision, leaders[i]->holding);
         float share = hands[HAND_LEFT].holding == hands[HAND_RIGHT].holding ? 0.5F : 1;
         vec3 lead = {0, 0, 0};
         for (const hand *hand = hands; hand < hands + HAND_SIDES; hand++)
@@ -160,7 +161,7 @@ void report_view(byte_buffer *out, const predictor *predictor) {
     rig_view standing = user_show_rig(&shown->user);
     proto_rig placed = proto_rig_from_view(&standing, origin);
     avatar_view view;
-    user_show(&shown->user, shown->collision, &view);
+    user_show(&shown->user, &shown->collision, &view);
     proto_avatar avatar;
     proto_avatar_from_view(&avatar, &view, DETAIL_JOINTS, origin);
 
@@ -172,19 +173,19 @@ void report_view(byte_buffer *out, const predictor *predictor) {
 
     map_writer more = writer_map(out);
     write_flying(&more, predictor);
-    write_machines(&more, shown->collision);
+    write_machines(&more, &shown->collision);
     write_shared(&more, shown);
     map_writer touched = writer_inner(&more, "touched");
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++)
-        write_touched(&touched, names_of_hands[side], shown->collision, &shown->user.hands[side]);
+        write_touched(&touched, names_of_hands[side], &shown->collision, &shown->user.hands[side]);
 }
 
 void report_ray(byte_buffer *out, const predictor *predictor, const double from[3], vec3 direction,
                 float range) {
-    collision_world collision = predictor->shown->collision;
+    const collision_world *collision = &predictor->shown->collision;
     query_set near;
-    query_set_start(&near, collision, baked_statics(collision.baked, FILTER_FINE));
-    for (object_slot slot = 1; slot <= collision.object_count; slot++)
+    query_set_start(&near, collision, baked_statics(collision->baked, FILTER_FINE));
+    for (object_slot slot = 1; slot <= collision->object_count; slot++)
         if (object_at(collision, slot)->solid &&
             object_at(collision, slot)->holder != predictor->shown->user.id)
             query_set_add(&near, slot);
@@ -194,7 +195,7 @@ void report_ray(byte_buffer *out, const predictor *predictor, const double from[
             query_set_remove_parts(&near, hand->holding);
     contact hits[2];
     map_writer map = writer_map(out);
-    if (query_set_line(&near, baked_from_world(collision.baked, from), direction, range, 0, hits) &
+    if (query_set_line(&near, baked_from_world(collision->baked, from), direction, range, 0, hits) &
         1) {
         report_contact(&map, collision, &hits[0]);
         writer_float(&map, "distance", hits[0].hit.distance);
@@ -206,7 +207,7 @@ void report_ray(byte_buffer *out, const predictor *predictor, const double from[
 }
 
 void report_teleport(byte_buffer *out, predictor *predictor, const double to[3]) {
-    collision_world collision = predictor->shown->collision;
+    const collision_world *collision = &predictor->shown->collision;
     rig trial = predictor->shown->user.rig;
     trial.teleport_wait = 0;
     user_input input = {.head = {pose_unapply(trial.frame, trial.tracked_head), QUAT_IDENTITY},
@@ -215,7 +216,7 @@ void report_teleport(byte_buffer *out, predictor *predictor, const double to[3])
     rig_outcome outcome = rig_step(&trial, &predictor->cache.rig, collision, &input, INPUT_MIN_DT);
     map_writer map = writer_map(out);
     if (outcome.jumped)
-        report_points(&map, "feet", collision.baked, &trial.body.feet, 1);
+        report_points(&map, "feet", collision->baked, &trial.body.feet, 1);
     else
         writer_doubles(&map, "feet", to, 3);
     writer_text(&map, "refusal", names_event_reason(outcome.refusal));

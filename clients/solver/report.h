@@ -19,4 +19,4 @@ void report_teleport(byte_buffer *out, predictor *predictor, const double to[3])
 // For other reports. The points are in scene space, and become one flat list.
 void report_points(map_writer *map, const char *key, const baked_scene *baked, const vec3 *points,
                    size_t count);
-void report_contact(map_writer *map, collision_world collision, const contact *met);
+void report_contact(map_writer *map, const collision_world *collision, const contact *met);

@@ -1,14 +1,15 @@
 #include "collision/geometry/assembly.h"
 
 // Children are kept in order of slot, so that no result depends on the order in which they came.
-static object_slot *place_among(collision_world collision, object_slot parent, object_slot slot) {
+static object_slot *place_among(const collision_world *collision, object_slot parent,
+                                object_slot slot) {
     object_slot *link = &object_at(collision, parent)->first_child;
     while (*link && *link < slot)
         link = &object_at(collision, *link)->next_sibling;
     return link;
 }
 
-void assembly_attach(collision_world collision, object_slot slot, object_slot parent) {
+void assembly_attach(const collision_world *collision, object_slot slot, object_slot parent) {
     object_state *object = object_at(collision, slot);
     if (object->parent)
         *place_among(collision, object->parent, slot) = object->next_sibling;
@@ -21,14 +22,14 @@ void assembly_attach(collision_world collision, object_slot slot, object_slot pa
     *link = slot;
 }
 
-pose assembly_pose(collision_world collision, object_slot top, pose at, object_slot part) {
+pose assembly_pose(const collision_world *collision, object_slot top, pose at, object_slot part) {
     if (part == top)
         return at;
     const object_state *object = object_at(collision, part);
     return pose_compose(assembly_pose(collision, top, at, object->parent), object->local);
 }
 
-float assembly_radius(collision_world collision, object_slot top) {
+float assembly_radius(const collision_world *collision, object_slot top) {
     const object_state *whole = object_at(collision, top);
     float radius = whole->radius;
     for (object_slot part = whole->first_child; part; part = assembly_next(collision, top, part)) {
@@ -38,7 +39,7 @@ float assembly_radius(collision_world collision, object_slot top) {
     return radius;
 }
 
-float assembly_mass(collision_world collision, object_slot top) {
+float assembly_mass(const collision_world *collision, object_slot top) {
     float mass = 0;
     for (object_slot part = top; part; part = assembly_next(collision, top, part))
         mass += object_model_of(collision, part)->mass;
@@ -46,15 +47,15 @@ float assembly_mass(collision_world collision, object_slot top) {
 }
 
 // A lift on a frame that is only a loose object still has to bear its riders.
-bool assembly_is_anchored(collision_world collision, object_slot slot) {
+bool assembly_is_anchored(const collision_world *collision, object_slot slot) {
     bool powered = false;
     const object_state *object = object_at(collision, slot);
     for (; object->parent; object = object_at(collision, object->parent))
-        powered |= object->joint && baked_model(collision.baked, object->model)->joint.powered;
+        powered |= object->joint && baked_model(collision->baked, object->model)->joint.powered;
     return object->joint || object->locked || (powered && !object->holder);
 }
 
-bool assembly_is_driven(collision_world collision, object_slot slot) {
+bool assembly_is_driven(const collision_world *collision, object_slot slot) {
     for (; slot; slot = object_at(collision, slot)->parent) {
         const joint_def *joint = &object_model_of(collision, slot)->joint;
         if (object_at(collision, slot)->joint && (joint->powered || joint->sprung))
@@ -66,33 +67,33 @@ bool assembly_is_driven(collision_world collision, object_slot slot) {
 bool query_set_remove_riders(query_set *near, carrier_ref carrier) {
     uint32_t before = near->count;
     for (uint32_t i = near->count; i-- > 0;)
-        if (object_rides_on(near->collision, near->slots[i], carrier))
+        if (object_rides_on(&near->collision, near->slots[i], carrier))
             near->slots[i] = near->slots[--near->count];
     return near->count < before;
 }
 
 void query_set_remove_parts(query_set *near, object_slot top) {
     query_set_remove(near, top);
-    if (!top || !object_at(near->collision, top)->first_child)
+    if (!top || !object_at(&near->collision, top)->first_child)
         return;
     for (uint32_t i = near->count; i-- > 0;)
-        if (assembly_has(near->collision, top, near->slots[i]))
+        if (assembly_has(&near->collision, top, near->slots[i]))
             near->slots[i] = near->slots[--near->count];
 }
 
 void query_set_add_parts(query_set *near, object_slot top) {
-    for (object_slot part = top; part; part = assembly_next(near->collision, top, part))
-        if (object_at(near->collision, part)->solid)
+    for (object_slot part = top; part; part = assembly_next(&near->collision, top, part))
+        if (object_at(&near->collision, part)->solid)
             query_set_add(near, part);
 }
 
 // The children that are joints have their own turn.
 static void add_barrier(query_set *near, object_slot slot, const capsule *probe) {
-    const object_state *object = object_at(near->collision, slot);
+    const object_state *object = object_at(&near->collision, slot);
     if (object->solid && object_is_reached(object, *probe))
         query_set_add(near, slot);
-    for (slot = object->first_child; slot; slot = object_at(near->collision, slot)->next_sibling)
-        if (!object_at(near->collision, slot)->joint)
+    for (slot = object->first_child; slot; slot = object_at(&near->collision, slot)->next_sibling)
+        if (!object_at(&near->collision, slot)->joint)
             add_barrier(near, slot, probe);
 }
 
@@ -109,12 +110,12 @@ void query_set_add_barriers(query_set *near, capsule probe) {
         if (!object->first_child && (abs_f(object->centre.x - middle.x) - object->radius > reach ||
                                      abs_f(object->centre.z - middle.z) - object->radius > reach))
             continue;
-        if (object->joint && (!object->parent || assembly_is_anchored(*collision, slot)))
+        if (object->joint && (!object->parent || assembly_is_anchored(collision, slot)))
             add_barrier(near, slot, &probe);
     }
 }
 
-void query_set_of_barriers(query_set *near, collision_world collision, mesh_bvh statics,
+void query_set_of_barriers(query_set *near, const collision_world *collision, mesh_bvh statics,
                            capsule probe) {
     query_set_start(near, collision, statics);
     query_set_add_barriers(near, probe);

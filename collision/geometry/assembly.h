@@ -10,11 +10,11 @@
 enum { ASSEMBLY_MOST_DEPTH = 32 };
 
 // Makes the object a child of `parent`, or (0) of nothing. It moves neither.
-void assembly_attach(collision_world collision, object_slot slot, object_slot parent);
+void assembly_attach(const collision_world *collision, object_slot slot, object_slot parent);
 
 // Goes through an object's parts, each before its children:
 // for (object_slot part = top; part; part = assembly_next(collision, top, part))
-INLINE_IF_NATIVE object_slot assembly_next(collision_world collision, object_slot top,
+INLINE_IF_NATIVE object_slot assembly_next(const collision_world *collision, object_slot top,
                                            object_slot part) {
     if (object_at(collision, part)->first_child)
         return object_at(collision, part)->first_child;
@@ -24,44 +24,45 @@ INLINE_IF_NATIVE object_slot assembly_next(collision_world collision, object_slo
     return 0;
 }
 
-INLINE_IF_NATIVE object_slot assembly_root(collision_world collision, object_slot slot) {
+INLINE_IF_NATIVE object_slot assembly_root(const collision_world *collision, object_slot slot) {
     while (object_at(collision, slot)->parent)
         slot = object_at(collision, slot)->parent;
     return slot;
 }
 
 // Whether `part` is one of the parts of `top`. Either may be 0, and then it is not.
-INLINE_IF_NATIVE bool assembly_has(collision_world collision, object_slot top, object_slot part) {
+INLINE_IF_NATIVE bool assembly_has(const collision_world *collision, object_slot top,
+                                   object_slot part) {
     while (part && part != top)
         part = object_at(collision, part)->parent;
     return part != 0;
 }
 
 // Where a part would be with `top` at `at`.
-pose assembly_pose(collision_world collision, object_slot top, pose at, object_slot part);
+pose assembly_pose(const collision_world *collision, object_slot top, pose at, object_slot part);
 
 // The radius, about the object's own centre, that holds all of its parts.
-float assembly_radius(collision_world collision, object_slot top);
+float assembly_radius(const collision_world *collision, object_slot top);
 
 // In kilograms. Only what the file gives counts.
-float assembly_mass(collision_world collision, object_slot top);
+float assembly_mass(const collision_world *collision, object_slot top);
 
 // Whether the object is fixed to the scene, through joints or a lock, and so is solid to bodies.
-bool assembly_is_anchored(collision_world collision, object_slot slot);
+bool assembly_is_anchored(const collision_world *collision, object_slot slot);
 
 // Whether it, or something above it, moves by itself: by power or by a spring.
-bool assembly_is_driven(collision_world collision, object_slot slot);
+bool assembly_is_driven(const collision_world *collision, object_slot slot);
 
 // What stands for a part in a push or a contact: the loose object at its root, or else itself. For
 // (0) the static scene, 0.
-INLINE_IF_NATIVE object_slot assembly_body(collision_world collision, object_slot slot) {
+INLINE_IF_NATIVE object_slot assembly_body(const collision_world *collision, object_slot slot) {
     return !slot || !object_at(collision, slot)->parent || assembly_is_anchored(collision, slot)
                ? slot
                : assembly_root(collision, slot);
 }
 
 // Whether the object is, or is a part of, a rider of `carrier` or of one of its parts (riders.h).
-INLINE_IF_NATIVE bool object_rides_on(collision_world collision, object_slot slot,
+INLINE_IF_NATIVE bool object_rides_on(const collision_world *collision, object_slot slot,
                                       carrier_ref carrier) {
     const object_state *root = object_at(collision, assembly_root(collision, slot));
     if (!root->carrier || root->holder)
@@ -80,6 +81,6 @@ void query_set_add_parts(query_set *near, object_slot top);
 
 // These triangles, with the anchored joints and their parts that `probe` may reach: what bodies,
 // heads and teleports meet.
-void query_set_of_barriers(query_set *near, collision_world collision, mesh_bvh statics,
+void query_set_of_barriers(query_set *near, const collision_world *collision, mesh_bvh statics,
                            capsule probe);
 void query_set_add_barriers(query_set *near, capsule probe);

@@ -16,12 +16,12 @@ static region box_of(const object_shape *shape, quat rotation, vec3 centre) {
                         1e-4F * shape->radius);
 }
 
-void object_move(collision_world collision, object_slot slot, pose to) {
+void object_move(const collision_world *collision, object_slot slot, pose to) {
     object_state *object = object_at(collision, slot);
-    const object_shape *shape = baked_shape(collision.baked, object->shape);
+    const object_shape *shape = baked_shape(collision->baked, object->shape);
     vec3 centre = pose_apply(to, shape->centre);
-    if (collision.broadphase)
-        broadphase_move(collision.broadphase, slot - 1,
+    if (collision->broadphase)
+        broadphase_move(collision->broadphase, slot - 1,
                         broadphase_span_of(object->centre, object->radius),
                         broadphase_span_of(centre, shape->radius));
     object->pose = to;
@@ -34,8 +34,8 @@ void object_move(collision_world collision, object_slot slot, pose to) {
         object_move(collision, child, pose_compose(to, object_at(collision, child)->local));
 }
 
-bool object_is_named(collision_world collision, object_slot slot, baked_run names) {
-    const uint64_t *all = baked_at(collision.baked, collision.baked->names);
+bool object_is_named(const collision_world *collision, object_slot slot, baked_run names) {
+    const uint64_t *all = baked_at(collision->baked, collision->baked->names);
     for (uint32_t i = names.first; i < names.first + names.count; i++)
         if (all[i] == object_model_of(collision, slot)->name ||
             all[i] == object_at(collision, slot)->own_name)
@@ -43,10 +43,10 @@ bool object_is_named(collision_world collision, object_slot slot, baked_run name
     return false;
 }
 
-object_slot object_find(collision_world collision, object_id id) {
-    if (id <= collision.object_count) // The ids of the scene's own objects are their slots.
+object_slot object_find(const collision_world *collision, object_id id) {
+    if (id <= collision->object_count) // The ids of the scene's own objects are their slots.
         return object_id_of(collision, (object_slot)id) == id ? (object_slot)id : NO_SLOT;
-    for (object_slot slot = collision.object_count; slot > 0; slot--)
+    for (object_slot slot = collision->object_count; slot > 0; slot--)
         if (object_at(collision, slot)->id == id)
             return slot;
     return 0;
@@ -60,8 +60,8 @@ static contact contact_from(pose frame, mesh_hit local, object_slot slot) {
 
 static bool nearest_on(const collision_world *collision, object_slot slot, const capsule *probe,
                        contact *found) {
-    const object_state *object = object_at(*collision, slot);
-    mesh_bvh mesh = object_bvh(*collision, slot);
+    const object_state *object = object_at(collision, slot);
+    mesh_bvh mesh = object_bvh(collision, slot);
     mesh_hit hit;
     if (!bvh_nearest(&mesh, capsule_in(object->pose, *probe), found ? &hit : NULL))
         return false;
@@ -70,38 +70,41 @@ static bool nearest_on(const collision_world *collision, object_slot slot, const
     return true;
 }
 
-bool object_nearest(collision_world collision, object_slot slot, capsule probe, contact *found) {
+bool object_nearest(const collision_world *collision, object_slot slot, capsule probe,
+                    contact *found) {
     return region_overlaps(object_at(collision, slot)->box, capsule_box(&probe)) &&
-           nearest_on(&collision, slot, &probe, found);
+           nearest_on(collision, slot, &probe, found);
 }
 
-void query_set_of_object(query_set *near, collision_world collision, object_slot slot) {
+void query_set_of_object(query_set *near, const collision_world *collision, object_slot slot) {
     query_set_start(near, collision, (mesh_bvh){0});
     query_set_add(near, slot);
 }
 
 void query_set_add_around(query_set *near, vec3 centre, float radius) {
-    collision_world collision = near->collision;
+    const collision_world *collision = &near->collision;
     broadphase_span span = broadphase_span_of(centre, radius);
-    for (uint32_t first = 0; first < collision.object_count; first += BROADPHASE_GROUP) {
-        uint64_t left = collision.broadphase
-                            ? broadphase_find(&collision.broadphase[first / BROADPHASE_GROUP], span)
-                            : ~0ULL;
+    for (uint32_t first = 0; first < collision->object_count; first += BROADPHASE_GROUP) {
+        uint64_t left =
+            collision->broadphase
+                ? broadphase_find(&collision->broadphase[first / BROADPHASE_GROUP], span)
+                : ~0ULL;
         for (; left; left &= left - 1) {
             uint32_t i = first + (uint32_t)__builtin_ctzll(left);
-            if (i >= collision.object_count)
+            if (i >= collision->object_count)
                 break;
-            if (object_is_near(&collision.objects[i], centre, radius) && collision.objects[i].solid)
+            if (object_is_near(&collision->objects[i], centre, radius) &&
+                collision->objects[i].solid)
                 query_set_add(near, i + 1);
         }
     }
 }
 
-void query_set_gather(query_set *near, collision_world collision, vec3 centre, float radius,
+void query_set_gather(query_set *near, const collision_world *collision, vec3 centre, float radius,
                       grid_cache *cache) {
     query_set_start(
         near, collision,
-        grid_query(collision.baked, FILTER_FINE, region_around(centre, centre, radius), cache));
+        grid_query(collision->baked, FILTER_FINE, region_around(centre, centre, radius), cache));
     query_set_add_around(near, centre, radius);
 }
 
@@ -124,7 +127,7 @@ uint32_t query_set_stamp(const query_set *near) {
     for (uint32_t i = 0; i < near->count; i++) {
         object_slot slot = near->slots[i];
         uint32_t mixed =
-            (object_at(near->collision, slot)->moves * QUERY_SET_MAX_OBJECTS + slot) * 0x9E3779B1U;
+            (object_at(&near->collision, slot)->moves * QUERY_SET_MAX_OBJECTS + slot) * 0x9E3779B1U;
         stamp += mixed ^ mixed >> 15;
     }
     return stamp;
@@ -133,8 +136,8 @@ uint32_t query_set_stamp(const query_set *near) {
 // The ray is cast in the object's frame, so that its triangles never need moving.
 static bool sweep_on(const query_set *near, object_slot slot, const capsule_move *move,
                      mesh_hit *local) {
-    matrix frame = matrix_of(object_at(near->collision, slot)->pose);
-    mesh_bvh mesh = object_bvh(near->collision, slot);
+    matrix frame = matrix_of(object_at(&near->collision, slot)->pose);
+    mesh_bvh mesh = object_bvh(&near->collision, slot);
     capsule_move inside = {{matrix_unapply(&frame, move->from.a),
                             matrix_unapply(&frame, move->from.b), move->from.radius},
                            matrix_unapply(&frame, move->to_a),
@@ -145,7 +148,7 @@ static bool sweep_on(const query_set *near, object_slot slot, const capsule_move
 bool query_set_stops(const query_set *near, const capsule_move *move) {
     region swept = capsule_move_box(move, near->skin);
     for (uint32_t i = 0; i < near->count; i++)
-        if (region_overlaps(object_at(near->collision, near->slots[i])->box, swept) &&
+        if (region_overlaps(object_at(&near->collision, near->slots[i])->box, swept) &&
             sweep_on(near, near->slots[i], move, NULL))
             return true;
     return bvh_sweep_move(&near->statics, move, near->skin, NULL);
@@ -158,7 +161,7 @@ bool query_set_sweep_move(const query_set *near, const capsule_move *move, conta
         return stopped;
     region swept = capsule_move_box(move, near->skin);
     for (uint32_t i = 0; i < near->count; i++) {
-        const object_state *object = object_at(near->collision, near->slots[i]);
+        const object_state *object = object_at(&near->collision, near->slots[i]);
         mesh_hit hit;
         if (region_overlaps(object->box, swept) && sweep_on(near, near->slots[i], move, &hit) &&
             (!stopped || hit.t < found->hit.t)) {
@@ -174,7 +177,7 @@ bool query_set_nearest_to(const query_set *near, const capsule *probe, contact *
     bool any = bvh_nearest_to(&near->statics, probe, &found->hit);
     region reach = capsule_box(probe);
     for (uint32_t i = 0; i < near->count; i++) {
-        if (region_overlaps(object_at(near->collision, near->slots[i])->box, reach)) {
+        if (region_overlaps(object_at(&near->collision, near->slots[i])->box, reach)) {
             capsule nearer = {probe->a, probe->b, any ? found->hit.distance : probe->radius};
             any |= nearest_on(&near->collision, near->slots[i], &nearer, found);
         }
@@ -189,8 +192,8 @@ unsigned query_set_line(const query_set *near, vec3 origin, vec3 direction, floa
     found[0] = (contact){hits[0], 0};
     found[1] = (contact){hits[1], 0};
     for (uint32_t i = 0; i < near->count; i++) {
-        pose frame = object_at(near->collision, near->slots[i])->pose;
-        mesh_bvh mesh = object_bvh(near->collision, near->slots[i]);
+        pose frame = object_at(&near->collision, near->slots[i])->pose;
+        mesh_bvh mesh = object_bvh(&near->collision, near->slots[i]);
         unsigned nearer = bvh_line(&mesh, pose_unapply(frame, origin),
                                    quat_rotate(quat_inverse(frame.rotation), direction),
                                    found[0].hit.distance, found[1].hit.distance, hits);
@@ -206,8 +209,8 @@ bool query_set_overlaps(const query_set *near, capsule probe) {
     if (bvh_overlaps(&near->statics, probe))
         return true;
     for (uint32_t i = 0; i < near->count; i++) {
-        const object_state *object = object_at(near->collision, near->slots[i]);
-        mesh_bvh mesh = object_bvh(near->collision, near->slots[i]);
+        const object_state *object = object_at(&near->collision, near->slots[i]);
+        mesh_bvh mesh = object_bvh(&near->collision, near->slots[i]);
         if (object_is_reached(object, probe) &&
             bvh_overlaps(&mesh, capsule_in(object->pose, probe)))
             return true;

@@ -101,8 +101,8 @@ static inline vec3 capsule_nearest(capsule shape, vec3 point) {
     return vec_mad(shape.a, along, clamp_f(share, 0, 1));
 }
 
-static inline object_state *object_at(collision_world collision, object_slot slot) {
-    return &collision.objects[slot - 1];
+static inline object_state *object_at(const collision_world *collision, object_slot slot) {
+    return &collision->objects[slot - 1];
 }
 
 // Both go by its bounding sphere.
@@ -116,12 +116,12 @@ static inline bool object_is_reached(const object_state *object, capsule probe) 
 }
 
 // No id for no slot.
-static inline object_id object_id_of(collision_world collision, object_slot slot) {
+static inline object_id object_id_of(const collision_world *collision, object_slot slot) {
     return slot ? object_at(collision, slot)->id : 0;
 }
 
 // The slot of the object with this id, or 0.
-object_slot object_find(collision_world collision, object_id id);
+object_slot object_find(const collision_world *collision, object_id id);
 
 // Whether it would fall, or give way to a push.
 static inline bool object_is_free(const object_state *object) {
@@ -150,35 +150,39 @@ static inline object_slot carrier_slot(carrier_ref carrier) {
     return (object_slot)carrier;
 }
 
-static inline const object_model *object_model_of(collision_world collision, object_slot slot) {
-    return baked_model(collision.baked, object_at(collision, slot)->model);
+static inline const object_model *object_model_of(const collision_world *collision,
+                                                  object_slot slot) {
+    return baked_model(collision->baked, object_at(collision, slot)->model);
 }
 
 // Whether one of these names is the object's, or its model's.
-bool object_is_named(collision_world collision, object_slot slot, baked_run names);
+bool object_is_named(const collision_world *collision, object_slot slot, baked_run names);
 
-static inline const object_shape *object_shape_of(collision_world collision, object_slot slot) {
-    return baked_shape(collision.baked, object_at(collision, slot)->shape);
+static inline const object_shape *object_shape_of(const collision_world *collision,
+                                                  object_slot slot) {
+    return baked_shape(collision->baked, object_at(collision, slot)->shape);
 }
 
 // The pose of an object, or (0) of the static scene.
-INLINE_IF_NATIVE pose object_frame(collision_world collision, object_slot slot) {
+INLINE_IF_NATIVE pose object_frame(const collision_world *collision, object_slot slot) {
     return slot ? object_at(collision, slot)->pose : POSE_IDENTITY;
 }
 
-INLINE_IF_NATIVE mesh_bvh object_bvh(collision_world collision, object_slot slot) {
-    return baked_bvh(collision.baked, object_shape_of(collision, slot)->root);
+INLINE_IF_NATIVE mesh_bvh object_bvh(const collision_world *collision, object_slot slot) {
+    return baked_bvh(collision->baked, object_shape_of(collision, slot)->root);
 }
 
 // Its parts come along.
-void object_move(collision_world collision, object_slot slot, pose to);
+void object_move(const collision_world *collision, object_slot slot, pose to);
 
 // As bvh_nearest, for one object and in scene space. With no `found`, as bvh_overlaps.
-bool object_nearest(collision_world collision, object_slot slot, capsule probe, contact *found);
+bool object_nearest(const collision_world *collision, object_slot slot, capsule probe,
+                    contact *found);
 
 // Begins with these triangles and no object.
-static inline void query_set_start(query_set *near, collision_world collision, mesh_bvh statics) {
-    near->collision = collision;
+static inline void query_set_start(query_set *near, const collision_world *collision,
+                                   mesh_bvh statics) {
+    near->collision = *collision;
     near->statics = statics;
     near->skin = FINE_SKIN;
     near->count = 0;
@@ -193,10 +197,10 @@ static inline bool query_set_is_empty(const query_set *near) {
 }
 
 // One object and nothing else.
-void query_set_of_object(query_set *near, collision_world collision, object_slot slot);
+void query_set_of_object(query_set *near, const collision_world *collision, object_slot slot);
 
 // Collects what lies within `radius` of `centre`.
-void query_set_gather(query_set *near, collision_world collision, vec3 centre, float radius,
+void query_set_gather(query_set *near, const collision_world *collision, vec3 centre, float radius,
                       grid_cache *cache);
 
 // Adds only the objects there.

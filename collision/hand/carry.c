@@ -102,7 +102,7 @@ static void slide_through_fingers(const hand_context *context, pose aimed) {
             continue;
         pose shared = pose_relative(hold_target(hand), aimed);
         hand->grasp.untested +=
-            object_travel(context->collision, hand->holding, hand->grasp.shared, shared);
+            object_travel(&context->collision, hand->holding, hand->grasp.shared, shared);
         hand->grasp.shared = shared;
         if (light)
             hold_ask_for(hand, aimed);
@@ -128,7 +128,7 @@ static pose aim(const hand_context *context, hand_side side, float dt) {
 static float move_with_hands(const hand_context *context, hand_side side, object_slot slot,
                              float change, bool slipping) {
     object_slot held = context->hands[side].holding;
-    pose start = object_at(context->collision, slot)->pose;
+    pose start = object_at(&context->collision, slot)->pose;
     capsule links[HAND_SIDES * HAND_JOINTS];
     joint_obstacles obstacles = {.attached = links, .slipping = slipping};
     for (hand *hand = context->hands; hand < context->hands + HAND_SIDES; hand++) {
@@ -141,10 +141,10 @@ static float move_with_hands(const hand_context *context, hand_side side, object
     for (hand *hand = context->hands; made != 0 && hand < context->hands + HAND_SIDES; hand++) {
         if (hand->holding != held)
             continue;
-        pose moved = object_at(context->collision, slot)->pose;
+        pose moved = object_at(&context->collision, slot)->pose;
         pose frame =
-            joint_hand_frame(joint_of(context->collision, slot), start, moved, made, slipping);
-        pose at = object_at(context->collision, held)->pose;
+            joint_hand_frame(joint_of(&context->collision, slot), start, moved, made, slipping);
+        pose at = object_at(&context->collision, held)->pose;
         hand->proxy.form.palm =
             slipping ? hold_palm(hand, frame)
                      : pose_shifted(hold_palm(hand, at), vec_sub(frame.position, moved.position));
@@ -154,7 +154,7 @@ static float move_with_hands(const hand_context *context, hand_side side, object
     return made;
 }
 
-bool carry_can_slip(collision_world collision, object_slot slot) {
+bool carry_can_slip(const collision_world *collision, object_slot slot) {
     const joint_def *joint = joint_of(collision, slot);
     const object_shape *shape = object_shape_of(collision, slot);
     if (joint->slides || object_at(collision, slot)->first_child)
@@ -175,15 +175,15 @@ static void turn_joint(const hand_context *context, hand_side side) {
     for (hand *hand = context->hands; hand < context->hands + HAND_SIDES; hand++) {
         if (hand->holding != slot || !hand->guiding)
             continue;
-        float lead = joint_lead(context->collision, slot, hand->grip, hold_goal(hand));
-        hand->lead = joint_unwrap(joint_of(context->collision, slot), lead, hand->lead);
+        float lead = joint_lead(&context->collision, slot, hand->grip, hold_goal(hand));
+        hand->lead = joint_unwrap(joint_of(&context->collision, slot), lead, hand->lead);
         leads += hand->lead;
         guides++;
     }
     float change = leads / guides;
     float made = move_with_hands(context, side, slot, change, false);
     // A whole hand has no space to go round among the bolts of a flange, and needs none.
-    if (abs_f(change - made) > SLIP_PLAY && carry_can_slip(context->collision, slot))
+    if (abs_f(change - made) > SLIP_PLAY && carry_can_slip(&context->collision, slot))
         made += move_with_hands(context, side, slot, change - made, true);
     for (hand *hand = context->hands; hand < context->hands + HAND_SIDES; hand++)
         hand->lead -= hand->holding == slot ? made : 0;
@@ -193,7 +193,7 @@ static void turn_joint(const hand_context *context, hand_side side) {
 // trolley and its bridge along.
 static void pull_joints_above(const hand_context *context, hand_side side) {
     hand *hand = &context->hands[side];
-    collision_world collision = context->collision;
+    const collision_world *collision = &context->collision;
     const object_state *held = held_object(context, hand);
     for (object_slot slot = held->parent; slot; slot = object_at(collision, slot)->parent) {
         const object_state *above = object_at(collision, slot);
@@ -222,16 +222,16 @@ static proxy_load load_of(const hand *hand) {
 // that it drags.
 static pose constrain(const hand_context *context, hand_side side, pose goal, float dt) {
     hand *leader = &context->hands[side];
-    if (!weight_is_too_much(context->collision, leader->holding)) {
+    if (!weight_is_too_much(&context->collision, leader->holding)) {
         goal = tool_aim(context, side, goal, dt);
         leader->works_on = leader->engagement.joint;
         return leader->works_on
                    ? goal
-                   : socket_guide(context->collision, leader->holding, goal, &leader->works_on);
+                   : socket_guide(&context->collision, leader->holding, goal, &leader->works_on);
     }
     tool_disengage(context, side);
     pose now = held_object(context, leader)->pose;
-    return weight_drag(context->collision, leader->holding,
+    return weight_drag(&context->collision, leader->holding,
                        vec_sub(pose_apply(goal, leader->grip), pose_apply(now, leader->grip)),
                        hold_is_shared(context, side) ? goal.rotation : now.rotation, dt,
                        &context->caches[side].statics);
@@ -240,7 +240,7 @@ static pose constrain(const hand_context *context, hand_side side, pose goal, fl
 // A screw that is held to its hole and turned inward goes onto its thread, with no need to let go.
 static void catch_thread(const hand_context *context, hand_side side, pose before, pose goal) {
     hand *hand = &context->hands[side];
-    collision_world collision = context->collision;
+    const collision_world *collision = &context->collision;
     const joint_def *joint = joint_of(collision, hand->holding);
     if (!joint->comes_out || joint->tools.count > 0 || hand->engagement.joint)
         return;
@@ -282,12 +282,12 @@ static void carry_loose(const hand_context *context, hand_side side, hand_form *
     target->palm = hold_palm(leader, constrain(context, side, goal, dt));
     load.passed = leader->engagement.joint;
     target->palm.rotation = quat_unit(target->palm.rotation);
-    proxy_step(&leader->proxy, &context->caches[side], context->collision, target, &load);
+    proxy_step(&leader->proxy, &context->caches[side], &context->collision, target, &load);
     leader->moved = leader->holding;
     if (follower)
         follower->proxy.form.palm = hold_palm(follower, object->pose);
     if (object->overlap != OVERLAP_NONE) {
-        overlap now = object_overlap(context->collision, leader->holding, object->pose,
+        overlap now = object_overlap(&context->collision, leader->holding, object->pose,
                                      &context->caches[side].statics);
         object->overlap = now < object->overlap ? now : object->overlap;
     }
@@ -300,10 +300,10 @@ bool carry_draws_out(const hand_context *context, hand_side side) {
     const hand *hand = &context->hands[side];
     const object_state *object = held_object(context, hand);
     if (!hand->carrying || !object->joint || object->fastened ||
-        !joint_is_at_exit(context->collision, hand->holding))
+        !joint_is_at_exit(&context->collision, hand->holding))
         return false;
     joint_strain strain =
-        joint_strain_of(joint_of(context->collision, hand->holding), hand->grip,
+        joint_strain_of(joint_of(&context->collision, hand->holding), hand->grip,
                         pose_unapply(object->pose, pose_apply(hold_goal(hand), hand->grip)));
     return hand->lead > OUT_TURN || strain.along > OUT_ALONG || strain.across > OUT_ACROSS;
 }
@@ -319,9 +319,9 @@ bool carry_keep_up(const hand_context *context, hand_side side) {
     if (way < FINE_SKIN / 4)
         return true;
     query_set near;
-    query_set_gather(&near, context->collision, moved.palm.position, way + 2 * HAND_SPAN,
+    query_set_gather(&near, &context->collision, moved.palm.position, way + 2 * HAND_SPAN,
                      &context->caches[side].statics);
-    query_set_remove_parts(&near, assembly_root(context->collision, hand->holding));
+    query_set_remove_parts(&near, assembly_root(&context->collision, hand->holding));
     for (int link = 0; object->joint && link < HAND_JOINTS; link++) {
         capsule end = form_link(&moved, link);
         if (query_set_stops(&near,
@@ -353,5 +353,5 @@ void carry_step(const hand_context *context, hand_side side, hand_form *target, 
     }
     target->palm = hand->proxy.form.palm; // It went with the object, and only fingers are left.
     proxy_load load = load_of(hand);
-    proxy_step(&hand->proxy, &context->caches[side], context->collision, target, &load);
+    proxy_step(&hand->proxy, &context->caches[side], &context->collision, target, &load);
 }

@@ -23,4 +23,4 @@ float carry_closeness(const hand hands[HAND_SIDES]);
 
 // Whether a jointed object is a screw or a knob that could turn in fingers that stay where they
 // are.
-bool carry_can_slip(collision_world collision, object_slot slot);
+bool carry_can_slip(const collision_world *collision, object_slot slot);

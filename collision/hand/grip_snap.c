@@ -111,7 +111,7 @@ static bool depenetrate_hand(hand_form *form, const mesh_bvh *mesh, const vec3 s
 }
 
 static pose object_pose(const snap_context *context) {
-    return object_at(context->collision, context->hand->part)->pose;
+    return object_at(&context->collision, context->hand->part)->pose;
 }
 
 // Only the part that the hand holds lets it through.
@@ -119,11 +119,11 @@ static bool way_is_free(const snap_context *context, const hand_form *to) {
     const proxy *from = &context->hand->proxy;
     capsule way = {from->form.palm.position, to->palm.position, FINE_SKIN};
     // Deep inside a large object, a hand would meet none of its triangles either.
-    if (object_nearest(context->collision, context->hand->part, way, NULL) &&
+    if (object_nearest(&context->collision, context->hand->part, way, NULL) &&
         !proxy_ignores(from, context->hand->part))
         return false;
     query_set near;
-    query_set_gather(&near, context->collision, way.a, 2 * HAND_SPAN + vec_distance(way.a, way.b),
+    query_set_gather(&near, &context->collision, way.a, 2 * HAND_SPAN + vec_distance(way.a, way.b),
                      &context->cache->statics);
     query_set_remove(&near, context->hand->part);
     for (int i = 0; i < PROXY_MAX_IGNORED; i++)
@@ -140,7 +140,7 @@ static bool way_is_free(const snap_context *context, const hand_form *to) {
 static void move_toward(const snap_context *context, const hand_form *target, object_slot load) {
     proxy *proxy = &context->hand->proxy;
     proxy->pressing = false;
-    proxy_step(proxy, context->cache, context->collision, target,
+    proxy_step(proxy, context->cache, &context->collision, target,
                &(proxy_load){.object = load, .part = load});
     proxy->pressing = false;
 }
@@ -160,7 +160,7 @@ static bool snap_to(const snap_context *context, pose palm, const vec3 shape[HAN
     hand_form snapped = proxy->form;
     snapped.palm = palm;
     __builtin_memcpy(snapped.shape, shape, sizeof snapped.shape);
-    mesh_bvh mesh = object_bvh(context->collision, context->hand->part);
+    mesh_bvh mesh = object_bvh(&context->collision, context->hand->part);
     if (!depenetrate_hand(&snapped, &mesh, proxy->form.shape, context->side))
         return false;
     snapped.palm = pose_compose(object_pose(context), snapped.palm);
@@ -221,7 +221,7 @@ static void move_up_to_object(const snap_context *context) {
     vec3 tips =
         vec_lerp(form_link(&proxy->form, THUMB_TIP).b, form_link(&proxy->form, INDEX_TIP).b, 0.5F);
     contact found;
-    if (!object_nearest(context->collision, context->hand->part, (capsule){tips, tips, HAND_SPAN},
+    if (!object_nearest(&context->collision, context->hand->part, (capsule){tips, tips, HAND_SPAN},
                         &found))
         return;
     hand_form target = proxy->form;

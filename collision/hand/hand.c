@@ -23,7 +23,7 @@ static pose follow(const hand_context *context, hand_side side, hand_form target
         proxy_load load = {.object = 0};
         int pushes = 0;
         do
-            proxy_step(&hand->proxy, &context->caches[side], context->collision, &target, &load);
+            proxy_step(&hand->proxy, &context->caches[side], &context->collision, &target, &load);
         while (pushes++ < MOST_PUSHES && push_joint(context, side, &target));
     }
     if (!hand->push.object)
@@ -75,7 +75,7 @@ static void move_hand(const hand_context *context, hand_side side, const hand_fo
     hand *hand = &context->hands[side];
     if (hand->handhold.held && handhold_keep(context, side, *target))
         return;
-    pose before = object_frame(context->collision, hand->holding);
+    pose before = object_frame(&context->collision, hand->holding);
     if (recovery_lets_follow(context, side, change))
         recovery_note_aim(context, side, follow(context, side, *target, dt));
     recovery_resolve(context, side, target, before, change, dt);
@@ -111,7 +111,7 @@ void hands_step(const hand_context *context, const hand_input inputs[HAND_SIDES]
     const hand *right = &context->hands[HAND_RIGHT];
     bool on_left_load =
         right->holding != context->hands[HAND_LEFT].holding &&
-        assembly_has(context->collision, context->hands[HAND_LEFT].holding, right->holding);
+        assembly_has(&context->collision, context->hands[HAND_LEFT].holding, right->holding);
     hand_side side = right->carrying && !on_left_load ? HAND_RIGHT : HAND_LEFT;
     for (int turn = 0; turn < HAND_SIDES; turn++, side = !side) {
         const hand *hand = &context->hands[side];

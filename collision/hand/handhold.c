@@ -60,7 +60,7 @@ static bool find_with_fingers(const hand_context *context, const hand *hand, vec
         bend_of(&hand->tracker.form) < HOLDING_BEND)
         return false;
     query_set near;
-    climbables_gather(&near, context->collision, hollow, HAND_SPAN);
+    climbables_gather(&near, &context->collision, hollow, HAND_SPAN);
     return find_under_fingers(hand, &near, !closing, found);
 }
 
@@ -72,7 +72,7 @@ static bool find_with_controller(const hand_context *context, hand_side side, ve
         return false;
     vec3 grip = pose_apply(hand->target_palm, skeleton_palm_hollow(side));
     query_set near;
-    climbables_gather(&near, context->collision, hollow, GRASP_LAG + CONTROLLER_REACH);
+    climbables_gather(&near, &context->collision, hollow, GRASP_LAG + CONTROLLER_REACH);
     return query_set_nearest(&near, (capsule){hollow, hollow, CONTROLLER_REACH}, found) ||
            (vec_distance(hollow, grip) <= GRASP_LAG &&
             query_set_nearest(&near, (capsule){grip, grip, CONTROLLER_REACH}, found)) ||
@@ -80,7 +80,7 @@ static bool find_with_controller(const hand_context *context, hand_side side, ve
 }
 
 static void step_proxy(const hand_context *context, hand_side side, const hand_form *target) {
-    proxy_step(&context->hands[side].proxy, &context->caches[side], context->collision, target,
+    proxy_step(&context->hands[side].proxy, &context->caches[side], &context->collision, target,
                &(proxy_load){.object = 0});
 }
 
@@ -94,7 +94,7 @@ void handhold_seek(const hand_context *context, hand_side side, const hand_form 
     contact found;
     if (!(hand->grasp.controller ? find_with_controller(context, side, hollow, &found)
                                  : find_with_fingers(context, hand, hollow, &found)) ||
-        !climbable_is_in_sight(context->collision,
+        !climbable_is_in_sight(&context->collision,
                                hand->grasp.controller
                                    ? form_link(form, MIDDLE_KNUCKLE).b
                                    : vec_mad(found.hit.point, found.hit.normal, found.hit.distance),
@@ -106,7 +106,7 @@ void handhold_seek(const hand_context *context, hand_side side, const hand_form 
         step_proxy(context, side, &onto);
         hand->grasp.intent.squeeze_fresh = 0;
     }
-    pose frame = object_frame(context->collision, found.object);
+    pose frame = object_frame(&context->collision, found.object);
     hand->handhold = (handhold){.held = true,
                                 .object = found.object,
                                 .palm = pose_relative(frame, form->palm),
@@ -128,10 +128,10 @@ void handhold_track(hand *hand) {
 
 bool handhold_keep(const hand_context *context, hand_side side, hand_form target) {
     hand *hand = &context->hands[side];
-    pose frame = object_frame(context->collision, hand->handhold.object);
+    pose frame = object_frame(&context->collision, hand->handhold.object);
     vec3 point = pose_apply(frame, hand->handhold.point);
     query_set near;
-    climbables_gather(&near, context->collision, point, SURFACE_RANGE);
+    climbables_gather(&near, &context->collision, point, SURFACE_RANGE);
     if (vec_distance(point, context->head) > context->collision.baked->walk.reach + 2 * HAND_SPAN ||
         !query_set_overlaps(&near, (capsule){point, point, SURFACE_RANGE})) {
         handhold_release(hand);

@@ -81,8 +81,8 @@ static vec3 throw_between(const hand hands[HAND_SIDES], quat rig_rotation) {
 }
 
 static void slow_by_weight(const hand_context *context, object_slot slot, uint32_t hands) {
-    object_state *object = object_at(context->collision, slot);
-    float share = weight_throw(context->collision, slot, hands);
+    object_state *object = object_at(&context->collision, slot);
+    float share = weight_throw(&context->collision, slot, hands);
     object->velocity = vec_scale(object->velocity, share);
     object->spin = vec_scale(object->spin, share);
 }
@@ -135,7 +135,7 @@ void hold_release(const hand_context *context, hand_side side, event_reason reas
 
 // The middle of the part of the object that the fingers are around; only two may touch it yet. With
 // a controller, it is the part nearest to the thing that the user really holds.
-static vec3 find_grip(const hand *hand, hand_side side, collision_world collision,
+static vec3 find_grip(const hand *hand, hand_side side, const collision_world *collision,
                       object_slot slot) {
     const hand_form *form = &hand->proxy.form;
     pose frame = object_at(collision, slot)->pose;
@@ -153,12 +153,12 @@ static vec3 find_grip(const hand *hand, hand_side side, collision_world collisio
 
 // What a hand on this part can have now, or 0. Users share what is too heavy for one hand.
 static object_slot available_through(const hand_context *context, object_slot part) {
-    object_slot slot = pick_movable(context->collision, part);
-    const object_state *object = slot ? object_at(context->collision, slot) : NULL;
+    object_slot slot = pick_movable(&context->collision, part);
+    const object_state *object = slot ? object_at(&context->collision, slot) : NULL;
     if (!object || !object->holder || object->holder == context->user)
         return slot;
     bool joins = !object->joint && object->hand_count < OBJECT_MOST_HOLDERS &&
-                 weight_share(context->collision, slot, 1) > 1;
+                 weight_share(&context->collision, slot, 1) > 1;
     return joins ? slot : 0;
 }
 
@@ -166,7 +166,7 @@ static object_slot available_through(const hand_context *context, object_slot pa
 static void take_loose(const hand_context *context, hand_side side) {
     object_slot slot = context->hands[side].holding;
     hold_unseat(context, side, slot);
-    depenetrate(context->collision, slot, &context->caches[side].statics);
+    depenetrate(&context->collision, slot, &context->caches[side].statics);
 }
 
 void hold_take_off(const hand_context *context, hand_side side) {
@@ -184,7 +184,7 @@ void hold_take_off(const hand_context *context, hand_side side) {
 
 static void take_if_free(const hand_context *context, hand_side side) {
     hand *hand = &context->hands[side];
-    collision_world collision = context->collision;
+    const collision_world *collision = &context->collision;
     hand->holding = available_through(context, hand->waiting);
     if (!hand->holding)
         return;
@@ -222,7 +222,7 @@ static void take_if_free(const hand_context *context, hand_side side) {
     hand->proxy.pressing = false; // It pressed on what now moves with it.
 }
 
-static bool still_near(const hand *hand, collision_world collision) {
+static bool still_near(const hand *hand, const collision_world *collision) {
     capsule reach = form_link(&hand->proxy.form, INDEX_TIP);
     reach.a = form_link(&hand->proxy.form, THUMB_TIP).b;
     reach.radius = GRASP_PENDING_RANGE + (hand->grasp.controller ? CONTROLLER_REACH : 0);
@@ -231,7 +231,7 @@ static bool still_near(const hand *hand, collision_world collision) {
 
 void hold_claim(const hand_context *context, hand_side side) {
     hand *hand = &context->hands[side];
-    if (hand->waiting && !still_near(hand, context->collision))
+    if (hand->waiting && !still_near(hand, &context->collision))
         hold_release(context, side, REASON_NONE);
     if (hand->waiting && available_through(context, hand->waiting) &&
         pick_is_in_sight(context, side, hand->waiting))
@@ -248,10 +248,10 @@ static void seek(const hand_context *context, hand_side side) {
         take_if_free(context, side);
     if (!hand->waiting)
         return;
-    object_slot held = pick_movable(context->collision, hand->waiting);
-    event_reason reason = held                                                   ? REASON_HELD
-                          : object_at(context->collision, hand->waiting)->locked ? REASON_LOCKED
-                                                                                 : REASON_FASTENED;
+    object_slot held = pick_movable(&context->collision, hand->waiting);
+    event_reason reason = held                                                    ? REASON_HELD
+                          : object_at(&context->collision, hand->waiting)->locked ? REASON_LOCKED
+                                                                                  : REASON_FASTENED;
     emit(context, EVENT_REFUSED, side, held ? held : hand->waiting, reason);
 }
 
@@ -270,7 +270,7 @@ static bool is_put_down(const hand_context *context, hand_side side) {
             ? PUTTING_DOWN_OPENING + PUTTING_DOWN_NOISE * smoothing_noise(&grasp->smoothing)
             : PUTTING_DOWN_SUNK_OPENING;
     return grasp_opening(grasp) > enough && !hold_follows_object(context, hand) &&
-           weight_is_borne(context->collision, hand->holding, SUPPORT_DISTANCE,
+           weight_is_borne(&context->collision, hand->holding, SUPPORT_DISTANCE,
                            &context->caches[side].statics);
 }
 
@@ -300,9 +300,9 @@ static bool stays_unmoved(const grasp *grasp, pose palm, const object_state *obj
 static pose follow_on_part(const hand_context *context, hand *hand, pose in_palm, float dt) {
     const hand_form *tracked = &hand->tracker.form;
     if (hand->part == hand->holding)
-        return grasp_follow(&hand->grasp, tracked, context->collision, hand->part, in_palm, dt);
-    pose part = assembly_pose(context->collision, hand->holding, POSE_IDENTITY, hand->part);
-    pose motion = grasp_follow(&hand->grasp, tracked, context->collision, hand->part,
+        return grasp_follow(&hand->grasp, tracked, &context->collision, hand->part, in_palm, dt);
+    pose part = assembly_pose(&context->collision, hand->holding, POSE_IDENTITY, hand->part);
+    pose motion = grasp_follow(&hand->grasp, tracked, &context->collision, hand->part,
                                pose_compose(in_palm, part), dt);
     return pose_equal(motion, POSE_IDENTITY)
                ? motion
@@ -322,7 +322,7 @@ static pose follow_fingers(const hand_context *context, hand_side side, float dt
     grasp->unmoved = grasp->unmoved && !shared && stays_unmoved(grasp, palm, object);
     if (grasp->unmoved) {
         pose lying = pose_relative(palm, object->pose);
-        grasp->untested += object_travel(context->collision, hand->holding, in_grip, lying);
+        grasp->untested += object_travel(&context->collision, hand->holding, in_grip, lying);
         in_grip = lying;
     }
     pose motion = follow_on_part(context, hand, shared ? grasp->shared : in_grip, dt);
@@ -367,7 +367,7 @@ static void track_fingers(const hand_context *context, hand_side side, float dt)
 void hold_track(const hand_context *context, hand_side side, const hand_input *input, float dt) {
     hand *hand = &context->hands[side];
     grasp_track(&hand->grasp, &hand->tracker.form, input, dt);
-    if (!assembly_has(context->collision, hand->holding, hand->part)) // It has been taken off.
+    if (!assembly_has(&context->collision, hand->holding, hand->part)) // It has been taken off.
         hand->part = hand->holding;
     if (hand->holding && !hand->grasp.controller) {
         track_fingers(context, side, dt);
@@ -396,7 +396,7 @@ static void part_palms(const hand_context *context, pose aimed) {
         hold_release(context, keeps[HAND_LEFT] ? HAND_RIGHT : HAND_LEFT, REASON_OPENED);
     if (keeps[HAND_LEFT] || keeps[HAND_RIGHT])
         return;
-    object_state *state = object_at(context->collision, slot);
+    object_state *state = object_at(&context->collision, slot);
     bool held_back = vec_distance(aimed.position, state->pose.position) > THROW_MOST_LAG;
     hold_release(context, HAND_LEFT, REASON_OPENED);
     if (state->hand_count > 0)

@@ -18,7 +18,7 @@ bool palm_is_solid(const hand *hand) {
            (hand->tracked || (hand->proxy.has_riders && hand->lost_seconds < MISSED_SECONDS));
 }
 
-bool palm_is_under(const hand_form *form, collision_world collision, object_slot slot) {
+bool palm_is_under(const hand_form *form, const collision_world *collision, object_slot slot) {
     const object_state *state = object_at(collision, slot);
     for (int link = 0; link < HAND_JOINTS; link++) {
         capsule bone = form_link(form, link);
@@ -33,7 +33,7 @@ bool palm_is_under(const hand_form *form, collision_world collision, object_slot
     return false;
 }
 
-static bool can_move(collision_world collision, object_slot slot, pose to, bool past_loose) {
+static bool can_move(const collision_world *collision, object_slot slot, pose to, bool past_loose) {
     pose from = object_at(collision, slot)->pose;
     query_set near;
     rider_gather(&near, collision, slot, from, object_travel(collision, slot, from, to) + TOUCH_ON);
@@ -46,7 +46,7 @@ static bool can_move(collision_world collision, object_slot slot, pose to, bool 
 }
 
 // A hand may be so deep in a large object that it meets none of the triangles.
-static bool is_sunk(const hand_form *form, collision_world collision, object_slot slot) {
+static bool is_sunk(const hand_form *form, const collision_world *collision, object_slot slot) {
     if (form_is_within(form, PALM_FIRM_LINKS, -OVERTAKEN_DEPTH, collision, slot))
         return true;
     vec3 middle = pose_apply(form->palm, form_palm_middle(form));
@@ -56,7 +56,7 @@ static bool is_sunk(const hand_form *form, collision_world collision, object_slo
 }
 
 // The object is raised by as much as a hand that came up from below would fall short.
-bool palm_lift_out(const hand_form *form, collision_world collision, object_slot slot) {
+bool palm_lift_out(const hand_form *form, const collision_world *collision, object_slot slot) {
     if (!is_sunk(form, collision, slot))
         return true;
     query_set one;
@@ -80,7 +80,7 @@ bool palm_lift_out(const hand_form *form, collision_world collision, object_slot
     return true;
 }
 
-bool palm_would_receive(const hand *hand, hand_side side, collision_world collision,
+bool palm_would_receive(const hand *hand, hand_side side, const collision_world *collision,
                         object_slot slot) {
     const hand_form *form = &hand->proxy.form;
     if (!palm_is_solid(hand) || vec_length(object_at(collision, slot)->velocity) > GENTLE_SPEED ||
@@ -91,7 +91,8 @@ bool palm_would_receive(const hand *hand, hand_side side, collision_world collis
             palm_is_under(form, collision, slot)); // On its back.
 }
 
-bool palm_receive(const hand *hand, hand_side side, collision_world collision, object_slot slot) {
+bool palm_receive(const hand *hand, hand_side side, const collision_world *collision,
+                  object_slot slot) {
     if (!palm_would_receive(hand, side, collision, slot) ||
         !palm_lift_out(&hand->proxy.form, collision, slot))
         return false;
@@ -114,7 +115,7 @@ void palm_begin_step(const hand_context *context, palm_before before[HAND_SIDES]
 }
 
 // Only what its user could have drawn in to the chest comes along, so nothing leaves a cage.
-static void bring_afar(collision_world collision, proxy *proxy, pose from, vec3 chest) {
+static void bring_afar(const collision_world *collision, proxy *proxy, pose from, vec3 chest) {
     pose to = proxy->form.palm;
     for (object_slot slot = 0; (slot = riders_next(collision, proxy->carrier, slot));) {
         const object_state *object = object_at(collision, slot);
@@ -128,8 +129,8 @@ static void bring_afar(collision_world collision, proxy *proxy, pose from, vec3 
 
 // An upturned hand that has let go and moved on in one step would have taken the object along. It
 // goes back, and does so in the next.
-static void stay_under(hand *hand, hand_side side, collision_world collision, object_slot slot,
-                       const palm_before *before) {
+static void stay_under(hand *hand, hand_side side, const collision_world *collision,
+                       object_slot slot, const palm_before *before) {
     proxy *proxy = &hand->proxy;
     if (proxy->restarted || !proxy_faces_up(proxy, side) ||
         !palm_would_receive(hand, side, collision, slot) ||
@@ -142,7 +143,7 @@ static void stay_under(hand *hand, hand_side side, collision_world collision, ob
 
 static void lay_on_a_hand(const hand_context *context, const step_event *release,
                           const palm_before *before) {
-    collision_world collision = context->collision;
+    const collision_world *collision = &context->collision;
     object_slot slot = release->slot;
     if (release->reason != REASON_OPENED || !object_is_free(object_at(collision, slot)))
         return;
@@ -167,7 +168,7 @@ void palm_end_step(const hand_context *context, const palm_before before[HAND_SI
         proxy->has_riders = proxy->has_riders && palm_is_solid(&context->hands[side]);
         if (proxy->has_riders && proxy->restarted &&
             !pose_equal(before[side].form.palm, proxy->form.palm))
-            bring_afar(context->collision, proxy, before[side].form.palm, chest);
+            bring_afar(&context->collision, proxy, before[side].form.palm, chest);
     }
     const event_list *events = context->events;
     for (const step_event *event = events->items; event < events->items + events->count; event++)

@@ -17,18 +17,19 @@
 bool palm_is_solid(const hand *hand);
 
 // Whether the middle of the object is a little way straight above the hand.
-bool palm_is_under(const hand_form *form, collision_world collision, object_slot slot);
+bool palm_is_under(const hand_form *form, const collision_world *collision, object_slot slot);
 
 // Raises an object out of a hand that it is in. Returns false if there is no space for that.
-bool palm_lift_out(const hand_form *form, collision_world collision, object_slot slot);
+bool palm_lift_out(const hand_form *form, const collision_world *collision, object_slot slot);
 
 // Whether the hand is placed to bear an object that has just been let go, and that was not thrown.
-bool palm_would_receive(const hand *hand, hand_side side, collision_world collision,
+bool palm_would_receive(const hand *hand, hand_side side, const collision_world *collision,
                         object_slot slot);
 
 // If so, takes away the object's velocity, and lifts it out of the hand if it was put into it.
 // Returns false if not, or if there is no space for that.
-bool palm_receive(const hand *hand, hand_side side, collision_world collision, object_slot slot);
+bool palm_receive(const hand *hand, hand_side side, const collision_world *collision,
+                  object_slot slot);
 
 // A hand as it was before a step.
 typedef struct {

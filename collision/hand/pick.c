@@ -28,33 +28,33 @@ typedef struct {
     object_slot object;
 } candidate;
 
-bool pick_joint_obeys(collision_world collision, object_slot slot) {
+bool pick_joint_obeys(const collision_world *collision, object_slot slot) {
     const object_state *object = object_at(collision, slot);
     const joint_def *joint = joint_of(collision, slot);
     return object->joint && !object->locked && !object->fastened && !joint->powered &&
            joint->tools.count == 0;
 }
 
-static bool is_movable(collision_world collision, object_slot slot) {
+static bool is_movable(const collision_world *collision, object_slot slot) {
     const object_state *object = object_at(collision, slot);
     return !object->locked && !object->fastened &&
            (!object->joint || pick_joint_obeys(collision, slot) ||
             joint_is_at_exit(collision, slot));
 }
 
-object_slot pick_movable(collision_world collision, object_slot part) {
+object_slot pick_movable(const collision_world *collision, object_slot part) {
     while (part && !is_movable(collision, part))
         part = object_at(collision, part)->parent;
     return part;
 }
 
 // The lower, the more likely it is what the user meant.
-static int rank_of(collision_world collision, object_slot slot) {
+static int rank_of(const collision_world *collision, object_slot slot) {
     bool jointed = object_at(collision, assembly_root(collision, slot))->joint;
     return 2 * !pick_movable(collision, slot) + jointed;
 }
 
-static bool is_free_part(collision_world collision, object_slot slot) {
+static bool is_free_part(const collision_world *collision, object_slot slot) {
     return object_at(collision, slot)->parent && is_movable(collision, slot);
 }
 
@@ -67,7 +67,7 @@ static bool in_sight(candidate candidate, vec3 from, vec3 point) {
         object_slot other = candidate.near->slots[i];
         contact found;
         if (other != candidate.object && !proxy_ignores(&candidate.hand->proxy, other) &&
-            object_nearest(candidate.near->collision, other, ray, &found))
+            object_nearest(&candidate.near->collision, other, ray, &found))
             return false;
     }
     return !bvh_overlaps(&candidate.near->statics, ray);
@@ -76,7 +76,7 @@ static bool in_sight(candidate candidate, vec3 from, vec3 point) {
 // Whether a link comes within `gap` of the object, with nothing between.
 static bool link_reaches(candidate candidate, int link, float gap) {
     contact found;
-    return form_link_nearest(&candidate.hand->proxy.form, link, gap, candidate.near->collision,
+    return form_link_nearest(&candidate.hand->proxy.form, link, gap, &candidate.near->collision,
                              candidate.object, &found) &&
            in_sight(candidate, vec_mad(found.hit.point, found.hit.normal, found.hit.distance),
                     found.hit.point);
@@ -85,14 +85,14 @@ static bool link_reaches(candidate candidate, int link, float gap) {
 // Finds the fingers that could keep the object, if any of them is `closing` or `lifting`.
 static opposition find_opposition(candidate candidate, uint32_t closing, uint32_t lifting,
                                   float uncertainty) {
-    const object_state *object = object_at(candidate.near->collision, candidate.object);
+    const object_state *object = object_at(&candidate.near->collision, candidate.object);
     // Tracked fingers sink through a door's panel, which is no way to take a door, and through
     // whatever a swipe hits.
     bool resolved = (object->joint && object->radius > GRASP_SMALL_RADIUS) ||
                     candidate.hand->tracker.pace > SWIPE_SPEED;
     const hand_form *form = resolved ? &candidate.hand->proxy.form : &candidate.hand->tracker.form;
     pose palm = resolved ? form->palm : candidate.hand->target_palm;
-    mesh_bvh mesh = object_bvh(candidate.near->collision, candidate.object);
+    mesh_bvh mesh = object_bvh(&candidate.near->collision, candidate.object);
     float range = (lifting ? LIFTING_RANGE : CLOSING_RANGE) + uncertainty * UNCERTAIN_RANGE;
     hand_contacts touches;
     contacts_start(&touches, pose_relative(object->pose, palm), form->shape, form->radii);
@@ -133,13 +133,13 @@ static bool is_in_reach(candidate candidate, uint32_t fingers) {
 static void start_grasp(candidate candidate, const opposition *found) {
     grasp_start(&candidate.hand->grasp, found);
     grasp_plan_snap(&candidate.hand->grasp,
-                    pose_relative(object_at(candidate.near->collision, candidate.object)->pose,
+                    pose_relative(object_at(&candidate.near->collision, candidate.object)->pose,
                                   candidate.hand->target_palm),
                     candidate.hand->tracker.form.shape);
 }
 
 static bool is_at_hand(candidate candidate, vec3 hollow) {
-    return object_nearest(candidate.near->collision, candidate.object,
+    return object_nearest(&candidate.near->collision, candidate.object,
                           (capsule){hollow, hollow, HAND_SPAN}, NULL);
 }
 
@@ -152,9 +152,9 @@ static bool is_outranked_soon(candidate candidate) {
     if (intent_opening(&candidate.hand->grasp.intent, FINGER_INDEX) > -STILL_CLOSING)
         return false;
     for (uint32_t i = 0; i < candidate.near->count; i++)
-        if (rank_of(candidate.near->collision, candidate.near->slots[i]) <
-                rank_of(candidate.near->collision, candidate.object) &&
-            object_nearest(candidate.near->collision, candidate.near->slots[i], pinch, NULL))
+        if (rank_of(&candidate.near->collision, candidate.near->slots[i]) <
+                rank_of(&candidate.near->collision, candidate.object) &&
+            object_nearest(&candidate.near->collision, candidate.near->slots[i], pinch, NULL))
             return true;
     return false;
 }
@@ -167,14 +167,14 @@ static object_slot pick_with_fingers(candidate candidate, uint32_t closing, uint
     for (uint32_t i = 0; i < candidate.near->count; i++) {
         candidate.object = candidate.near->slots[i];
         if (!is_at_hand(candidate, hollow) ||
-            object_is_climbable(candidate.near->collision, candidate.object))
+            object_is_climbable(&candidate.near->collision, candidate.object))
             continue;
         opposition found =
             find_opposition(candidate, closing, lifting,
                             candidate.object == other->part ? grasp_uncertainty(&other->grasp) : 0);
-        int merit = PART_FINGERS * is_free_part(candidate.near->collision, candidate.object) +
+        int merit = PART_FINGERS * is_free_part(&candidate.near->collision, candidate.object) +
                     (HAND_FINGERS + PART_FINGERS) *
-                        (LAST_RANK - rank_of(candidate.near->collision, candidate.object)) +
+                        (LAST_RANK - rank_of(&candidate.near->collision, candidate.object)) +
                     __builtin_popcount(found.fingers);
         if (found.fingers && merit > most && is_in_reach(candidate, found.fingers)) {
             best = candidate.object;
@@ -193,7 +193,7 @@ static void start_squeeze(candidate candidate, hand_side side, const mesh_hit *n
                           vec3 normal) {
     grasp *grasp = &candidate.hand->grasp;
     const hand_form *form = &candidate.hand->proxy.form;
-    pose frame = object_at(candidate.near->collision, candidate.object)->pose;
+    pose frame = object_at(&candidate.near->collision, candidate.object)->pose;
     pose palm = form->palm;
     palm.position = vec_sub(vec_mad(nearest->point, normal, -HANDLE_RADIUS),
                             quat_rotate(palm.rotation, skeleton_palm_hollow(side)));
@@ -214,19 +214,19 @@ static object_slot pick_with_controller(candidate candidate, hand_side side, vec
     float least = 0;
     for (uint32_t i = 0; i < candidate.near->count; i++) {
         candidate.object = candidate.near->slots[i];
-        if (object_is_climbable(candidate.near->collision, candidate.object))
+        if (object_is_climbable(&candidate.near->collision, candidate.object))
             continue;
         contact found;
-        if (!object_nearest(candidate.near->collision, candidate.object,
+        if (!object_nearest(&candidate.near->collision, candidate.object,
                             (capsule){grip, grip, CONTROLLER_REACH}, &found) &&
-            !object_nearest(candidate.near->collision, candidate.object,
+            !object_nearest(&candidate.near->collision, candidate.object,
                             (capsule){hollow, hollow, CONTROLLER_REACH}, &found))
             continue;
         vec3 point = found.hit.point;
         float cost =
             vec_distance(point, grip) -
-            (is_free_part(candidate.near->collision, candidate.object) ? PART_ADVANTAGE : 0) +
-            2 * GRASP_LAG * (float)rank_of(candidate.near->collision, candidate.object);
+            (is_free_part(&candidate.near->collision, candidate.object) ? PART_ADVANTAGE : 0) +
+            2 * GRASP_LAG * (float)rank_of(&candidate.near->collision, candidate.object);
         if ((!best || cost < least) && in_sight(candidate, knuckle, point)) {
             best = candidate.object;
             least = cost;
@@ -240,7 +240,7 @@ static object_slot pick_with_controller(candidate candidate, hand_side side, vec
 
 static vec3 gather(query_set *near, const hand_context *context, hand_side side) {
     vec3 hollow = pose_apply(context->hands[side].proxy.form.palm, skeleton_palm_hollow(side));
-    query_set_gather(near, context->collision, hollow, GRASP_LAG + CONTROLLER_REACH,
+    query_set_gather(near, &context->collision, hollow, GRASP_LAG + CONTROLLER_REACH,
                      &context->caches[side].statics);
     return hollow;
 }
@@ -258,7 +258,7 @@ static uint32_t pressing_fingers(const hand *hand) {
 static bool bears_something(const hand_context *context, hand_side side) {
     const proxy *proxy = &context->hands[side].proxy;
     return proxy->has_riders ||
-           (proxy_faces_up(proxy, side) && proxy_bearing_links(proxy, context->collision));
+           (proxy_faces_up(proxy, side) && proxy_bearing_links(proxy, &context->collision));
 }
 
 object_slot pick_object(const hand_context *context, hand_side side) {

@@ -10,10 +10,10 @@
 
 // What a hand on this part moves: the part, or if that is not free the nearest thing above it that
 // is. 0 when nothing is.
-object_slot pick_movable(collision_world collision, object_slot part);
+object_slot pick_movable(const collision_world *collision, object_slot part);
 
 // Whether a hand, with no tool, can move this joint both ways.
-bool pick_joint_obeys(collision_world collision, object_slot slot);
+bool pick_joint_obeys(const collision_world *collision, object_slot slot);
 
 // The object that the hand has just closed on or is starting to lift, or 0. Starts the grasp when
 // there is one.

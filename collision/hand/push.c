@@ -14,12 +14,12 @@ static vec3 velocity_at(const hand_context *context, hand_side side, object_slot
     const hand *hand = &context->hands[side];
     vec3 velocity = quat_rotate(context->rig_frame.rotation, hand->tracker.velocity);
     vec3 palm = hand->proxy.form.palm.position;
-    if (!tool || !object_at(context->collision, tool)->joint) {
+    if (!tool || !object_at(&context->collision, tool)->joint) {
         vec3 spin = quat_rotate(context->rig_frame.rotation, hand->tracker.spin);
         return vec_add(velocity, vec_cross(spin, vec_sub(point, palm)));
     }
-    vec3 at_hand = joint_rate(context->collision, tool, palm);
-    return vec_scale(joint_rate(context->collision, tool, point),
+    vec3 at_hand = joint_rate(&context->collision, tool, palm);
+    return vec_scale(joint_rate(&context->collision, tool, point),
                      vec_dot(velocity, at_hand) /
                          max_f(vec_length2(at_hand), HAND_SPAN * HAND_SPAN));
 }
@@ -28,7 +28,7 @@ static vec3 velocity_at(const hand_context *context, hand_side side, object_slot
 static push push_at(const hand_context *context, hand_side side, const contact *met,
                     object_slot tool, vec3 rest) {
     vec3 normal = met->hit.normal;
-    return (push){assembly_body(context->collision, met->object),
+    return (push){assembly_body(&context->collision, met->object),
                   tool,
                   met->hit.point,
                   normal,
@@ -36,7 +36,7 @@ static push push_at(const hand_context *context, hand_side side, const contact *
                   -vec_dot(velocity_at(context, side, tool, met->hit.point), normal)};
 }
 
-static bool can_yield(collision_world collision, object_slot slot) {
+static bool can_yield(const collision_world *collision, object_slot slot) {
     const object_state *object = object_at(collision, assembly_body(collision, slot));
     return !object->joint && !object->socket && !object->holder;
 }
@@ -47,12 +47,12 @@ static push push_of_tool(const hand_context *context, hand_side side, const hand
     const proxy *proxy = &hand->proxy;
     const object_state *tool = held_object(context, hand);
     query_set near;
-    query_set_gather(&near, context->collision, tool->centre,
-                     assembly_radius(context->collision, hand->holding) + TOUCH_ON,
+    query_set_gather(&near, &context->collision, tool->centre,
+                     assembly_radius(&context->collision, hand->holding) + TOUCH_ON,
                      &context->caches[side].statics);
     query_set_remove_riders(&near, carrier_of_object(hand->holding));
     if (hand->works_on)
-        query_set_remove_parts(&near, assembly_root(context->collision, hand->works_on));
+        query_set_remove_parts(&near, assembly_root(&context->collision, hand->works_on));
     push deepest = {.depth = 0};
     pose palm = proxy->form.palm;
     for (int i = 0; i < proxy->bearing_count; i++) {
@@ -60,8 +60,8 @@ static push push_of_tool(const hand_context *context, hand_side side, const hand
         capsule probe = {pose_apply(palm, part.a), pose_apply(palm, part.b), TOUCH_ON};
         for (uint32_t k = 0; k < near.count; k++) {
             contact met;
-            if (!can_yield(context->collision, near.slots[k]) ||
-                !object_nearest(context->collision, near.slots[k], probe, &met))
+            if (!can_yield(&context->collision, near.slots[k]) ||
+                !object_nearest(&context->collision, near.slots[k], probe, &met))
                 continue;
             vec3 wanted = pose_apply(target->palm, pose_unapply(palm, met.hit.point));
             push pressed =
@@ -82,11 +82,12 @@ static push push_of_fingers(const hand_context *context, hand_side side, const h
     push deepest = {.depth = 0};
     for (uint32_t links = proxy->touching; links; links &= links - 1) {
         int link = __builtin_ctz(links);
-        object_slot slot = assembly_body(context->collision, proxy->contacts[link].object);
-        if (!slot || !object_at(context->collision, slot)->pushable ||
-            !can_yield(context->collision, slot) || proxy_carries(proxy, context->collision, slot))
+        object_slot slot = assembly_body(&context->collision, proxy->contacts[link].object);
+        if (!slot || !object_at(&context->collision, slot)->pushable ||
+            !can_yield(&context->collision, slot) ||
+            proxy_carries(proxy, &context->collision, slot))
             continue;
-        contact at = proxy_contact(proxy, context->collision, link);
+        contact at = proxy_contact(proxy, &context->collision, link);
         presses[count] = push_at(context, side, &at, 0, link_shortfall(proxy, target, link));
         if (presses[count++].depth > deepest.depth)
             deepest = presses[count - 1];
@@ -108,10 +109,10 @@ static push push_from_below(const hand_context *context, hand_side side, const h
         return (push){.depth = 0};
     float rise = pose_apply(target->palm, form_palm_middle(target)).y -
                  pose_apply(proxy->form.palm, form_palm_middle(&proxy->form)).y - DEAD_ZONE_PALM;
-    uint32_t links = rise > PUSH_MIN_DEPTH ? proxy_bearing_links(proxy, context->collision) : 0;
+    uint32_t links = rise > PUSH_MIN_DEPTH ? proxy_bearing_links(proxy, &context->collision) : 0;
     for (; links; links &= links - 1) {
-        contact at = proxy_contact(proxy, context->collision, __builtin_ctz(links));
-        if (proxy_carries(proxy, context->collision, at.object))
+        contact at = proxy_contact(proxy, &context->collision, __builtin_ctz(links));
+        if (proxy_carries(proxy, &context->collision, at.object))
             continue;
         at.hit.normal = (vec3){0, -1, 0};
         return push_at(context, side, &at, 0, (vec3){0, rise, 0});
@@ -135,11 +136,11 @@ float push_move_joint(const hand_context *context, hand_side side, object_slot s
     hand *hand = &context->hands[side];
     obstacles.cache = &context->caches[side].statics;
     contact met = {.object = 0};
-    float made = joint_move(context->collision, slot, change, &obstacles, &met);
+    float made = joint_move(&context->collision, slot, change, &obstacles, &met);
     if (made != 0)
         hand->moved = slot;
     if (met.object) {
-        vec3 rest = vec_scale(joint_rate(context->collision, slot, met.hit.point), change - made);
+        vec3 rest = vec_scale(joint_rate(&context->collision, slot, met.hit.point), change - made);
         hand->push = push_at(context, side, &met, slot, rest);
     }
     return made;
@@ -148,12 +149,12 @@ float push_move_joint(const hand_context *context, hand_side side, object_slot s
 // How a joint gives way to a press on it, or on one of its parts; 0 if it does not.
 static float yield_of(const hand_context *context, const hand *hand, object_slot slot,
                       const mesh_hit *at) {
-    const object_state *object = object_at(context->collision, slot);
+    const object_state *object = object_at(&context->collision, slot);
     // The world learns of one object that a hand has moved, so a second waits for the next step.
-    if (!object->pushable || object->holder || !pick_joint_obeys(context->collision, slot) ||
+    if (!object->pushable || object->holder || !pick_joint_obeys(&context->collision, slot) ||
         slot == hand->spared || (hand->moved && slot != hand->moved))
         return 0;
-    vec3 rate = joint_rate(context->collision, slot, at->point);
+    vec3 rate = joint_rate(&context->collision, slot, at->point);
     float yield = -vec_dot(rate, at->normal);
     return abs_f(yield) > max_f(PUSH_MIN_SLANT * vec_length(rate), PUSH_MIN_LEVER) ? yield : 0;
 }
@@ -171,9 +172,9 @@ bool push_joint(const hand_context *context, hand_side side, const hand_form *ta
         object_slot slot = proxy->contacts[link].object;
         if (!slot || slot == hand->spared)
             continue;
-        contact at = proxy_contact(proxy, context->collision, link);
+        contact at = proxy_contact(proxy, &context->collision, link);
         float depth = -vec_dot(link_shortfall(proxy, target, link), at.hit.normal);
-        for (; slot && depth > deepest; slot = object_at(context->collision, slot)->parent) {
+        for (; slot && depth > deepest; slot = object_at(&context->collision, slot)->parent) {
             float yield = yield_of(context, hand, slot, &at.hit);
             if (yield == 0)
                 continue;

@@ -51,8 +51,8 @@ static float lag_of(const hand_context *context, hand_side side, pose at, pose g
     const hand *leader = &context->hands[side];
     vec3 palm = pose_unapply(leader->in_palm, (vec3){0, 0, 0});
     return max_f(vec_distance(pose_apply(at, palm), pose_apply(goal, palm)),
-                 vec_distance(object_centre_at(context->collision, leader->holding, at),
-                              object_centre_at(context->collision, leader->holding, goal)));
+                 vec_distance(object_centre_at(&context->collision, leader->holding, at),
+                              object_centre_at(&context->collision, leader->holding, goal)));
 }
 
 static void list_links(const hand_context *context, object_slot slot, held_links *found) {
@@ -71,7 +71,7 @@ static void list_links(const hand_context *context, object_slot slot, held_links
 // Takes the object to the user's chest, where there is most space.
 static bool bring_to_user(const hand_context *context, const recovery *recovery,
                           pathfinder *search) {
-    const object_state *object = object_at(context->collision, search->mover.object);
+    const object_state *object = object_at(&context->collision, search->mover.object);
     vec3 chest = vec_raise(context->shoulder, -CHEST_DROP);
     // What has fallen out of the world with its holder is inside nothing, and respawns with them.
     if (object->box.high.y < context->collision.baked->lowest &&
@@ -93,7 +93,7 @@ static bool can_hold_at(const hand_context *context, const held_links *hands, pa
     for (int i = 0; i < hands->palm_count; i++) {
         capsule arm = {context->shoulder, pose_apply(at, hands->palms[i]), JOINT_MAX_RADIUS};
         query_set walls;
-        query_set_of_barriers(&walls, context->collision,
+        query_set_of_barriers(&walls, &context->collision,
                               baked_statics(context->collision.baked, FILTER_FINE), arm);
         contact met;
         if (query_set_sweep(&walls, (capsule){arm.a, arm.a, arm.radius}, arm.b, arm.b, &met))
@@ -161,7 +161,7 @@ static float bring_to_hand(const hand_context *context, hand_side side, pathfind
 
 static void put(const hand_context *context, hand_side side, pose at) {
     hand *leader = &context->hands[side];
-    object_move(context->collision, leader->holding, at);
+    object_move(&context->collision, leader->holding, at);
     leader->moved = leader->holding;
     leader->push.object = 0;
     for (hand *hand = context->hands; hand < context->hands + HAND_SIDES; hand++) {
@@ -184,7 +184,7 @@ static path_result bring_back(const hand_context *context, hand_side side, pose 
     if (object->overlap == OVERLAP_SCENE)
         return PATH_NOT_FOUND;
     pathfinder search;
-    pathfind_start(&search, context->collision, leader->holding, leader->recovery.tries++,
+    pathfind_start(&search, &context->collision, leader->holding, leader->recovery.tries++,
                    EFFORT_TO_USER);
 
     // Riders are moved after the step, and sweeps place them by the pose that their carrier has.
@@ -206,7 +206,7 @@ static path_result bring_back(const hand_context *context, hand_side side, pose 
 
 static void restart(const hand_context *context, hand_side side, const hand_form *target) {
     hand *hand = &context->hands[side];
-    proxy_restart(&hand->proxy, &context->caches[side], context->collision, target, context->head,
+    proxy_restart(&hand->proxy, &context->caches[side], &context->collision, target, context->head,
                   context->shoulder);
     hand->placed = true;
     hand->recovery.seconds = 0;
@@ -237,7 +237,7 @@ static vec3 grip_goal(const hand *hand) {
 // Whether the object cannot simply be brought to the hand.
 static bool is_tied_down(const hand_context *context, const hand *hand) {
     return hold_follows_object(context, hand) ||
-           (hand->holding && weight_is_too_much(context->collision, hand->holding));
+           (hand->holding && weight_is_too_much(&context->collision, hand->holding));
 }
 
 // On a wheel the palm swings round, so it is the grip that counts. A heavy thing lags by its
@@ -289,7 +289,7 @@ static void search(const hand_context *context, hand_side side, pose before, pos
     path_result result = bring_back(context, side, before, goal, to_beat);
     if (result == PATH_NOT_FOUND) {
         recovery->wait = recovery->searched < SEARCH_SECONDS ? SEARCH_INTERVAL : HAND_STUCK_SECONDS;
-        recovery->wait *= (float)pathfind_weight(context->collision, context->hands[side].holding);
+        recovery->wait *= (float)pathfind_weight(&context->collision, context->hands[side].holding);
         recovery->searched += recovery->wait;
         return;
     }
@@ -358,7 +358,7 @@ void recovery_resolve(const hand_context *context, hand_side side, const hand_fo
     // joint it is how far a knob has turned in the hand.
     if (hand->holding &&
         !(held_object(context, hand)->joint && hand->carrying &&
-          carry_can_slip(context->collision, hand->holding)) &&
+          carry_can_slip(&context->collision, hand->holding)) &&
         vec_length2(hand->slack.position) > HAND_STUCK_DISTANCE * HAND_STUCK_DISTANCE)
         hand->slack = POSE_IDENTITY;
     if (change == RIG_JUMPED)

@@ -110,12 +110,12 @@ typedef enum {
 } rig_change;
 
 static inline object_state *held_object(const hand_context *context, const hand *hand) {
-    return object_at(context->collision, hand->holding);
+    return object_at(&context->collision, hand->holding);
 }
 
 // Takes an object out of its socket, if it is in one, as this hand's doing.
 static inline void hold_unseat(const hand_context *context, hand_side side, object_slot slot) {
-    seat left = socket_vacate(context->collision, slot);
+    seat left = socket_vacate(&context->collision, slot);
     if (left.socket)
         event_add(context->events, (step_event){.kind = EVENT_UNSOCKET,
                                                 .user = context->user,

@@ -25,7 +25,7 @@
 #define TOOTH 0.1F         // ...and this much play keeps a trembling hand from driving it.
 #define OVERTURN 3.0F      // Past its last thread, this much takes a screw out.
 
-static bool can_turn(collision_world collision, object_slot tool, object_slot slot) {
+static bool can_turn(const collision_world *collision, object_slot tool, object_slot slot) {
     const object_state *object = object_at(collision, slot);
     const joint_def *joint = joint_of(collision, slot);
     if (!object->joint || !object->solid || object->locked || object->fastened || object->holder ||
@@ -40,14 +40,14 @@ void tool_disengage(const hand_context *context, hand_side side) {
     if (!hand->engagement.joint)
         return;
     object_state *tool = held_object(context, hand);
-    tool->overlap = object_overlap(context->collision, hand->holding, tool->pose,
+    tool->overlap = object_overlap(&context->collision, hand->holding, tool->pose,
                                    &context->caches[side].statics);
     hand->engagement = (engagement){0};
     hand->lead = 0;
 }
 
 // The change of the joint's value that a tool at `at` asks for.
-static float lead_of(collision_world collision, const hand *hand, pose at) {
+static float lead_of(const collision_world *collision, const hand *hand, pose at) {
     const engagement *on = &hand->engagement;
     return joint_lead(collision, on->joint, pose_apply(on->seat, hand->grip),
                       pose_compose(at, pose_relative(on->seat, POSE_IDENTITY)));
@@ -62,7 +62,7 @@ static pose turned_by(const joint_def *joint, float change, pose at) {
 }
 
 // A hand may follow the screw as it advances, or stay at its height.
-static bool is_pulled_off(collision_world collision, const hand *hand, pose goal) {
+static bool is_pulled_off(const collision_world *collision, const hand *hand, pose goal) {
     const engagement *on = &hand->engagement;
     const joint_def *joint = joint_of(collision, on->joint);
     const object_state *object = object_at(collision, on->joint);
@@ -77,9 +77,9 @@ static bool is_pulled_off(collision_world collision, const hand *hand, pose goal
 // they are.
 static bool can_swing(const query_set *near, const hand *hand, float from, float to) {
     const engagement *on = &hand->engagement;
-    const joint_def *joint = joint_of(near->collision, on->joint);
-    pose frame = object_at(near->collision, on->joint)->pose;
-    pose now = pose_relative(frame, object_at(near->collision, hand->holding)->pose);
+    const joint_def *joint = joint_of(&near->collision, on->joint);
+    pose frame = object_at(&near->collision, on->joint)->pose;
+    pose now = pose_relative(frame, object_at(&near->collision, hand->holding)->pose);
     pose start = pose_compose(frame, turned_by(joint, from, now));
     pose end = pose_compose(frame, turned_by(joint, to, now));
     if (object_sweep(near, hand->holding, start, end, NULL, NULL))
@@ -100,7 +100,7 @@ static bool can_swing(const query_set *near, const hand *hand, float from, float
 // itself off the bolt. What is loose is pushed, and does not count.
 static float space_for(const hand_context *context, hand_side side, float change) {
     const hand *hand = &context->hands[side];
-    collision_world collision = context->collision;
+    const collision_world *collision = &context->collision;
     const object_state *tool = held_object(context, hand);
     float lever = vec_length(joint_rate(collision, hand->engagement.joint, tool->centre));
     query_set near;
@@ -129,7 +129,7 @@ static float space_for(const hand_context *context, hand_side side, float change
 pose tool_aim(const hand_context *context, hand_side side, pose goal, float dt) {
     hand *hand = &context->hands[side];
     engagement *on = &hand->engagement;
-    collision_world collision = context->collision;
+    const collision_world *collision = &context->collision;
     if (on->joint &&
         (!can_turn(collision, hand->holding, on->joint) || is_pulled_off(collision, hand, goal)))
         tool_disengage(context, side);
@@ -157,7 +157,7 @@ static float slip_of(engagement *on, float turn) {
 static void turn(const hand_context *context, hand_side side) {
     hand *hand = &context->hands[side];
     engagement *on = &hand->engagement;
-    collision_world collision = context->collision;
+    const collision_world *collision = &context->collision;
     const joint_def *joint = joint_of(collision, on->joint);
     const object_state *object = object_at(collision, on->joint);
     float made = lead_of(collision, hand, held_object(context, hand)->pose);
@@ -210,7 +210,7 @@ static void note_nearest(capsule part, const contact *met, void *context) {
 }
 
 // A screw's head is the end that comes out first, unless the tool is plainly at the other.
-static vec3 outward_of(collision_world collision, object_slot slot, vec3 toward_tool) {
+static vec3 outward_of(const collision_world *collision, object_slot slot, vec3 toward_tool) {
     const joint_def *joint = joint_of(collision, slot);
     vec3 out = vec_scale(joint->axis, joint->advance < 0 ? -1 : 1);
     return vec_dot(out, toward_tool) < -0.5F ? vec_scale(out, -1) : out;
@@ -218,7 +218,7 @@ static vec3 outward_of(collision_world collision, object_slot slot, vec3 toward_
 
 // Fingers round a wrench keep it off a bolt that is low on its flange. It counts as there if the
 // tracked hand has it there, and nothing lies between.
-static bool is_held_off(collision_world collision, const hand *hand, pose goal,
+static bool is_held_off(const collision_world *collision, const hand *hand, pose goal,
                         const mesh_hit *nearest) {
     vec3 tip = vec_mad(nearest->point, nearest->normal, nearest->distance);
     vec3 wanted = pose_apply(goal, pose_unapply(object_at(collision, hand->holding)->pose, tip));
@@ -232,8 +232,8 @@ static bool is_held_off(collision_world collision, const hand *hand, pose goal,
     return !query_set_overlaps(&near, gap);
 }
 
-static bool meet_by_touch(collision_world collision, const hand *hand, object_slot slot, pose goal,
-                          meeting *found) {
+static bool meet_by_touch(const collision_world *collision, const hand *hand, object_slot slot,
+                          pose goal, meeting *found) {
     pose frame = object_at(collision, slot)->pose;
     pose at = object_at(collision, hand->holding)->pose;
     query_set one;
@@ -255,7 +255,7 @@ static bool meet_by_touch(collision_world collision, const hand *hand, object_sl
     return true;
 }
 
-static bool meet_by_mate(collision_world collision, const hand *hand, object_slot slot,
+static bool meet_by_mate(const collision_world *collision, const hand *hand, object_slot slot,
                          meeting *found) {
     const joint_def *joint = joint_of(collision, slot);
     const object_shape *shape = object_shape_of(collision, slot);
@@ -273,7 +273,8 @@ static bool meet_by_mate(collision_world collision, const hand *hand, object_slo
     return found->gap < MATE_RANGE && abs_f(vec_dot(way, axis)) > MATE_COSINE;
 }
 
-static void engage(collision_world collision, hand *hand, object_slot slot, const meeting *met) {
+static void engage(const collision_world *collision, hand *hand, object_slot slot,
+                   const meeting *met) {
     const joint_def *joint = joint_of(collision, slot);
     pose at = object_at(collision, hand->holding)->pose;
     pose seat = pose_relative(object_at(collision, slot)->pose, at);
@@ -296,13 +297,13 @@ static void engage(collision_world collision, hand *hand, object_slot slot, cons
 
 static void seek(const hand_context *context, hand_side side, pose before, pose goal, float dt) {
     hand *hand = &context->hands[side];
-    collision_world collision = context->collision;
+    const collision_world *collision = &context->collision;
     const object_state *tool = held_object(context, hand);
     bool by_mate = object_model_of(collision, hand->holding)->has_mate;
     object_slot best = 0;
     meeting nearest = {.gap = 1e30F};
-    for (uint32_t i = 0; i < collision.joint_count; i++) {
-        object_slot slot = collision.joints[i];
+    for (uint32_t i = 0; i < collision->joint_count; i++) {
+        object_slot slot = collision->joints[i];
         meeting met;
         if (object_is_near(object_at(collision, slot), tool->centre, tool->radius + HELD_OFF) &&
             can_turn(collision, hand->holding, slot) &&
@@ -328,6 +329,6 @@ void tool_follow(const hand_context *context, hand_side side, pose before, pose 
     hand *hand = &context->hands[side];
     if (hand->engagement.joint)
         turn(context, side);
-    else if (object_model_of(context->collision, hand->holding)->tool)
+    else if (object_model_of(&context->collision, hand->holding)->tool)
         seek(context, side, before, goal, dt);
 }

@@ -10,7 +10,7 @@
 
 #define THUMB_LINKS (finger_links(FINGER_THUMB) | 1U << skeleton_root(FINGER_THUMB))
 
-static object_slot loose_object_at(const proxy *proxy, collision_world collision) {
+static object_slot loose_object_at(const proxy *proxy, const collision_world *collision) {
     for (uint32_t left = proxy->touching; left; left &= left - 1) {
         object_slot slot = proxy->contacts[__builtin_ctz(left)].object;
         if (slot && object_is_free(object_at(collision, slot)))
@@ -65,8 +65,8 @@ static bool find_sides(const hand_contacts touches[HAND_SIDES], palm_press press
 
 static bool is_between(const hand_context *context, object_slot slot, bool lifting,
                        palm_press presses[HAND_SIDES]) {
-    pose at = object_at(context->collision, slot)->pose;
-    mesh_bvh mesh = object_bvh(context->collision, slot);
+    pose at = object_at(&context->collision, slot)->pose;
+    mesh_bvh mesh = object_bvh(&context->collision, slot);
     hand_contacts touches[HAND_SIDES];
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {
         const proxy *proxy = &context->hands[side].proxy;
@@ -97,7 +97,7 @@ object_slot two_palm_hold_pick(const hand_context *context) {
             hands[side].grasp.intent.parting > 0)
             return 0;
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {
-        object_slot slot = loose_object_at(&hands[side].proxy, context->collision);
+        object_slot slot = loose_object_at(&hands[side].proxy, &context->collision);
         palm_press presses[HAND_SIDES] = {{0}};
         if (slot && is_between(context, slot,
                                grasp_is_lifting(&hands[HAND_LEFT].grasp) &&

@@ -8,7 +8,7 @@ static void set_out(object_state *object, float goal, uint32_t tick) {
     object->drive.start = tick;
 }
 
-void drive_start(collision_world collision, object_slot slot, uint32_t tick) {
+void drive_start(const collision_world *collision, object_slot slot, uint32_t tick) {
     object_state *object = object_at(collision, slot);
     const joint_def *joint = joint_of(collision, slot);
     object->drive = (joint_drive){0};
@@ -18,7 +18,7 @@ void drive_start(collision_world collision, object_slot slot, uint32_t tick) {
         drive_halt(collision, slot);
 }
 
-void drive_order(collision_world collision, object_slot slot, float goal, uint32_t tick) {
+void drive_order(const collision_world *collision, object_slot slot, float goal, uint32_t tick) {
     const joint_def *joint = joint_of(collision, slot);
     joint_drive *drive = &object_at(collision, slot)->drive;
     drive->ordered = true;
@@ -27,7 +27,7 @@ void drive_order(collision_world collision, object_slot slot, float goal, uint32
     drive->next_start = tick;
 }
 
-void drive_halt(collision_world collision, object_slot slot) {
+void drive_halt(const collision_world *collision, object_slot slot) {
     object_state *object = object_at(collision, slot);
     float value = min_f(object->value, joint_of(collision, slot)->max);
     object->drive = (joint_drive){.from = object->value, .goal = value};
@@ -36,10 +36,10 @@ void drive_halt(collision_world collision, object_slot slot) {
 // A spring gives way to whatever holds it back, for as long as that does.
 static drive_outcome run_spring(const machine_context *context, object_slot slot,
                                 machine_time time) {
-    const joint_def *joint = joint_of(context->collision, slot);
-    const object_state *object = object_at(context->collision, slot);
-    for (object_slot part = slot; part; part = assembly_next(context->collision, slot, part))
-        if (object_at(context->collision, part)->holder)
+    const joint_def *joint = joint_of(&context->collision, slot);
+    const object_state *object = object_at(&context->collision, slot);
+    for (object_slot part = slot; part; part = assembly_next(&context->collision, slot, part))
+        if (object_at(&context->collision, part)->holder)
             return DRIVE_GOING;
     for (uint32_t i = 0; i < context->user_count; i++) {
         const user_state *user = context->users[i].state;
@@ -55,8 +55,8 @@ static drive_outcome run_spring(const machine_context *context, object_slot slot
 
 // An animation that has passed its end goes round by its last keyframe, which is its first again.
 static bool run_loop(const machine_context *context, object_slot slot, double elapsed) {
-    collision_world collision = context->collision;
-    float period = joint_period(collision.baked, joint_of(collision, slot));
+    const collision_world *collision = &context->collision;
+    float period = joint_period(collision->baked, joint_of(collision, slot));
     float value = (float)(elapsed - period * (double)(long long)(elapsed / period));
     if (value < object_at(collision, slot)->value) {
         if (!stroke_toward(context, slot, period, FORCE_POWER))
@@ -69,7 +69,7 @@ static bool run_loop(const machine_context *context, object_slot slot, double el
 }
 
 drive_outcome drive_run(const machine_context *context, object_slot slot, machine_time time) {
-    collision_world collision = context->collision;
+    const collision_world *collision = &context->collision;
     const joint_def *joint = joint_of(collision, slot);
     if (joint->sprung)
         return run_spring(context, slot, time);

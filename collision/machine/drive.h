@@ -7,16 +7,16 @@
 #include "collision/machine/stroke.h"
 
 // Makes a joint that has been put at its value stay there, return to its spring, or loop.
-void drive_start(collision_world collision, object_slot slot, uint32_t tick);
+void drive_start(const collision_world *collision, object_slot slot, uint32_t tick);
 
 // Sends a powered joint toward a value, after this tick. Until then it goes on as it was.
-void drive_order(collision_world collision, object_slot slot, float goal, uint32_t tick);
+void drive_order(const collision_world *collision, object_slot slot, float goal, uint32_t tick);
 
 // Stops it where it is.
-void drive_halt(collision_world collision, object_slot slot);
+void drive_halt(const collision_world *collision, object_slot slot);
 
 // Whether drive_run has anything to do.
-static inline bool drive_is_running(collision_world collision, object_slot slot) {
+static inline bool drive_is_running(const collision_world *collision, object_slot slot) {
     const object_state *object = object_at(collision, slot);
     const joint_def *joint = &object_model_of(collision, slot)->joint;
     if (joint->powered)
@@ -26,7 +26,7 @@ static inline bool drive_is_running(collision_world collision, object_slot slot)
 }
 
 // Whether it goes on for ever.
-static inline bool drive_loops(collision_world collision, object_slot slot) {
+static inline bool drive_loops(const collision_world *collision, object_slot slot) {
     const joint_def *joint = &object_model_of(collision, slot)->joint;
     return joint->loops && object_at(collision, slot)->drive.goal > 2 * joint->max;
 }

@@ -34,8 +34,8 @@ static bool is_among(const query_set *set, object_slot slot) {
 }
 
 static bool goes_along(const stroke *move, object_slot slot) {
-    return assembly_has(move->collision, move->slot, slot) ||
-           is_among(&move->going, assembly_root(move->collision, slot));
+    return assembly_has(&move->collision, move->slot, slot) ||
+           is_among(&move->going, assembly_root(&move->collision, slot));
 }
 
 static void keep_still_ones(const stroke *move, query_set *near) {
@@ -45,14 +45,14 @@ static void keep_still_ones(const stroke *move, query_set *near) {
 }
 
 static void take_along(stroke *move, object_slot slot) {
-    if (!goes_along(move, slot) && !assembly_has(move->collision, slot, move->slot))
+    if (!goes_along(move, slot) && !assembly_has(&move->collision, slot, move->slot))
         query_set_add(&move->going, slot);
 }
 
 // ---- Loose objects
 
 static void take_riders(stroke *move, carrier_ref carrier) {
-    for (object_slot slot = 0; (slot = riders_next(move->collision, carrier, slot));)
+    for (object_slot slot = 0; (slot = riders_next(&move->collision, carrier, slot));)
         take_along(move, slot);
 }
 
@@ -62,7 +62,7 @@ static void take_loads(stroke *move, const user_state *user) {
         const hand *hand = &user->hands[side];
         if (hand->proxy.has_riders)
             take_riders(move, carrier_of_hand(user->id, side));
-        if (!hand->holding || object_at(move->collision, hand->holding)->joint)
+        if (!hand->holding || object_at(&move->collision, hand->holding)->joint)
             continue;
         take_along(move, hand->holding);
         take_riders(move, carrier_of_object(hand->holding));
@@ -78,9 +78,9 @@ static void note_contact(capsule part, const contact *met, void *last) {
 static bool push_away(stroke *move, object_slot slot) {
     if (!slot || move->force != FORCE_POWER)
         return false;
-    slot = assembly_root(move->collision, slot);
-    if (!object_is_free(object_at(move->collision, slot)) || is_among(&move->staying, slot) ||
-        assembly_has(move->collision, slot, move->slot))
+    slot = assembly_root(&move->collision, slot);
+    if (!object_is_free(object_at(&move->collision, slot)) || is_among(&move->staying, slot) ||
+        assembly_has(&move->collision, slot, move->slot))
         return false;
     query_set_add(&move->going, slot);
     return true;
@@ -88,14 +88,14 @@ static bool push_away(stroke *move, object_slot slot) {
 
 // Whether the machine meets an object that is to stay, and which.
 static bool machine_meets(const stroke *move, contact *met) {
-    const object_state *machine = object_at(move->collision, move->slot);
+    const object_state *machine = object_at(&move->collision, move->slot);
     query_set near;
-    query_set_gather(&near, move->collision, machine->centre, move->range, move->context->cache);
+    query_set_gather(&near, &move->collision, machine->centre, move->range, move->context->cache);
     near.statics = (mesh_bvh){0};
     keep_still_ones(move, &near);
     for (uint32_t i = near.count; i-- > 0;)
-        if (is_among(&move->deflected, assembly_root(move->collision, near.slots[i])) ||
-            !joint_minds(move->collision, move->slot, near.slots[i]))
+        if (is_among(&move->deflected, assembly_root(&move->collision, near.slots[i])) ||
+            !joint_minds(&move->collision, move->slot, near.slots[i]))
             near.slots[i] = near.slots[--near.count];
     return near.count > 0 && (machine->solid || machine->first_child) &&
            depenetrate_sweep(&near, move->slot, move->by.from, move->by.to, met);
@@ -103,13 +103,13 @@ static bool machine_meets(const stroke *move, contact *met) {
 
 // One that is pushed may lie as its author put it, flush with the floor or with another.
 static bool object_meets(const stroke *move, object_slot slot, contact *met) {
-    const object_state *object = object_at(move->collision, slot);
+    const object_state *object = object_at(&move->collision, slot);
     bool pushed = !object->carrier && !object->holder;
     pose from = object->pose;
     pose to = motion_pose(&move->by, from);
     query_set near;
-    object_gather(&near, move->collision, slot, from,
-                  object_travel(move->collision, slot, from, to) +
+    object_gather(&near, &move->collision, slot, from,
+                  object_travel(&move->collision, slot, from, to) +
                       2 * (pushed ? MOST_DEPENETRATION : FINE_SKIN),
                   move->context->cache);
     keep_still_ones(move, &near);
@@ -120,24 +120,25 @@ static bool object_meets(const stroke *move, object_slot slot, contact *met) {
 // Whether an object could go straight to `end` while the machine, and all that goes along, moves.
 static bool keeps_clear(const stroke *move, object_slot slot, pose end) {
     query_set moving;
-    query_set_start(&moving, move->collision, (mesh_bvh){0});
+    query_set_start(&moving, &move->collision, (mesh_bvh){0});
     query_set_add_parts(&moving, move->slot);
     for (uint32_t i = 0; i < move->going.count; i++)
         query_set_add_parts(&moving, move->going.slots[i]);
     for (uint32_t i = 0; i < move->deflected.count; i++)
-        if (vec_distance(object_centre_at(move->collision, move->deflected.slots[i], move->ends[i]),
-                         object_centre_at(move->collision, slot, end)) <
-            assembly_radius(move->collision, move->deflected.slots[i]) +
-                assembly_radius(move->collision, slot))
+        if (vec_distance(
+                object_centre_at(&move->collision, move->deflected.slots[i], move->ends[i]),
+                object_centre_at(&move->collision, slot, end)) <
+            assembly_radius(&move->collision, move->deflected.slots[i]) +
+                assembly_radius(&move->collision, slot))
             return false;
     motion back = {move->by.to, move->by.from, move->by.turns};
-    return !depenetrate_sweep(&moving, slot, object_at(move->collision, slot)->pose,
+    return !depenetrate_sweep(&moving, slot, object_at(&move->collision, slot)->pose,
                               motion_pose(&back, end), &(contact){.object = 0});
 }
 
 // An object that cannot go along exactly may yet slide away, along the floor that it is pressed on.
 static bool deflect(stroke *move, const contact *met) {
-    collision_world collision = move->collision;
+    const collision_world *collision = &move->collision;
     object_slot slot = assembly_root(collision, met->object);
     if (move->deflected.count == MOST_DEFLECTED || !is_among(&move->staying, slot))
         return false;
@@ -180,7 +181,7 @@ static bool sort_objects(stroke *move) {
             changed = object_meets(move, slot, &met);
             if (!changed || push_away(move, met.object))
                 continue;
-            const object_state *stopped = object_at(move->collision, slot);
+            const object_state *stopped = object_at(&move->collision, slot);
             if (stopped->holder || carrier_is_hand(stopped->carrier) || move->force != FORCE_POWER)
                 return false;
             query_set_remove(&move->going, slot);
@@ -205,7 +206,7 @@ static bool hand_can_go(const stroke *move, const machine_user *user, hand_side 
     vec3 from = hollow_of(hand, side);
     capsule way = {from, motion_point(&move->by, from), HAND_RADIUS};
     query_set near;
-    query_set_gather(&near, move->collision, from, HAND_RADIUS + vec_distance(way.a, way.b),
+    query_set_gather(&near, &move->collision, from, HAND_RADIUS + vec_distance(way.a, way.b),
                      &user->cache->hands[side].statics);
     keep_still_ones(move, &near);
     for (int i = 0; i < PROXY_MAX_IGNORED && near.count > 0; i++)
@@ -227,7 +228,7 @@ static bool meets_hand(const stroke *move, const hand *hand, hand_side side) {
     vec3 hollow = hollow_of(hand, side);
     capsule way = {hollow, motion_point(&back, hollow), HAND_RADIUS};
     query_set parts;
-    query_set_start(&parts, move->collision, (mesh_bvh){0});
+    query_set_start(&parts, &move->collision, (mesh_bvh){0});
     query_set_add_parts(&parts, move->slot);
     for (int i = 0; i < PROXY_MAX_IGNORED; i++)
         query_set_remove(&parts, hand->proxy.ignored[i]);
@@ -265,15 +266,15 @@ static bool sort_hand(const stroke *move, machine_user *user, hand_side side) {
 static bool is_within_range(const stroke *move, const user_collider *user) {
     float range = move->range + BODY_MAX_HEIGHT + HEAD_MAX_LEAN;
     return user->trunk.radius > 0 &&
-           vec_length2(vec_sub(user->head, object_at(move->collision, move->slot)->centre)) <
+           vec_length2(vec_sub(user->head, object_at(&move->collision, move->slot)->centre)) <
                range * range;
 }
 
 static bool meets_body(const stroke *move, const user_collider *user) {
     vec3 still = {0, 0, 0};
-    return joint_runs_into(move->collision, move->slot, move->by.to, user->trunk, still,
+    return joint_runs_into(&move->collision, move->slot, move->by.to, user->trunk, still,
                            BODY_SKIN) ||
-           joint_runs_into(move->collision, move->slot, move->by.to,
+           joint_runs_into(&move->collision, move->slot, move->by.to,
                            (capsule){user->head, user->head, HEAD_RADIUS}, still, FINE_SKIN);
 }
 
@@ -282,8 +283,8 @@ static bool is_underfoot(const stroke *move, vec3 feet) {
     region reach = {vec_raise(feet, -LEVEL_GROUND),
                     vec_raise(feet, move->collision.baked->walk.step + STEP_MARGIN)};
     for (object_slot part = move->slot; part;
-         part = assembly_next(move->collision, move->slot, part))
-        if (region_overlaps(object_at(move->collision, part)->box, reach))
+         part = assembly_next(&move->collision, move->slot, part))
+        if (region_overlaps(object_at(&move->collision, part)->box, reach))
             return true;
     return false;
 }
@@ -302,7 +303,7 @@ static float height_in_legs(const query_set *near, vec3 feet) {
 // What is too low to meet a body is stepped onto, but that takes headroom. For a rider it is all
 // but the machine that comes to the feet, and for anyone else the machine.
 static bool meets_legs(const stroke *move, const machine_user *user, bool rides) {
-    collision_world collision = move->collision;
+    const collision_world *collision = &move->collision;
     const body *body = &user->state->rig.body;
     motion by = rides ? move->by : (motion){move->by.to, move->by.from, move->by.turns};
     vec3 feet = motion_point(&by, body->feet);
@@ -312,8 +313,8 @@ static bool meets_legs(const stroke *move, const machine_user *user, bool rides)
     query_set near;
     if (rides) {
         query_set_of_barriers(
-            &near, collision, baked_statics(collision.baked, FILTER_BODY),
-            (capsule){body->feet, feet, collision.baked->walk.step + STEP_MARGIN});
+            &near, collision, baked_statics(collision->baked, FILTER_BODY),
+            (capsule){body->feet, feet, collision->baked->walk.step + STEP_MARGIN});
         query_set_remove_parts(&near, move->slot);
     } else {
         query_set_start(&near, collision, (mesh_bvh){0});
@@ -324,21 +325,21 @@ static bool meets_legs(const stroke *move, const machine_user *user, bool rides)
         return false;
     struct body moved = *body;
     moved.feet = rides ? feet : body->feet;
-    return !body_can_shift(&moved,
-                           &(body_space){collision.baked, &user->cache->rig.body, NULL, collision},
-                           rise, move->slot) ||
+    return !body_can_shift(
+               &moved, &(body_space){collision->baked, &user->cache->rig.body, NULL, *collision},
+               rise, move->slot) ||
            joint_runs_into(collision, move->slot, move->by.to,
-                           body_capsule(&collision.baked->walk, body->feet, body->height),
+                           body_capsule(&collision->baked->walk, body->feet, body->height),
                            vec_add(rise, vec_sub(moved.feet, body->feet)), BODY_SKIN);
 }
 
 static bool sort_bodies(stroke *move) {
     const machine_context *context = move->context;
-    bool solid = assembly_is_anchored(move->collision, move->slot);
+    bool solid = assembly_is_anchored(&move->collision, move->slot);
     for (uint32_t i = 0; i < move->collision.user_count; i++) {
         const user_collider *collider = &move->collision.users[i];
         machine_user *user = i < context->user_count ? &context->users[i] : NULL;
-        bool rides = assembly_has(move->collision, move->slot, collider->ground);
+        bool rides = assembly_has(&move->collision, move->slot, collider->ground);
         if (!rides && solid && is_within_range(move, collider) && meets_body(move, collider))
             return false;
         if (!user || !user->state)
@@ -348,7 +349,7 @@ static bool sort_bodies(stroke *move) {
             return false;
         if (!rides)
             continue;
-        if (!rig_can_ride(&user->state->rig, &user->cache->rig, move->collision, move->slot,
+        if (!rig_can_ride(&user->state->rig, &user->cache->rig, &move->collision, move->slot,
                           &move->by))
             return false;
         take_loads(move, user->state);
@@ -358,7 +359,7 @@ static bool sort_bodies(stroke *move) {
 
 // The hand of a user who sends nothing may have been pushed, or left, any way from their head.
 static bool sort_hands(const stroke *move) {
-    vec3 centre = object_at(move->collision, move->slot)->centre;
+    vec3 centre = object_at(&move->collision, move->slot)->centre;
     for (uint32_t i = 0; i < move->context->user_count; i++) {
         machine_user *user = &move->context->users[i];
         for (hand_side side = HAND_LEFT; user->state && side < HAND_SIDES; side++) {
@@ -376,7 +377,7 @@ static bool sort_hands(const stroke *move) {
 // ---- The stroke
 
 static bool is_clear(stroke *move, float value) {
-    collision_world collision = move->collision;
+    const collision_world *collision = &move->collision;
     pose from = object_at(collision, move->slot)->pose;
     pose to = joint_pose(collision, move->slot, value);
     move->by = motion_between(from, to);
@@ -410,29 +411,29 @@ static void bring_user(const stroke *move, uint32_t index) {
             hand_shift(&state->hands[side], &move->by);
     }
     if (rides)
-        rig_ride(&state->rig, &user->cache->rig, move->collision, &move->by);
+        rig_ride(&state->rig, &user->cache->rig, &move->collision, &move->by);
     else if (!is_underfoot(move, state->rig.body.feet))
         return;
     if (!rides || !stands_as_before(move, user))
-        rig_settle(&state->rig, &user->cache->rig, move->collision);
+        rig_settle(&state->rig, &user->cache->rig, &move->collision);
     user_update_collider(
         (user_context){state, user->cache, move->collision, NULL, &move->collision.users[index]});
 }
 
 static void make(const stroke *move, float value) {
     const machine_context *context = move->context;
-    joint_set(move->collision, move->slot, value);
+    joint_set(&move->collision, move->slot, value);
     for (uint32_t i = 0; i < move->going.count; i++) {
         object_slot slot = move->going.slots[i];
-        object_move(move->collision, slot,
-                    motion_pose(&move->by, object_at(move->collision, slot)->pose));
+        object_move(&move->collision, slot,
+                    motion_pose(&move->by, object_at(&move->collision, slot)->pose));
         if (context->listen)
             context->listen(slot, &move->by, context->context);
     }
     for (uint32_t i = 0; i < move->deflected.count; i++) {
         object_slot slot = move->deflected.slots[i];
-        motion by = motion_between(object_at(move->collision, slot)->pose, move->ends[i]);
-        object_move(move->collision, slot, by.to);
+        motion by = motion_between(object_at(&move->collision, slot)->pose, move->ends[i]);
+        object_move(&move->collision, slot, by.to);
         if (context->listen)
             context->listen(slot, &by, context->context);
     }
@@ -444,7 +445,8 @@ static void make(const stroke *move, float value) {
 }
 
 // The value, on the way to `goal`, that one stroke of no more than `longest` may go to.
-static float next_value(collision_world collision, object_slot slot, float goal, float longest) {
+static float next_value(const collision_world *collision, object_slot slot, float goal,
+                        float longest) {
     const object_state *object = object_at(collision, slot);
     const joint_def *joint = joint_of(collision, slot);
     float value = object->value;
@@ -474,16 +476,16 @@ bool stroke_toward(const machine_context *context, object_slot slot, float value
                    machine_force force) {
     stroke move;
     begin(&move, context, slot, force);
-    const object_state *object = object_at(context->collision, slot);
+    const object_state *object = object_at(&context->collision, slot);
     float longest = LONGEST_STROKE;
     int halvings = 0;
     for (int step = 0; step < JOINT_MOST_STEPS && object->value != value; step++) {
-        float next = next_value(context->collision, slot, value, longest);
+        float next = next_value(&context->collision, slot, value, longest);
         if (is_clear(&move, next)) {
             make(&move, next);
             continue;
         }
-        longest = object_travel(context->collision, slot, move.by.from, move.by.to) * 0.6F;
+        longest = object_travel(&context->collision, slot, move.by.from, move.by.to) * 0.6F;
         if (++halvings > JOINT_MOST_HALVINGS || longest < FINE_SKIN / 2)
             return false;
     }
@@ -494,5 +496,5 @@ bool stroke_is_possible(const machine_context *context, object_slot slot, float 
                         machine_force force) {
     stroke move;
     begin(&move, context, slot, force);
-    return is_clear(&move, next_value(context->collision, slot, value, 2 * LEAST_STROKE));
+    return is_clear(&move, next_value(&context->collision, slot, value, 2 * LEAST_STROKE));
 }

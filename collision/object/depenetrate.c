@@ -24,7 +24,7 @@ enum { WAY_COUNT = sizeof WAYS / sizeof *WAYS, WAYS_ASIDE = 5 };
 
 // Beyond a surface an object cuts nothing either, but it must not be put there.
 static bool middle_can_shift(const query_set *near, object_slot slot, pose at, vec3 shift) {
-    vec3 middle = object_centre_at(near->collision, slot, at);
+    vec3 middle = object_centre_at(&near->collision, slot, at);
     vec3 end = vec_add(middle, shift);
     contact met;
     return !query_set_sweep(near, (capsule){middle, middle, OBJECT_MESH_ERROR}, end, end, &met);
@@ -32,11 +32,11 @@ static bool middle_can_shift(const query_set *near, object_slot slot, pose at, v
 
 // Nor is it clear of a coin on top of it by swallowing that.
 static bool swallows(const query_set *near, object_slot slot, pose at, vec3 shift) {
-    mesh_bvh mesh = object_bvh(near->collision, slot);
+    mesh_bvh mesh = object_bvh(&near->collision, slot);
     for (uint32_t i = 0; i < near->count; i++) {
-        vec3 theirs = object_at(near->collision, near->slots[i])->centre;
+        vec3 theirs = object_at(&near->collision, near->slots[i])->centre;
         capsule path = {pose_unapply(at, theirs), pose_unapply(pose_shifted(at, shift), theirs), 0};
-        if (vec_dot(vec_sub(theirs, object_centre_at(near->collision, slot, at)), shift) > 0 &&
+        if (vec_dot(vec_sub(theirs, object_centre_at(&near->collision, slot, at)), shift) > 0 &&
             bvh_overlaps(&mesh, path))
             return true;
     }
@@ -52,7 +52,7 @@ typedef struct {
 
 // Only what is ahead makes way: what it is to leave behind must not be asked to.
 static bool makes_way(const shift_search *search, object_slot other, vec3 shift) {
-    collision_world collision = search->near->collision;
+    const collision_world *collision = &search->near->collision;
     if (shift.y < 0 || !search->rule.yields || !search->rule.yields(other, search->rule.context))
         return false;
     vec3 toward = vec_sub(object_at(collision, other)->centre,
@@ -64,7 +64,7 @@ static bool makes_way(const shift_search *search, object_slot other, vec3 shift)
 static bool frees(const shift_search *search, vec3 shift, bool sure) {
     const query_set *near = search->near;
     query_set firm;
-    query_set_start(&firm, near->collision, near->statics);
+    query_set_start(&firm, &near->collision, near->statics);
     for (uint32_t i = 0; i < near->count; i++)
         if (!makes_way(search, near->slots[i], shift))
             query_set_add(&firm, near->slots[i]);
@@ -94,7 +94,7 @@ static bool find_shift(const shift_search *search, float most_aside, vec3 *shift
     return false;
 }
 
-bool depenetrate_by(collision_world collision, object_slot slot, depenetration rule,
+bool depenetrate_by(const collision_world *collision, object_slot slot, depenetration rule,
                     grid_cache *cache) {
     object_state *object = object_at(collision, slot);
     object->overlap = object_overlap(collision, slot, object->pose, cache);
@@ -117,7 +117,7 @@ bool depenetrate_by(collision_world collision, object_slot slot, depenetration r
     return found;
 }
 
-void depenetrate(collision_world collision, object_slot slot, grid_cache *cache) {
+void depenetrate(const collision_world *collision, object_slot slot, grid_cache *cache) {
     float most = object_at(collision, slot)->carrier ? MOST_OVERTAKING : MOST_DEPENETRATION;
     depenetrate_by(collision, slot, (depenetration){.most = most}, cache);
 }
@@ -169,16 +169,16 @@ static bool sweep_from_clear(const query_set *one, object_slot slot, pose from, 
 }
 
 bool depenetrate_sweep(const query_set *near, object_slot slot, pose from, pose to, contact *met) {
-    object_state *object = object_at(near->collision, slot);
+    object_state *object = object_at(&near->collision, slot);
     overlap known = object->overlap;
     object->overlap = OVERLAP_NONE; // Or only its middle might be swept.
     bool stopped;
     if (object_cuts(near, slot, from)) {
         query_set one;
-        query_set_start(&one, near->collision, near->statics);
+        query_set_start(&one, &near->collision, near->statics);
         stopped = sweep_from_clear(&one, slot, from, to, met);
         for (uint32_t i = 0; !stopped && i < near->count; i++) {
-            query_set_of_object(&one, near->collision, near->slots[i]);
+            query_set_of_object(&one, &near->collision, near->slots[i]);
             stopped = sweep_from_clear(&one, slot, from, to, met);
         }
     } else {
@@ -189,7 +189,7 @@ bool depenetrate_sweep(const query_set *near, object_slot slot, pose from, pose 
 }
 
 // A mesh need not enclose a volume, so a point is inside one that hides it along all three axes.
-static bool shuts_in(collision_world collision, object_slot slot, pose at, vec3 point) {
+static bool shuts_in(const collision_world *collision, object_slot slot, pose at, vec3 point) {
     static const vec3 AXES[] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
     mesh_bvh mesh = object_bvh(collision, slot);
     float span = 2 * object_at(collision, slot)->radius;
@@ -200,7 +200,7 @@ static bool shuts_in(collision_world collision, object_slot slot, pose at, vec3 
     return true;
 }
 
-bool depenetrate_is_crowded(collision_world collision, object_slot slot, pose at,
+bool depenetrate_is_crowded(const collision_world *collision, object_slot slot, pose at,
                             object_slot other) {
     const object_state *theirs = object_at(collision, other);
     return object_cuts_object(collision, slot, at, other) ||
@@ -208,7 +208,8 @@ bool depenetrate_is_crowded(collision_world collision, object_slot slot, pose at
            shuts_in(collision, other, theirs->pose, object_centre_at(collision, slot, at));
 }
 
-static bool has_space(collision_world collision, object_slot slot, pose at, grid_cache *cache) {
+static bool has_space(const collision_world *collision, object_slot slot, pose at,
+                      grid_cache *cache) {
     query_set near;
     object_gather(&near, collision, slot, at, FINE_SKIN, cache);
     for (uint32_t i = 0; i < near.count; i++)
@@ -217,10 +218,10 @@ static bool has_space(collision_world collision, object_slot slot, pose at, grid
     return !object_contacts(&near, slot, at, FINE_SKIN, NULL, NULL);
 }
 
-bool depenetrate_step_aside(collision_world collision, object_slot slot, float most,
+bool depenetrate_step_aside(const collision_world *collision, object_slot slot, float most,
                             grid_cache *cache) {
     const object_state *object = object_at(collision, slot);
-    mesh_bvh walls = baked_statics(collision.baked, FILTER_FINE);
+    mesh_bvh walls = baked_statics(collision->baked, FILTER_FINE);
     for (int way = 0; way < WAYS_ASIDE; way++) {
         float distance = FIRST_SHIFT;
         while (distance < most) {

@@ -19,11 +19,11 @@ typedef struct {
 
 // Shifts the object, and sets its `overlap` to what it is still in. Returns whether that is
 // nothing, or only objects that yield.
-bool depenetrate_by(collision_world collision, object_slot slot, depenetration rule,
+bool depenetrate_by(const collision_world *collision, object_slot slot, depenetration rule,
                     grid_cache *cache);
 
 // The same, for an object that a hand is taking.
-void depenetrate(collision_world collision, object_slot slot, grid_cache *cache);
+void depenetrate(const collision_world *collision, object_slot slot, grid_cache *cache);
 
 // Finds the least shift, perhaps none, that would clear the object at `at` of what is `near`.
 bool depenetrate_find_shift(const query_set *near, object_slot slot, pose at, vec3 *shift);
@@ -34,9 +34,9 @@ bool depenetrate_find_shift(const query_set *near, object_slot slot, pose at, ve
 bool depenetrate_sweep(const query_set *near, object_slot slot, pose from, pose to, contact *met);
 
 // Whether the object, at `at`, would cut another, or one would be shut inside the other.
-bool depenetrate_is_crowded(collision_world collision, object_slot slot, pose at,
+bool depenetrate_is_crowded(const collision_world *collision, object_slot slot, pose at,
                             object_slot other);
 
 // Moves the object out of all others, by at most `most` and through no wall; upward if it can.
-bool depenetrate_step_aside(collision_world collision, object_slot slot, float most,
+bool depenetrate_step_aside(const collision_world *collision, object_slot slot, float most,
                             grid_cache *cache);

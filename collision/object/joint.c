@@ -12,9 +12,9 @@
 #define SLIDER_PLAY 0.008F
 #define SCREW_PLAY 0.5F
 
-uint32_t joint_list(collision_world collision, object_slot *slots) {
+uint32_t joint_list(const collision_world *collision, object_slot *slots) {
     uint32_t count = 0;
-    for (object_slot slot = 1; slot <= collision.object_count; slot++)
+    for (object_slot slot = 1; slot <= collision->object_count; slot++)
         if (joint_of(collision, slot)->given)
             slots[count++] = slot;
     return count;
@@ -51,24 +51,24 @@ float joint_period(const baked_scene *baked, const joint_def *joint) {
     return all[joint->keyframes.first + joint->keyframes.count - 1].time;
 }
 
-static pose local_pose(collision_world collision, object_slot slot, float value) {
+static pose local_pose(const collision_world *collision, object_slot slot, float value) {
     const object_state *object = object_at(collision, slot);
     return object->joint
                ? pose_compose(object->mount,
-                              joint_motion(collision.baked, joint_of(collision, slot), value))
+                              joint_motion(collision->baked, joint_of(collision, slot), value))
                : object->mount;
 }
 
-static pose in_scene(collision_world collision, object_slot slot, pose local) {
+static pose in_scene(const collision_world *collision, object_slot slot, pose local) {
     object_slot parent = object_at(collision, slot)->parent;
     return parent ? pose_compose(object_at(collision, parent)->pose, local) : local;
 }
 
-pose joint_pose(collision_world collision, object_slot slot, float value) {
+pose joint_pose(const collision_world *collision, object_slot slot, float value) {
     return in_scene(collision, slot, local_pose(collision, slot, value));
 }
 
-void joint_set(collision_world collision, object_slot slot, float value) {
+void joint_set(const collision_world *collision, object_slot slot, float value) {
     object_state *object = object_at(collision, slot);
     object->value = value;
     object->local = local_pose(collision, slot, value);
@@ -82,19 +82,19 @@ float joint_play(const joint_def *joint) {
     return min_f(usual, (joint->max - joint->min) / 4);
 }
 
-bool joint_is_at_exit(collision_world collision, object_slot slot) {
+bool joint_is_at_exit(const collision_world *collision, object_slot slot) {
     const joint_def *joint = joint_of(collision, slot);
     return joint->comes_out && object_at(collision, slot)->value >= joint->max - joint_play(joint);
 }
 
-vec3 joint_rate(collision_world collision, object_slot slot, vec3 point) {
+vec3 joint_rate(const collision_world *collision, object_slot slot, vec3 point) {
     const joint_def *joint = joint_of(collision, slot);
     pose now = object_at(collision, slot)->pose;
     vec3 axis = quat_rotate(now.rotation, joint->axis);
     return joint->slides ? axis : vec_cross(axis, vec_sub(point, pose_apply(now, joint->anchor)));
 }
 
-float joint_lead(collision_world collision, object_slot slot, vec3 grip, pose wanted) {
+float joint_lead(const collision_world *collision, object_slot slot, vec3 grip, pose wanted) {
     const joint_def *joint = joint_of(collision, slot);
     pose change = pose_relative(object_at(collision, slot)->pose, wanted);
     vec3 moved = pose_apply(change, grip);
@@ -127,12 +127,12 @@ joint_strain joint_strain_of(const joint_def *joint, vec3 from, vec3 to) {
                                 vec_length(vec_cross(joint->axis, vec_sub(from, joint->anchor))))};
 }
 
-static bool is_fixed_joint(collision_world collision, object_slot slot) {
+static bool is_fixed_joint(const collision_world *collision, object_slot slot) {
     return object_at(collision, slot)->joint && assembly_is_anchored(collision, slot);
 }
 
 // A bolt may be modelled through what it holds down.
-bool joint_minds(collision_world collision, object_slot slot, object_slot other) {
+bool joint_minds(const collision_world *collision, object_slot slot, object_slot other) {
     return !is_fixed_joint(collision, other) &&
            assembly_root(collision, other) != assembly_root(collision, slot) &&
            (joint_of(collision, slot)->advance == 0 ||
@@ -143,25 +143,26 @@ bool joint_minds(collision_world collision, object_slot slot, object_slot other)
 // it is made a little way off. What is deeper in is wedged, as any object may be.
 static bool part_is_stopped(const query_set *near, object_slot part, pose from, pose to,
                             grid_cache *cache) {
-    object_state *object = object_at(near->collision, part);
+    object_state *object = object_at(&near->collision, part);
     vec3 shift = {0, 0, 0};
     if (!object_cuts(near, part, from))
         object->overlap = OVERLAP_NONE;
     else if (object->overlap == OVERLAP_NONE && !depenetrate_find_shift(near, part, from, &shift))
-        object->overlap = object_overlap(near->collision, part, from, cache);
+        object->overlap = object_overlap(&near->collision, part, from, cache);
     if (object->overlap != OVERLAP_NONE)
         shift = (vec3){0, 0, 0};
     return object_sweep(near, part, pose_shifted(from, shift), pose_shifted(to, shift), NULL, NULL);
 }
 
 // The lid of a box that can be carried is not modelled into any wall.
-static bool is_solid_to_scene(collision_world collision, object_slot slot, object_slot part) {
+static bool is_solid_to_scene(const collision_world *collision, object_slot slot,
+                              object_slot part) {
     const joint_def *joint = joint_of(collision, part);
     return !object_at(collision, part)->joint || joint->collides ||
            (part == slot && joint->advance == 0 && !assembly_is_anchored(collision, slot));
 }
 
-static bool part_meets_scene(collision_world collision, object_slot slot, object_slot part,
+static bool part_meets_scene(const collision_world *collision, object_slot slot, object_slot part,
                              pose from, pose to, grid_cache *cache) {
     if (!is_solid_to_scene(collision, slot, part)) {
         for (object_slot child = object_at(collision, part)->first_child; child;
@@ -187,12 +188,12 @@ static bool part_meets_scene(collision_world collision, object_slot slot, object
     return (object->solid || object->first_child) && part_is_stopped(&near, part, from, to, cache);
 }
 
-bool joint_meets_scene(collision_world collision, object_slot slot, pose from, pose to,
+bool joint_meets_scene(const collision_world *collision, object_slot slot, pose from, pose to,
                        grid_cache *cache) {
     return part_meets_scene(collision, slot, slot, from, to, cache);
 }
 
-bool joint_runs_into(collision_world collision, object_slot slot, pose to, capsule still,
+bool joint_runs_into(const collision_world *collision, object_slot slot, pose to, capsule still,
                      vec3 moved, float skin) {
     // Seen from the parts as they lie now, it is the capsule that moves.
     pose now = object_at(collision, slot)->pose;
@@ -218,15 +219,15 @@ typedef struct {
 } swing;
 
 static bool runs_into(const swing *move, pose to, capsule still, float skin) {
-    return joint_runs_into(move->collision, move->slot, to, still, (vec3){0, 0, 0}, skin);
+    return joint_runs_into(&move->collision, move->slot, to, still, (vec3){0, 0, 0}, skin);
 }
 
 static bool meets_someone(const swing *move, pose to) {
-    collision_world collision = move->collision;
+    const collision_world *collision = &move->collision;
     vec3 centre = object_at(collision, move->slot)->centre;
-    uint32_t count = assembly_is_anchored(collision, move->slot) ? collision.user_count : 0;
+    uint32_t count = assembly_is_anchored(collision, move->slot) ? collision->user_count : 0;
     for (uint32_t i = 0; i < count; i++) {
-        const user_collider *user = &collision.users[i];
+        const user_collider *user = &collision->users[i];
         if (user->trunk.radius == 0 ||
             vec_distance(user->head, centre) > move->radius + BODY_MAX_HEIGHT + HEAD_MAX_LEAN)
             continue;
@@ -252,10 +253,10 @@ pose joint_hand_frame(const joint_def *joint, pose start, pose at, float change,
 }
 
 static bool stops_an_attached(const swing *move, pose from, pose to, float value) {
-    const joint_def *joint = joint_of(move->collision, move->slot);
+    const joint_def *joint = joint_of(&move->collision, move->slot);
     bool slipping = move->obstacles->slipping;
     from = joint_hand_frame(joint, move->start, from,
-                            object_at(move->collision, move->slot)->value - move->first, slipping);
+                            object_at(&move->collision, move->slot)->value - move->first, slipping);
     to = joint_hand_frame(joint, move->start, to, value - move->first, slipping);
     for (int i = 0; i < move->obstacles->attached_count; i++) {
         capsule link = capsule_in(move->start, move->obstacles->attached[i]);
@@ -263,7 +264,7 @@ static bool stops_an_attached(const swing *move, pose from, pose to, float value
         contact met;
         if (query_set_sweep(&move->around, start, pose_apply(to, link.a), pose_apply(to, link.b),
                             &met)) {
-            if (met.object && joint_minds(move->collision, move->slot, met.object))
+            if (met.object && joint_minds(&move->collision, move->slot, met.object))
                 *move->met = met;
             return true;
         }
@@ -272,7 +273,7 @@ static bool stops_an_attached(const swing *move, pose from, pose to, float value
 }
 
 static bool is_clear(swing *move, float value) {
-    collision_world collision = move->collision;
+    const collision_world *collision = &move->collision;
     const object_state *object = object_at(collision, move->slot);
     pose from = object->pose;
     pose to = joint_pose(collision, move->slot, value);
@@ -297,12 +298,12 @@ static bool is_clear(swing *move, float value) {
                          NULL);
 }
 
-float joint_move(collision_world collision, object_slot slot, float change,
+float joint_move(const collision_world *collision, object_slot slot, float change,
                  const joint_obstacles *obstacles, contact *met) {
     const joint_def *joint = joint_of(collision, slot);
     object_state *state = object_at(collision, slot);
     swing move;
-    move.collision = collision;
+    move.collision = *collision;
     move.slot = slot;
     move.obstacles = obstacles;
     move.start = state->pose;

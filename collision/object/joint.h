@@ -14,12 +14,12 @@
 #define JOINT_LONGEST_TURN 0.03F
 enum { JOINT_MOST_STEPS = 96, JOINT_MOST_HALVINGS = 6 };
 
-static inline const joint_def *joint_of(collision_world collision, object_slot slot) {
+static inline const joint_def *joint_of(const collision_world *collision, object_slot slot) {
     return &object_model_of(collision, slot)->joint;
 }
 
 // Lists the objects whose models have a joint, for collision.joints, and returns how many.
-uint32_t joint_list(collision_world collision, object_slot *slots);
+uint32_t joint_list(const collision_world *collision, object_slot *slots);
 
 // What a value does to an object, in its own frame.
 pose joint_motion(const baked_scene *baked, const joint_def *joint, float value);
@@ -28,24 +28,24 @@ pose joint_motion(const baked_scene *baked, const joint_def *joint, float value)
 float joint_period(const baked_scene *baked, const joint_def *joint);
 
 // Where the object would be at this value.
-pose joint_pose(collision_world collision, object_slot slot, float value);
+pose joint_pose(const collision_world *collision, object_slot slot, float value);
 
 // Puts it there, with no sweep. An object that only sits in a socket goes to its mount.
-void joint_set(collision_world collision, object_slot slot, float value);
+void joint_set(const collision_world *collision, object_slot slot, float value);
 
 // How near to a stop counts as at it, once it has been reached.
 float joint_play(const joint_def *joint);
 
 // Whether it is a screw that is loose enough to be drawn out of its hole.
-bool joint_is_at_exit(collision_world collision, object_slot slot);
+bool joint_is_at_exit(const collision_world *collision, object_slot slot);
 
 // How a point of the object moves as the value rises, in metres for a radian or a metre.
-vec3 joint_rate(collision_world collision, object_slot slot, vec3 point);
+vec3 joint_rate(const collision_world *collision, object_slot slot, vec3 point);
 
 // The change of value that would bring the point `grip` of the object, in its frame, nearest to
 // where it is in the pose `wanted`. Near a hinge's axis it goes by the twist instead. At most half
 // a turn.
-float joint_lead(collision_world collision, object_slot slot, vec3 grip, pose wanted);
+float joint_lead(const collision_world *collision, object_slot slot, vec3 grip, pose wanted);
 
 // A hand that goes on round after the wheel has stopped is still ahead of it past the half turn,
 // and has to come back the way that it went. Returns the lead that goes on from `before`.
@@ -59,16 +59,16 @@ typedef struct {
 joint_strain joint_strain_of(const joint_def *joint, vec3 from, vec3 to);
 
 // Whether another object stops the joint, unless it can be pushed away.
-bool joint_minds(collision_world collision, object_slot slot, object_slot other);
+bool joint_minds(const collision_world *collision, object_slot slot, object_slot other);
 
 // Whether what does not pass through the scene, of the parts of a joint that goes from one pose to
 // another, would meet that.
-bool joint_meets_scene(collision_world collision, object_slot slot, pose from, pose to,
+bool joint_meets_scene(const collision_world *collision, object_slot slot, pose from, pose to,
                        grid_cache *cache);
 
 // Whether one of its parts, on its way to `to`, would run into a capsule that is meanwhile shifted
 // by `moved`.
-bool joint_runs_into(collision_world collision, object_slot slot, pose to, capsule still,
+bool joint_runs_into(const collision_world *collision, object_slot slot, pose to, capsule still,
                      vec3 moved, float skin);
 
 // Where a hand on a joint takes that to be, after a change that has brought it from `start` to
@@ -89,5 +89,5 @@ typedef struct {
 
 // Changes the value by as much of `change` as it can, and returns by how much. Sets `met` if a
 // loose object was in the way.
-float joint_move(collision_world collision, object_slot slot, float change,
+float joint_move(const collision_world *collision, object_slot slot, float change,
                  const joint_obstacles *obstacles, contact *met);

@@ -56,14 +56,15 @@ static bool test_against(object_query *query, mesh_sweep *sweep, mesh_bvh other)
     return mesh_sweep_corners(sweep, report_corner, query);
 }
 
-static bool is_tangled(collision_world collision, object_slot slot) {
+static bool is_tangled(const collision_world *collision, object_slot slot) {
     return object_at(collision, assembly_root(collision, slot))->overlap != OVERLAP_NONE;
 }
 
 static bool test_part(const query_set *near, object_slot part, mesh_sweep *sweep,
                       object_query *query);
 
-static bool part_cuts(collision_world collision, object_slot part, pose at, object_slot other) {
+static bool part_cuts(const collision_world *collision, object_slot part, pose at,
+                      object_slot other) {
     query_set one;
     query_set_of_object(&one, collision, other);
     return !test_part(&one, part, &(mesh_sweep){.margin = -OBJECT_MESH_ERROR / 2, .until = 1},
@@ -73,7 +74,7 @@ static bool part_cuts(collision_world collision, object_slot part, pose at, obje
 // Returns whether to go on.
 static bool test_part(const query_set *near, object_slot part, mesh_sweep *sweep,
                       object_query *query) {
-    collision_world collision = near->collision;
+    const collision_world *collision = &near->collision;
     const object_shape *shape = object_shape_of(collision, part);
     sweep->mover = object_bvh(collision, part);
     sweep->centre = shape->centre;
@@ -95,7 +96,7 @@ static bool test_part(const query_set *near, object_slot part, mesh_sweep *sweep
 
 // Returns whether anything was met. `sweep` says whether this is a sweep, and its margin.
 static bool run(const query_set *near, object_slot slot, mesh_sweep sweep, object_query query) {
-    collision_world collision = near->collision;
+    const collision_world *collision = &near->collision;
     pose from = query.from;
     pose to = query.to;
     sweep.until = 1;
@@ -115,7 +116,7 @@ static bool run(const query_set *near, object_slot slot, mesh_sweep sweep, objec
     return query.reports > 0;
 }
 
-float object_travel(collision_world collision, object_slot slot, pose from, pose to) {
+float object_travel(const collision_world *collision, object_slot slot, pose from, pose to) {
     const object_shape *shape = object_shape_of(collision, slot);
     return assembly_radius(collision, slot) * turn_between(from.rotation, to.rotation) +
            vec_distance(pose_apply(from, shape->centre), pose_apply(to, shape->centre));
@@ -123,7 +124,7 @@ float object_travel(collision_world collision, object_slot slot, pose from, pose
 
 bool object_sweep(const query_set *near, object_slot slot, pose from, pose to,
                   sweep_listener *listen, void *context) {
-    const object_state *object = object_at(near->collision, slot);
+    const object_state *object = object_at(&near->collision, slot);
     if (object->overlap != OVERLAP_SCENE)
         return run(near, slot, (mesh_sweep){.moving = true, .margin = FINE_SKIN},
                    (object_query){.from = from,
@@ -160,7 +161,7 @@ static bool sweep_capsule(const mesh_bvh *mesh, pose from, pose to, capsule fixe
     return true;
 }
 
-bool object_sweep_capsules(collision_world collision, object_slot slot, pose from, pose to,
+bool object_sweep_capsules(const collision_world *collision, object_slot slot, pose from, pose to,
                            const capsule *capsules, int count, sweep_listener *listen,
                            void *context) {
     bool stopped = false;
@@ -198,20 +199,22 @@ bool object_cuts(const query_set *near, object_slot slot, pose at) {
     return object_contacts(near, slot, at, -OBJECT_MESH_ERROR / 2, NULL, NULL);
 }
 
-bool object_cuts_object(collision_world collision, object_slot slot, pose at, object_slot other) {
+bool object_cuts_object(const collision_world *collision, object_slot slot, pose at,
+                        object_slot other) {
     query_set one;
     query_set_of_object(&one, collision, other);
     return object_cuts(&one, slot, at);
 }
 
-void object_gather(query_set *near, collision_world collision, object_slot slot, pose at,
+void object_gather(query_set *near, const collision_world *collision, object_slot slot, pose at,
                    float margin, grid_cache *cache) {
     query_set_gather(near, collision, object_centre_at(collision, slot, at),
                      assembly_radius(collision, slot) + margin, cache);
     query_set_remove_parts(near, slot);
 }
 
-overlap object_overlap(collision_world collision, object_slot slot, pose at, grid_cache *cache) {
+overlap object_overlap(const collision_world *collision, object_slot slot, pose at,
+                       grid_cache *cache) {
     query_set near;
     object_gather(&near, collision, slot, at, FINE_SKIN, cache);
     query_set_remove_riders(&near, carrier_of_object(slot));

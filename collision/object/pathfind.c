@@ -84,7 +84,7 @@ static int count_packets(const mesh_bvh *mesh, const box_node *node) {
     return count;
 }
 
-static int count_all_packets(collision_world collision, object_slot top) {
+static int count_all_packets(const collision_world *collision, object_slot top) {
     int packets = 0;
     for (object_slot part = top; part; part = assembly_next(collision, top, part)) {
         mesh_bvh mesh = object_bvh(collision, part);
@@ -93,7 +93,7 @@ static int count_all_packets(collision_world collision, object_slot top) {
     return packets;
 }
 
-int pathfind_weight(collision_world collision, object_slot object) {
+int pathfind_weight(const collision_world *collision, object_slot object) {
     int packets = count_all_packets(collision, object);
     for (object_slot slot = 0; (slot = riders_next(collision, carrier_of_object(object), slot));)
         packets += count_all_packets(collision, slot);
@@ -101,10 +101,10 @@ int pathfind_weight(collision_world collision, object_slot object) {
     return weight < MOST_WEIGHT ? weight : MOST_WEIGHT;
 }
 
-void pathfind_start(pathfinder *search, collision_world collision, object_slot slot, uint32_t seed,
-                    int effort) {
+void pathfind_start(pathfinder *search, const collision_world *collision, object_slot slot,
+                    uint32_t seed, int effort) {
     const object_shape *shape = object_shape_of(collision, slot);
-    search->collision = collision;
+    search->collision = *collision;
     search->mover = mover_of_object(collision, slot);
     search->at = object_at(collision, slot)->pose;
     search->effort = effort;
@@ -113,15 +113,15 @@ void pathfind_start(pathfinder *search, collision_world collision, object_slot s
     pathfind_attach(search, NULL, 0);
     measure(search, shape);
     // A way is too long for a list of obstacles, so this leaves every query to the tree.
-    grid_fill(collision.baked, FILTER_FINE, region_around(shape->centre, shape->centre, EVERYWHERE),
-              0, &search->statics);
+    grid_fill(collision->baked, FILTER_FINE,
+              region_around(shape->centre, shape->centre, EVERYWHERE), 0, &search->statics);
 }
 
 void pathfind_attach(pathfinder *search, const capsule *links, int count) {
     mover *mover = &search->mover;
     mover->links = links;
     mover->link_count = count;
-    mover->radius = assembly_radius(search->collision, mover->object);
+    mover->radius = assembly_radius(&search->collision, mover->object);
     for (int i = 0; i < count; i++) {
         float farther =
             max_f(vec_distance(links[i].a, mover->centre), vec_distance(links[i].b, mover->centre));
@@ -135,7 +135,7 @@ static vec3 centre_of(const pathfinder *search) {
 }
 
 static void gather(pathfinder *search, query_set *near, vec3 centre, float radius) {
-    query_set_gather(near, search->collision, centre, radius, &search->statics);
+    query_set_gather(near, &search->collision, centre, radius, &search->statics);
     query_set_remove_parts(near, search->mover.object);
     query_set_remove_riders(near, carrier_of_object(search->mover.object));
 }
@@ -168,7 +168,7 @@ static bool is_in_the_open(pathfinder *search) {
     vec3 centre = centre_of(search);
     query_set near;
     gather(search, &near, centre, search->mover.radius);
-    return !object_at(search->collision, search->mover.object)->rider_count &&
+    return !object_at(&search->collision, search->mover.object)->rider_count &&
            !query_set_overlaps(&near, (capsule){centre, centre, search->mover.radius});
 }
 

@@ -21,11 +21,11 @@ typedef struct {
 
 // From 1 to 4: the effort that a sweep of this object and its riders takes. A scan's takes far more
 // than a box's.
-int pathfind_weight(collision_world collision, object_slot object);
+int pathfind_weight(const collision_world *collision, object_slot object);
 
 // Searches with different seeds try different ways.
-void pathfind_start(pathfinder *search, collision_world collision, object_slot slot, uint32_t seed,
-                    int effort);
+void pathfind_start(pathfinder *search, const collision_world *collision, object_slot slot,
+                    uint32_t seed, int effort);
 
 // From now on these capsules, in the object's frame, move with it. None leaves the object alone.
 void pathfind_attach(pathfinder *search, const capsule *links, int count);

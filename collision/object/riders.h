@@ -29,25 +29,26 @@ INLINE_IF_NATIVE pose rider_carried(pose from, pose to, pose rider) {
 }
 
 // Makes the object a rider of `carrier`, or (0) of nothing.
-void rider_set_carrier(collision_world collision, object_slot slot, carrier_ref carrier);
+void rider_set_carrier(const collision_world *collision, object_slot slot, carrier_ref carrier);
 
 // Whether the object, or any of its parts, has one.
-bool riders_any(collision_world collision, object_slot slot);
+bool riders_any(const collision_world *collision, object_slot slot);
 
 // The next rider of the carrier, or of one of its parts, after the slot `after`; or 0.
-object_slot riders_next(collision_world collision, carrier_ref carrier, object_slot after);
+object_slot riders_next(const collision_world *collision, carrier_ref carrier, object_slot after);
 
 // What is within `margin` of a rider at `at`, but for its carrier and its fellows.
-void rider_gather(query_set *near, collision_world collision, object_slot rider, pose at,
+void rider_gather(query_set *near, const collision_world *collision, object_slot rider, pose at,
                   float margin);
 
 // As object_sweep, for the riders of a carrier that moves from one pose to another. They lie as
 // they did with the carrier at `carrier_start`. Parts are in the carrier's frame; `listen` may be
 // NULL.
-bool riders_sweep(collision_world collision, carrier_ref carrier, pose carrier_start, pose from,
-                  pose to, sweep_listener *listen, void *context);
+bool riders_sweep(const collision_world *collision, carrier_ref carrier, pose carrier_start,
+                  pose from, pose to, sweep_listener *listen, void *context);
 
 // Moves a rider with its carrier, whose middle ends at `middle`. A step has swept it, unless the
 // carrier jumped. So it comes only where it fits, and is on the carrier's side of every wall.
 // Returns whether it came.
-bool rider_bring(collision_world collision, object_slot rider, pose from, pose to, vec3 middle);
+bool rider_bring(const collision_world *collision, object_slot rider, pose from, pose to,
+                 vec3 middle);

@@ -80,8 +80,8 @@ static void add_rider_stop(capsule part, const contact *met, void *context) {
 static const query_set *with_passed(const mover *mover, const query_set *near, query_set *wider) {
     for (int i = 0; i < mover->passed_count; i++) {
         object_slot slot = mover->passed[i];
-        if (!slot || assembly_has(near->collision, mover->object, slot) ||
-            object_rides_on(near->collision, slot, carrier_of_object(mover->object)))
+        if (!slot || assembly_has(&near->collision, mover->object, slot) ||
+            object_rides_on(&near->collision, slot, carrier_of_object(mover->object)))
             continue;
         if (near != wider)
             query_set_copy(wider, near);
@@ -98,18 +98,18 @@ static bool object_is_clear(attempt *attempt, const query_set *near, pose from) 
     query_set wider;
     near = with_passed(mover, near, &wider);
     bool stopped = object_sweep(near, mover->object, from, to, add_object_stop, attempt);
-    stopped |= object_sweep_capsules(near->collision, mover->object, from, to, mover->obstacles,
+    stopped |= object_sweep_capsules(&near->collision, mover->object, from, to, mover->obstacles,
                                      mover->obstacle_count, add_object_stop, attempt);
     int own = attempt->stops->count;
-    stopped |= riders_sweep(near->collision, carrier_of_object(mover->object),
-                            object_at(near->collision, mover->object)->pose, from, to,
+    stopped |= riders_sweep(&near->collision, carrier_of_object(mover->object),
+                            object_at(&near->collision, mover->object)->pose, from, to,
                             add_object_stop, attempt);
     for (int i = own; i < attempt->stops->count; i++)
         attempt->of_riders |= 1ULL << i;
     if (stopped)
         return false;
     return turn_between(from.rotation, to.rotation) < TRUSTED_OBJECT_TURN ||
-           object_at(near->collision, mover->object)->overlap != OVERLAP_NONE ||
+           object_at(&near->collision, mover->object)->overlap != OVERLAP_NONE ||
            !object_cuts(near, mover->object, to);
 }
 
@@ -135,7 +135,7 @@ static bool sweep_is_clear(attempt *attempt, const query_set *near, pose from) {
             clear = false;
         }
     }
-    if (mover->carrier && riders_sweep(near->collision, mover->carrier, attempt->start, from,
+    if (mover->carrier && riders_sweep(&near->collision, mover->carrier, attempt->start, from,
                                        attempt->candidate, add_rider_stop, attempt))
         clear = false;
     return (!mover->object || object_is_clear(attempt, near, from)) && clear;
@@ -263,7 +263,7 @@ static pose slide_with_riders(attempt *attempt, const query_set *near, pose from
     query_set_remove_riders(&others, carrier);
     for (int i = stops->count; i-- > 0;)
         if (stops->items[i].object &&
-            object_rides_on(near->collision, stops->items[i].object, carrier))
+            object_rides_on(&near->collision, stops->items[i].object, carrier))
             stops->items[i] = stops->items[--stops->count];
     pose end = slide_in_parts(attempt, &others, from, to);
     for (int i = stops->count; i-- > 0;)
@@ -274,6 +274,6 @@ static pose slide_with_riders(attempt *attempt, const query_set *near, pose from
 
 pose slide(const mover *mover, const query_set *near, pose from, pose to, stop_list *stops) {
     attempt attempt = {.mover = mover, .stops = stops, .start = from};
-    bool has_riders = mover->object && riders_any(near->collision, mover->object);
+    bool has_riders = mover->object && riders_any(&near->collision, mover->object);
     return (has_riders ? slide_with_riders : slide_in_parts)(&attempt, near, from, to);
 }

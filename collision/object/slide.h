@@ -41,7 +41,7 @@ typedef struct {
 } stop_list;
 
 // An object by itself.
-INLINE_IF_NATIVE mover mover_of_object(collision_world collision, object_slot slot) {
+INLINE_IF_NATIVE mover mover_of_object(const collision_world *collision, object_slot slot) {
     return (mover){.object = slot,
                    .object_pose = POSE_IDENTITY,
                    .centre = object_shape_of(collision, slot)->centre,

@@ -19,20 +19,20 @@ enum { MOST_SLIDES = 4 };
 #define GUIDE_FULL_TURN 0.765F
 #define GUIDE_NO_TURN 1.414F
 
-object_slot socket_occupant(collision_world collision, seat place) {
+object_slot socket_occupant(const collision_world *collision, seat place) {
     if (place.parent) {
         object_slot child = object_at(collision, place.parent)->first_child;
         while (child && object_at(collision, child)->socket != place.socket)
             child = object_at(collision, child)->next_sibling;
         return child;
     }
-    for (object_slot slot = 1; slot <= collision.object_count; slot++)
+    for (object_slot slot = 1; slot <= collision->object_count; slot++)
         if (object_at(collision, slot)->socket == place.socket)
             return slot;
     return 0;
 }
 
-static bool accepts(collision_world collision, const socket_def *socket, object_slot slot) {
+static bool accepts(const collision_world *collision, const socket_def *socket, object_slot slot) {
     if (socket->thread)
         return joint_of(collision, slot)->comes_out &&
                object_at(collision, slot)->shape + 1 == socket->thread;
@@ -40,36 +40,36 @@ static bool accepts(collision_world collision, const socket_def *socket, object_
 }
 
 // Recursion over a tree is bounded by its depth, which sockets must not raise without end.
-static bool has_headroom(collision_world collision, object_slot parent) {
+static bool has_headroom(const collision_world *collision, object_slot parent) {
     int depth = 0;
     for (; parent; parent = object_at(collision, parent)->parent)
         depth++;
     return depth <= ASSEMBLY_MOST_DEPTH;
 }
 
-bool socket_is_open(collision_world collision, seat place, object_slot slot) {
-    return accepts(collision, baked_socket(collision.baked, place.socket), slot) &&
+bool socket_is_open(const collision_world *collision, seat place, object_slot slot) {
+    return accepts(collision, baked_socket(collision->baked, place.socket), slot) &&
            !assembly_has(collision, slot, place.parent) && has_headroom(collision, place.parent) &&
            !socket_occupant(collision, place);
 }
 
-static const object_model *model_under(collision_world collision, object_slot parent) {
-    return baked_model(collision.baked, parent ? object_at(collision, parent)->model : 0);
+static const object_model *model_under(const collision_world *collision, object_slot parent) {
+    return baked_model(collision->baked, parent ? object_at(collision, parent)->model : 0);
 }
 
 // Goes through all sockets, from all zero. Returns false after the last.
-static bool next_seat(collision_world collision, seat *place) {
-    place->socket = place->socket ? baked_socket(collision.baked, place->socket)->next
+static bool next_seat(const collision_world *collision, seat *place) {
+    place->socket = place->socket ? baked_socket(collision->baked, place->socket)->next
                                   : model_under(collision, 0)->first_socket;
-    while (!place->socket && collision.baked->carried_sockets &&
-           place->parent < collision.object_count)
+    while (!place->socket && collision->baked->carried_sockets &&
+           place->parent < collision->object_count)
         if (object_at(collision, ++place->parent)->id)
             place->socket = model_under(collision, place->parent)->first_socket;
     return place->socket;
 }
 
-static pose mount_of(collision_world collision, seat place, object_slot slot) {
-    const socket_def *socket = baked_socket(collision.baked, place.socket);
+static pose mount_of(const collision_world *collision, seat place, object_slot slot) {
+    const socket_def *socket = baked_socket(collision->baked, place.socket);
     const object_model *model = object_model_of(collision, slot);
     quat rotation = socket->turns
                         ? quat_mul(socket->seat.rotation, quat_inverse(model->mate.rotation))
@@ -81,13 +81,13 @@ static pose mount_of(collision_world collision, seat place, object_slot slot) {
 
 // Where the object would sit. A screw starts at any angle about its axis, so it gets the one that
 // is nearest to `from`.
-static pose pose_on(collision_world collision, seat place, object_slot slot, pose from) {
+static pose pose_on(const collision_world *collision, seat place, object_slot slot, pose from) {
     pose seated =
         pose_compose(object_frame(collision, place.parent), mount_of(collision, place, slot));
-    if (!baked_socket(collision.baked, place.socket)->thread)
+    if (!baked_socket(collision->baked, place.socket)->thread)
         return seated;
     const joint_def *joint = joint_of(collision, slot);
-    seated = pose_compose(seated, joint_motion(collision.baked, joint, joint->max));
+    seated = pose_compose(seated, joint_motion(collision->baked, joint, joint->max));
     quat off = quat_mul(quat_inverse(seated.rotation), from.rotation);
     vec3 about = vec_scale(joint->axis, vec_dot((vec3){off.x, off.y, off.z}, joint->axis));
     quat roll = quat_unit((quat){about.x, about.y, about.z, off.w});
@@ -97,13 +97,13 @@ static pose pose_on(collision_world collision, seat place, object_slot slot, pos
 
 // The point, in the object's frame, that tells how near it is to its seat. Its origin may be
 // anywhere.
-static vec3 leading_point(collision_world collision, object_slot slot) {
+static vec3 leading_point(const collision_world *collision, object_slot slot) {
     const object_model *model = object_model_of(collision, slot);
     return model->has_mate ? model->mate.position : object_shape_of(collision, slot)->centre;
 }
 
 // With no mating point, either its origin or its middle may be what is brought to the socket.
-static float distance_to(collision_world collision, object_slot slot, pose seated) {
+static float distance_to(const collision_world *collision, object_slot slot, pose seated) {
     const object_state *object = object_at(collision, slot);
     vec3 point = leading_point(collision, slot);
     float distance = vec_distance(pose_apply(seated, point), pose_apply(object->pose, point));
@@ -113,22 +113,22 @@ static float distance_to(collision_world collision, object_slot slot, pose seate
                                  vec_distance(seated.position, object->centre)));
 }
 
-static bool is_in_view(collision_world collision, seat place, vec3 from, vec3 point) {
+static bool is_in_view(const collision_world *collision, seat place, vec3 from, vec3 point) {
     vec3 line = vec_sub(point, from);
     capsule ray = {from, vec_add(from, vec_limit(line, max_f(vec_length(line) - BURIED_DEPTH, 0))),
                    0};
     query_set walls;
-    query_set_of_barriers(&walls, collision, baked_statics(collision.baked, FILTER_FINE), ray);
+    query_set_of_barriers(&walls, collision, baked_statics(collision->baked, FILTER_FINE), ray);
     query_set_remove(&walls, place.parent);
     return !query_set_overlaps(&walls, ray);
 }
 
 // A screw's hole, and a part's origin, may well be deep in a wall.
-static bool is_reachable(collision_world collision, seat place, object_slot slot, pose seated,
-                         vec3 eyes) {
+static bool is_reachable(const collision_world *collision, seat place, object_slot slot,
+                         pose seated, vec3 eyes) {
     vec3 points[] = {pose_apply(seated, object_model_of(collision, slot)->mate.position),
                      object_centre_at(collision, slot, seated)};
-    int count = baked_socket(collision.baked, place.socket)->guide > 0 ? 2 : 1;
+    int count = baked_socket(collision->baked, place.socket)->guide > 0 ? 2 : 1;
     for (int i = 0; i < count; i++)
         if (is_in_view(collision, place, object_at(collision, slot)->centre, points[i]) ||
             is_in_view(collision, place, eyes, points[i]))
@@ -136,12 +136,12 @@ static bool is_reachable(collision_world collision, seat place, object_slot slot
     return false;
 }
 
-seat socket_find(collision_world collision, object_slot slot, vec3 eyes) {
+seat socket_find(const collision_world *collision, object_slot slot, vec3 eyes) {
     pose now = object_at(collision, slot)->pose;
     seat best = {0, 0};
     float least = 1e30F;
     for (seat place = {0, 0}; next_seat(collision, &place);) {
-        const socket_def *socket = baked_socket(collision.baked, place.socket);
+        const socket_def *socket = baked_socket(collision->baked, place.socket);
         if (!accepts(collision, socket, slot))
             continue;
         pose seated = pose_on(collision, place, slot, now);
@@ -157,11 +157,11 @@ seat socket_find(collision_world collision, object_slot slot, vec3 eyes) {
     return best;
 }
 
-void socket_put(collision_world collision, object_slot slot, seat place) {
+void socket_put(const collision_world *collision, object_slot slot, seat place) {
     object_state *object = object_at(collision, slot);
     assembly_attach(collision, slot, place.parent);
     object->socket = place.socket;
-    object->joint = baked_socket(collision.baked, place.socket)->thread;
+    object->joint = baked_socket(collision->baked, place.socket)->thread;
     object->mount = mount_of(collision, place, slot);
     object->overlap = OVERLAP_NONE;
     object->velocity = object->spin = (vec3){0, 0, 0};
@@ -170,8 +170,8 @@ void socket_put(collision_world collision, object_slot slot, seat place) {
 
 // Parts are often modelled into one another, as a bolt is into a casing that has no hole. A part
 // may go back into what is fixed there, unless that is what it requires to be gone.
-static bool is_modelled_into(collision_world collision, seat place, object_slot slot, pose seated,
-                             object_slot other) {
+static bool is_modelled_into(const collision_world *collision, seat place, object_slot slot,
+                             pose seated, object_slot other) {
     const object_state *neighbour = object_at(collision, other);
     if (other != place.parent &&
         (object_at(collision, slot)->unmet ||
@@ -183,7 +183,8 @@ static bool is_modelled_into(collision_world collision, seat place, object_slot 
     return !depenetrate_find_shift(&one, slot, seated, &shift) || vec_length(shift) > FLUSH_DEPTH;
 }
 
-static bool can_get_to(collision_world collision, seat place, object_slot slot, grid_cache *cache) {
+static bool can_get_to(const collision_world *collision, seat place, object_slot slot,
+                       grid_cache *cache) {
     pose at = object_at(collision, slot)->pose;
     pose seated = pose_on(collision, place, slot, at);
     mover mover = mover_of_object(collision, slot);
@@ -203,7 +204,8 @@ static bool can_get_to(collision_world collision, seat place, object_slot slot, 
     return slide_travel(&mover, at, seated) <= ARRIVED;
 }
 
-uint32_t socket_offer(collision_world collision, object_slot slot, vec3 eyes, grid_cache *cache) {
+uint32_t socket_offer(const collision_world *collision, object_slot slot, vec3 eyes,
+                      grid_cache *cache) {
     const object_state *object = object_at(collision, slot);
     // Both hands may let go in one step.
     if (!object->id || object->joint || object->socket || object->holder || object->hand_count)
@@ -221,16 +223,16 @@ static float short_of(const joint_def *joint, pose start, pose at) {
     return vec_dot((vec3){off.x, off.y, off.z}, joint->axis) * (off.w < 0 ? -1.0F : 1.0F);
 }
 
-seat socket_find_thread(collision_world collision, object_slot slot, pose before, pose goal,
+seat socket_find_thread(const collision_world *collision, object_slot slot, pose before, pose goal,
                         vec3 eyes, grid_cache *cache, pose *start) {
     seat hole = socket_find(collision, slot, eyes);
-    if (!hole.socket || !baked_socket(collision.baked, hole.socket)->thread)
+    if (!hole.socket || !baked_socket(collision->baked, hole.socket)->thread)
         return (seat){0, 0};
     const joint_def *joint = joint_of(collision, slot);
     pose now = object_at(collision, slot)->pose;
     *start = pose_compose(
         pose_compose(object_frame(collision, hole.parent), mount_of(collision, hole, slot)),
-        joint_motion(collision.baked, joint, joint->max));
+        joint_motion(collision->baked, joint, joint->max));
     bool caught = short_of(joint, *start, before) >= 0 && short_of(joint, *start, now) < 0 &&
                   short_of(joint, *start, goal) < 0 &&
                   turn_between(start->rotation, now.rotation) < GUIDE_FULL_TURN &&
@@ -238,7 +240,7 @@ seat socket_find_thread(collision_world collision, object_slot slot, pose before
     return caught ? hole : (seat){0, 0};
 }
 
-seat socket_vacate(collision_world collision, object_slot slot) {
+seat socket_vacate(const collision_world *collision, object_slot slot) {
     object_state *object = object_at(collision, slot);
     seat left = {object->socket, object->parent};
     if (!left.socket)
@@ -252,7 +254,8 @@ seat socket_vacate(collision_world collision, object_slot slot) {
     return left;
 }
 
-pose socket_guide(collision_world collision, object_slot slot, pose goal, object_slot *parent) {
+pose socket_guide(const collision_world *collision, object_slot slot, pose goal,
+                  object_slot *parent) {
     *parent = 0;
     if (!object_model_of(collision, slot)->guided)
         return goal;
@@ -261,7 +264,7 @@ pose socket_guide(collision_world collision, object_slot slot, pose goal, object
     pose best = goal;
     float most = 0;
     for (seat place = {0, 0}; next_seat(collision, &place);) {
-        const socket_def *socket = baked_socket(collision.baked, place.socket);
+        const socket_def *socket = baked_socket(collision->baked, place.socket);
         if (socket->guide <= 0 || !accepts(collision, socket, slot))
             continue;
         pose seated = pose_on(collision, place, slot, goal);

@@ -14,11 +14,11 @@
 // A thing of this share of the hands' strength is thrown at 0.7 of their speed.
 #define SLOWING_SHARE 0.4F
 
-float weight_share(collision_world collision, object_slot slot, uint32_t hands) {
+float weight_share(const collision_world *collision, object_slot slot, uint32_t hands) {
     float mass = assembly_mass(collision, slot);
     for (object_slot rider = 0; (rider = riders_next(collision, carrier_of_object(slot), rider));)
         mass += assembly_mass(collision, rider);
-    return mass / (collision.baked->walk.strength * (float)(hands > 0 ? hands : 1));
+    return mass / (collision->baked->walk.strength * (float)(hands > 0 ? hands : 1));
 }
 
 static void note_support(capsule part, const contact *met, void *supported) {
@@ -26,7 +26,8 @@ static void note_support(capsule part, const contact *met, void *supported) {
     *(bool *)supported |= met->hit.normal.y > SUPPORT_SLOPE;
 }
 
-bool weight_is_borne(collision_world collision, object_slot slot, float depth, grid_cache *cache) {
+bool weight_is_borne(const collision_world *collision, object_slot slot, float depth,
+                     grid_cache *cache) {
     pose at = object_at(collision, slot)->pose;
     query_set near;
     object_gather(&near, collision, slot, at, depth, cache);
@@ -45,8 +46,8 @@ static quat levelled(quat rotation) {
     return quat_mul(rotation, quat_between(vec_unit(axis, up), up));
 }
 
-pose weight_drag(collision_world collision, object_slot slot, vec3 pull, quat rotation, float dt,
-                 grid_cache *cache) {
+pose weight_drag(const collision_world *collision, object_slot slot, vec3 pull, quat rotation,
+                 float dt, grid_cache *cache) {
     const object_state *object = object_at(collision, slot);
     float share = weight_share(collision, slot, object->hand_count);
     quat now = object->pose.rotation;
@@ -65,7 +66,7 @@ pose weight_drag(collision_world collision, object_slot slot, vec3 pull, quat ro
     return (pose){vec_sub(vec_add(object->centre, motion), centre), rotation};
 }
 
-float weight_throw(collision_world collision, object_slot slot, uint32_t hands) {
+float weight_throw(const collision_world *collision, object_slot slot, uint32_t hands) {
     float share = weight_share(collision, slot, hands);
     return share > 1 ? 0 : 1 / sqrt_f(1 + share * share / (SLOWING_SHARE * SLOWING_SHARE));
 }

@@ -57,7 +57,7 @@ static inline void near_body(body_query *query, const body *body, const body_spa
     const walk_settings *walk = &space->baked->walk;
     query->cache = space->cache;
     query->body = body_capsule(walk, body->feet, body->height);
-    query_set_start(&query->solid, space->doors, baked_statics(space->baked, FILTER_BODY));
+    query_set_start(&query->solid, &space->doors, baked_statics(space->baked, FILTER_BODY));
     query->solid.collision.baked = space->baked;
     query->solid.skin = BODY_SKIN;
     if (space->doors.joint_count == 0)
@@ -488,8 +488,8 @@ static bool is_over(const object_state *object, vec3 feet) {
 void body_fall(body *body, const body_space *space, float dt) {
     if (body->grounded)
         return;
-    while (body->ground && !is_over(object_at(space->doors, body->ground), body->feet))
-        body->ground = object_at(space->doors, body->ground)->parent;
+    while (body->ground && !is_over(object_at(&space->doors, body->ground), body->feet))
+        body->ground = object_at(&space->doors, body->ground)->parent;
     const baked_scene *baked = space->baked;
     float speed = min_f(body->fall_speed + GRAVITY * dt, FALL_MAX_SPEED);
     float depth = (body->fall_speed + speed) / 2 * dt;

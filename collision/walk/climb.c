@@ -46,7 +46,7 @@
 #define MOST_PULL 0.5F
 
 static pose frame_of(climber who) {
-    return object_frame(who.space->doors, who.climb->object);
+    return object_frame(&who.space->doors, who.climb->object);
 }
 
 static vec3 facing_of(climber who) {
@@ -234,13 +234,13 @@ static bool find_hand(const hand_input *input, vec3 *point) {
 }
 
 static void anchor_hand(climber who, climb_hand *hand, pose rig_frame) {
-    hand->anchor = pose_unapply(object_frame(who.space->doors, hand->object),
+    hand->anchor = pose_unapply(object_frame(&who.space->doors, hand->object),
                                 pose_apply(rig_frame, hand->last));
 }
 
 // From the tracked hand to where it is to stay.
 static vec3 pull_of(climber who, const climb_hand *hand, pose rig_frame) {
-    return vec_sub(pose_apply(object_frame(who.space->doors, hand->object), hand->anchor),
+    return vec_sub(pose_apply(object_frame(&who.space->doors, hand->object), hand->anchor),
                    pose_apply(rig_frame, hand->last));
 }
 
@@ -259,7 +259,7 @@ static void read_hand(climber who, hand_side side, const climb_input *input) {
 }
 
 static vec3 way_to(climber who, const climb_hand *hand) {
-    vec3 anchor = pose_apply(object_frame(who.space->doors, hand->object), hand->anchor);
+    vec3 anchor = pose_apply(object_frame(&who.space->doors, hand->object), hand->anchor);
     return vec_unit(vec_level(vec_sub(anchor, who.body->feet)), facing_of(who));
 }
 

@@ -33,7 +33,7 @@ static capsule upright(const ladder_probe *probe, vec3 base, float radius) {
 }
 
 static void gather(query_set *near, const body_space *space, const ladder_probe *probe) {
-    climbables_gather(near, space->doors, vec_raise(probe->base, (probe->low + probe->high) / 2),
+    climbables_gather(near, &space->doors, vec_raise(probe->base, (probe->low + probe->high) / 2),
                       (probe->high - probe->low) / 2 + probe->range + POLE_DEPTH + 2 * WIDE_PROBE);
 }
 
@@ -45,7 +45,7 @@ static bool sweep(const query_set *near, const ladder_probe *probe, float aside,
 }
 
 static bool is_in_sight(const body_space *space, const ladder_probe *probe, const contact *met) {
-    return climbable_is_in_sight(space->doors,
+    return climbable_is_in_sight(&space->doors,
                                  (vec3){probe->base.x, met->hit.point.y, probe->base.z}, met);
 }
 
@@ -161,14 +161,14 @@ bool ladder_is_near(const body_space *space, const body *body, float gap) {
     capsule around = body_capsule(&space->baked->walk, body->feet, body->height);
     around.radius += gap;
     query_set near;
-    climbables_gather(&near, space->doors, around.a, around.b.y - around.a.y + around.radius);
+    climbables_gather(&near, &space->doors, around.a, around.b.y - around.a.y + around.radius);
     return query_set_overlaps(&near, around);
 }
 
 bool ladder_is_broad(const body_space *space, vec3 point) {
     static const vec3 SIDES[] = {{1, 0, 0}, {-1, 0, 0}, {0, 0, 1}, {0, 0, -1}};
     query_set solid;
-    query_set_of_barriers(&solid, space->doors, baked_statics(space->baked, FILTER_BODY),
+    query_set_of_barriers(&solid, &space->doors, baked_statics(space->baked, FILTER_BODY),
                           (capsule){point, point, FLOOR_HALF_WIDTH + FLOOR_ROUGHNESS});
     for (int i = 0; i < 4; i++) {
         vec3 above = vec_raise(vec_mad(point, SIDES[i], FLOOR_HALF_WIDTH), FLOOR_ROUGHNESS);
@@ -186,7 +186,7 @@ static bool is_rung(const body_space *space, vec3 point, object_slot object) {
     footprint foot = {point.x,        point.z,      toes, point.y - LEVEL_GROUND,
                       point.y + toes, baked->min_up};
     float felt;
-    return (object ? object_is_climbable(space->doors, object)
+    return (object ? object_is_climbable(&space->doors, object)
                    : bvh_ground(&climbables, foot, &felt)) &&
            !ladder_is_broad(space, point);
 }

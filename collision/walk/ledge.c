@@ -93,7 +93,7 @@ static body_space unobserved(const body_space *space) {
 static bool has_space(const body_space *space, const body *body, vec3 feet) {
     capsule shape = body_capsule(&space->baked->walk, feet, body->height);
     query_set near;
-    query_set_of_barriers(&near, space->doors, baked_statics(space->baked, FILTER_BODY), shape);
+    query_set_of_barriers(&near, &space->doors, baked_statics(space->baked, FILTER_BODY), shape);
     return !query_set_overlaps(&near, shape);
 }
 

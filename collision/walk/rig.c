@@ -57,7 +57,7 @@ static void place_body(rig *rig, const body_space *space, vec3 feet) {
 }
 
 static void place_at_spawn(rig *rig, const body_space *space, quat tracked) {
-    spawn_point spawn = rig_spawn(space->doors, rig->spawn);
+    spawn_point spawn = rig_spawn(&space->doors, rig->spawn);
     place_body(rig, space, spawn.feet);
     set_yaw(rig, spawn.yaw - quat_heading(tracked));
 }
@@ -76,37 +76,38 @@ static void stand(rig *rig, const body_space *space, spawn_point spawn, float he
     rig->anchored = false;
 }
 
-void rig_start(rig *rig, rig_cache *cache, collision_world collision, uint32_t spawn) {
+void rig_start(rig *rig, rig_cache *cache, const collision_world *collision, uint32_t spawn) {
     *rig = (struct rig){.spawn = spawn};
-    stand(rig, &(body_space){collision.baked, &cache->body, cache->observer, collision},
+    stand(rig, &(body_space){collision->baked, &cache->body, cache->observer, *collision},
           rig_spawn(collision, spawn), ASSUMED_EYE_HEIGHT + HEAD_RADIUS,
           (pose){{0, ASSUMED_EYE_HEIGHT, 0}, QUAT_IDENTITY});
 }
 
-void rig_place(rig *rig, rig_cache *cache, collision_world collision, spawn_point spawn) {
-    stand(rig, &(body_space){collision.baked, &cache->body, cache->observer, collision}, spawn,
+void rig_place(rig *rig, rig_cache *cache, const collision_world *collision, spawn_point spawn) {
+    stand(rig, &(body_space){collision->baked, &cache->body, cache->observer, *collision}, spawn,
           rig->body.height,
           (pose){vec_sub(rig->tracked_head, rig->body.feet), tracked_rotation(rig)});
 }
 
-bool rig_fits(collision_world collision, vec3 feet, float height) {
-    capsule shape = body_capsule(&collision.baked->walk, feet, height);
+bool rig_fits(const collision_world *collision, vec3 feet, float height) {
+    capsule shape = body_capsule(&collision->baked->walk, feet, height);
     query_set near;
-    query_set_of_barriers(&near, collision, baked_statics(collision.baked, FILTER_BODY), shape);
+    query_set_of_barriers(&near, collision, baked_statics(collision->baked, FILTER_BODY), shape);
     return !query_set_overlaps(&near, shape);
 }
 
 // The search may have begun inside a deck, or just under the floor that one has sunk through.
-static bool rise_to_top(collision_world collision, vec3 *feet) {
-    float step = collision.baked->walk.step + STEP_MARGIN;
+static bool rise_to_top(const collision_world *collision, vec3 *feet) {
+    float step = collision->baked->walk.step + STEP_MARGIN;
     for (int tier = 0; tier < MOST_TIERS; tier++) {
         capsule plumb = {vec_raise(*feet, step), *feet, 0};
         query_set near;
-        query_set_of_barriers(&near, collision, baked_statics(collision.baked, FILTER_BODY), plumb);
+        query_set_of_barriers(&near, collision, baked_statics(collision->baked, FILTER_BODY),
+                              plumb);
         contact hits[2];
         if (!(query_set_line(&near, plumb.a, (vec3){0, -1, 0}, step - LEVEL_GROUND, 0, hits) & 1))
             return true;
-        if (hits[0].hit.normal.y < collision.baked->min_up)
+        if (hits[0].hit.normal.y < collision->baked->min_up)
             break;
         feet->y = hits[0].hit.point.y;
     }
@@ -114,8 +115,8 @@ static bool rise_to_top(collision_world collision, vec3 *feet) {
 }
 
 // To the nearest ground that has space for a body, and is behind no wall of the scene.
-static void step_aside(collision_world collision, vec3 *feet, float height) {
-    mesh_bvh walls = baked_statics(collision.baked, FILTER_BODY);
+static void step_aside(const collision_world *collision, vec3 *feet, float height) {
+    mesh_bvh walls = baked_statics(collision->baked, FILTER_BODY);
     for (int ring = 1; ring <= ASIDE_RINGS; ring++) {
         for (int way = 0; way < ASIDE_WAYS; way++) {
             quat turn = quat_about((vec3){0, 1, 0}, (float)way * 2 * VEC_PI / ASIDE_WAYS);
@@ -131,34 +132,34 @@ static void step_aside(collision_world collision, vec3 *feet, float height) {
     }
 }
 
-spawn_point rig_spawn(collision_world collision, uint32_t index) {
-    spawn_point spawn = baked_spawn(collision.baked, index);
+spawn_point rig_spawn(const collision_world *collision, uint32_t index) {
+    spawn_point spawn = baked_spawn(collision->baked, index);
     vec3 top = spawn.feet;
     if (rise_to_top(collision, &top))
         spawn.feet = top;
     float height = ASSUMED_EYE_HEIGHT + HEAD_RADIUS;
-    if (!rig_fits(collision, spawn.feet, height) && body_fits(collision.baked, spawn.feet, height))
+    if (!rig_fits(collision, spawn.feet, height) && body_fits(collision->baked, spawn.feet, height))
         step_aside(collision, &spawn.feet, height);
     return spawn;
 }
 
-bool rig_find_landing(collision_world collision, vec3 *feet) {
+bool rig_find_landing(const collision_world *collision, vec3 *feet) {
     capsule plumb = {vec_raise(*feet, TELEPORT_FLOOR_RANGE),
                      vec_raise(*feet, -TELEPORT_FLOOR_RANGE), 0};
-    bool found = body_find_ground(collision.baked, feet, TELEPORT_FLOOR_RANGE);
+    bool found = body_find_ground(collision->baked, feet, TELEPORT_FLOOR_RANGE);
     query_set hatches;
     query_set_of_barriers(&hatches, collision, (mesh_bvh){0}, plumb);
     contact hits[2];
     float depth = plumb.a.y - (found ? feet->y : plumb.b.y);
     if (depth <= 0 || !(query_set_line(&hatches, plumb.a, (vec3){0, -1, 0}, depth, 0, hits) & 1) ||
-        hits[0].hit.normal.y < collision.baked->min_up)
+        hits[0].hit.normal.y < collision->baked->min_up)
         return found && rise_to_top(collision, feet);
     feet->y = hits[0].hit.point.y;
     return rise_to_top(collision, feet);
 }
 
-static event_reason check_teleport(const rig *rig, collision_world collision, vec3 *feet) {
-    const baked_scene *baked = collision.baked;
+static event_reason check_teleport(const rig *rig, const collision_world *collision, vec3 *feet) {
+    const baked_scene *baked = collision->baked;
     if (!(baked->walk.teleport > 0 && vec_distance(*feet, rig->body.feet) <= baked->walk.teleport))
         return REASON_RANGE;
     if (rig->teleport_wait > 0)
@@ -190,7 +191,7 @@ static event_reason teleport(rig *rig, const body_space *space, const user_input
         local[axis] = (float)offset;
     }
     vec3 feet = {local[0], local[1], local[2]};
-    event_reason refusal = check_teleport(rig, space->doors, &feet);
+    event_reason refusal = check_teleport(rig, &space->doors, &feet);
     if (refusal == REASON_NONE) {
         place_body(rig, space, feet);
         anchor(rig, input->head.position, feet);
@@ -250,20 +251,20 @@ static void hang(rig *rig, const body_space *space, vec3 tracked, climb_input in
     unstuck_land(&rig->unstuck, body->feet);
 }
 
-void rig_take_hold(rig *rig, rig_cache *cache, collision_world collision, hand_side side,
+void rig_take_hold(rig *rig, rig_cache *cache, const collision_world *collision, hand_side side,
                    object_slot object, const hand_input *input) {
-    body_space space = {collision.baked, &cache->body, cache->observer, collision};
+    body_space space = {collision->baked, &cache->body, cache->observer, *collision};
     climb_take((climber){&rig->climb, &rig->body, &space}, side, object, rig->frame, input);
 }
 
-void rig_hang_on(rig *rig, rig_cache *cache, collision_world collision) {
-    body_space space = {collision.baked, &cache->body, cache->observer, collision};
+void rig_hang_on(rig *rig, rig_cache *cache, const collision_world *collision) {
+    body_space space = {collision->baked, &cache->body, cache->observer, *collision};
     climb_resume((climber){&rig->climb, &rig->body, &space});
 }
 
 static void respawn(rig *rig, const body_space *space, pose tracked, bool from_pit) {
     if (from_pit && rig->unstuck.has_last_free &&
-        rig_fits(space->doors, rig->unstuck.last_free, body_min_height(&space->baked->walk)))
+        rig_fits(&space->doors, rig->unstuck.last_free, body_min_height(&space->baked->walk)))
         place_body(rig, space, rig->unstuck.last_free);
     else
         place_at_spawn(rig, space, tracked.rotation);
@@ -283,7 +284,7 @@ static bool way_is_clear(const collision_world *collision, const body_cache *cac
     if (collision->joint_count == 0 && body_query_is_clear(cache, way, margin))
         return true;
     query_set near;
-    query_set_start(&near, *collision, baked_statics(collision->baked, FILTER_FINE));
+    query_set_start(&near, collision, baked_statics(collision->baked, FILTER_FINE));
     patch_apply(&cache->trunk, &near.statics);
     query_set_add_barriers(&near, (capsule){from, to, margin});
     contact met;
@@ -292,8 +293,8 @@ static bool way_is_clear(const collision_world *collision, const body_cache *cac
 }
 
 // The head is a ball swept from the body, which is known to be on the right side of every wall.
-static vec3 resolve_head(const rig *rig, collision_world collision, rig_cache *cache) {
-    capsule axis = body_capsule(&collision.baked->walk, rig->body.feet, rig->body.height);
+static vec3 resolve_head(const rig *rig, const collision_world *collision, rig_cache *cache) {
+    capsule axis = body_capsule(&collision->baked->walk, rig->body.feet, rig->body.height);
     pose from = {axis.a, QUAT_IDENTITY};
     from.position.y =
         clamp_f(rig->tracked_head.y, axis.a.y, axis.b.y + (axis.radius - HEAD_RADIUS));
@@ -301,7 +302,7 @@ static vec3 resolve_head(const rig *rig, collision_world collision, rig_cache *c
     vec3 lean = vec_sub(to.position, from.position);
     if (vec_length(lean) > HEAD_MAX_LEAN)
         to.position = vec_add(from.position, vec_limit(lean, HEAD_MAX_LEAN));
-    if (way_is_clear(&collision, &cache->body, from.position, to.position))
+    if (way_is_clear(collision, &cache->body, from.position, to.position))
         return to.position;
 
     capsule ball = {.radius = HEAD_RADIUS};
@@ -309,7 +310,7 @@ static vec3 resolve_head(const rig *rig, collision_world collision, rig_cache *c
     query_set near;
     float range = slide_range(&head, from, to);
     query_set_of_barriers(&near, collision,
-                          grid_query(collision.baked, FILTER_FINE,
+                          grid_query(collision->baked, FILTER_FINE,
                                      region_around(from.position, from.position, range),
                                      &cache->head),
                           (capsule){from.position, from.position, range});
@@ -318,7 +319,8 @@ static vec3 resolve_head(const rig *rig, collision_world collision, rig_cache *c
     return slide(&head, &near, from, to, &stops).position;
 }
 
-static void follow_head(rig *rig, rig_cache *cache, collision_world collision, pose tracked) {
+static void follow_head(rig *rig, rig_cache *cache, const collision_world *collision,
+                        pose tracked) {
     rig->tracked_head = pose_apply(rig->frame, tracked.position);
     rig->head = (pose){resolve_head(rig, collision, cache),
                        quat_mul(rig->frame.rotation, quat_unit(tracked.rotation))};
@@ -378,8 +380,8 @@ static motion upright_motion(const rig *rig, const motion *ground, float *turn) 
         (pose){motion_point(ground, rig->body.feet), quat_about((vec3){0, 1, 0}, *turn)});
 }
 
-bool rig_can_ride(const rig *rig, rig_cache *cache, collision_world collision, object_slot machine,
-                  const motion *ground) {
+bool rig_can_ride(const rig *rig, rig_cache *cache, const collision_world *collision,
+                  object_slot machine, const motion *ground) {
     float turn;
     motion by = upright_motion(rig, ground, &turn);
     const body *body = &rig->body;
@@ -387,8 +389,8 @@ bool rig_can_ride(const rig *rig, rig_cache *cache, collision_world collision, o
     vec3 from = rig->head.position;
     vec3 to = motion_point(&by, from);
     capsule head = {from, from, HEAD_RADIUS};
-    capsule trunk = body_capsule(&collision.baked->walk, body->feet, body->height);
-    if (!body_can_shift(body, &(body_space){collision.baked, &cache->body, NULL, collision}, way,
+    capsule trunk = body_capsule(&collision->baked->walk, body->feet, body->height);
+    if (!body_can_shift(body, &(body_space){collision->baked, &cache->body, NULL, *collision}, way,
                         machine))
         return false;
     // Ground that tilts may close on them itself.
@@ -396,24 +398,24 @@ bool rig_can_ride(const rig *rig, rig_cache *cache, collision_world collision, o
         (joint_runs_into(collision, machine, ground->to, trunk, way, BODY_SKIN) ||
          joint_runs_into(collision, machine, ground->to, head, vec_sub(to, from), FINE_SKIN)))
         return false;
-    if (collision.baked->body_root == collision.baked->fine_root &&
+    if (collision->baked->body_root == collision->baked->fine_root &&
         vec_distance(capsule_nearest(trunk, from), from) + HEAD_RADIUS <=
             trunk.radius + FINE_SKIN / 16)
         return true;
     query_set near;
     query_set_of_barriers(&near, collision,
-                          grid_query(collision.baked, FILTER_FINE,
+                          grid_query(collision->baked, FILTER_FINE,
                                      region_around(from, to, 2 * HEAD_RADIUS), &cache->head),
                           (capsule){from, to, 2 * HEAD_RADIUS});
     query_set_remove_parts(&near, machine);
     return !query_set_stops(&near, &(capsule_move){head, to, to});
 }
 
-void rig_ride(rig *rig, rig_cache *cache, collision_world collision, const motion *ground) {
+void rig_ride(rig *rig, rig_cache *cache, const collision_world *collision, const motion *ground) {
     float turn;
     motion by = upright_motion(rig, ground, &turn);
-    body_ride(&rig->body, &(body_space){collision.baked, &cache->body, cache->observer, collision},
-              &by);
+    body_ride(&rig->body,
+              &(body_space){collision->baked, &cache->body, cache->observer, *collision}, &by);
     rig->frame.position = motion_point(&by, rig->frame.position);
     rest_on_feet(rig);
     float yaw = rig->yaw + turn;
@@ -426,10 +428,10 @@ void rig_ride(rig *rig, rig_cache *cache, collision_world collision, const motio
     rig->unstuck.cut_off = false;
 }
 
-void rig_settle(rig *rig, rig_cache *cache, collision_world collision) {
+void rig_settle(rig *rig, rig_cache *cache, const collision_world *collision) {
     float before = rig->body.feet.y;
     body_settle(&rig->body,
-                &(body_space){collision.baked, &cache->body, cache->observer, collision});
+                &(body_space){collision->baked, &cache->body, cache->observer, *collision});
     if (rig->climb.mode)
         rig->body.ground = rig->climb.object;
     if (rig->body.feet.y == before)
@@ -439,11 +441,11 @@ void rig_settle(rig *rig, rig_cache *cache, collision_world collision) {
     rig->head.position = resolve_head(rig, collision, cache);
 }
 
-rig_outcome rig_step(rig *rig, rig_cache *cache, collision_world collision, const user_input *input,
-                     float dt) {
+rig_outcome rig_step(rig *rig, rig_cache *cache, const collision_world *collision,
+                     const user_input *input, float dt) {
     rig_outcome outcome = {.refusal = REASON_NONE};
     const body_space *space =
-        &(body_space){collision.baked, &cache->body, cache->observer, collision};
+        &(body_space){collision->baked, &cache->body, cache->observer, *collision};
     vec3 tracked = input->head.position;
     bool current = !input->has_epoch || input->epoch >= rig->epoch;
     bool steers = current && input->has_yaw;
@@ -456,7 +458,7 @@ rig_outcome rig_step(rig *rig, rig_cache *cache, collision_world collision, cons
         anchor(rig, tracked, rig->tracked_head);
     } else {
         // Nobody saw what the user did in a gap between inputs, so none of that is walking.
-        float stride = input->dt > INPUT_MAX_DT ? 0 : collision.baked->walk.speed * dt;
+        float stride = input->dt > INPUT_MAX_DT ? 0 : collision->baked->walk.speed * dt;
         outcome.recentered = absorb_jump(rig, tracked, stride);
     }
     find_floor(rig, tracked.y, outcome.recentered);
@@ -486,11 +488,11 @@ rig_outcome rig_step(rig *rig, rig_cache *cache, collision_world collision, cons
              (climb_input){.hands = input->hands,
                            .jumped = outcome.recentered || outcome.turned,
                            .stick = stick,
-                           .budget = collision.baked->walk.speed * dt,
+                           .budget = collision->baked->walk.speed * dt,
                            .dt = dt});
     else
         outcome.lifted = walk(rig, space, tracked, stick, dt);
-    if (outcome.lifted || rig->body.feet.y < collision.baked->lowest - RESPAWN_DEPTH) {
+    if (outcome.lifted || rig->body.feet.y < collision->baked->lowest - RESPAWN_DEPTH) {
         respawn(rig, space, input->head, outcome.lifted);
         outcome.jumped = outcome.respawned = true;
     }

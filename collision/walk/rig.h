@@ -42,37 +42,37 @@ typedef struct {
 } rig_outcome;
 
 // Puts a user at the spawn point whose turn it is.
-void rig_start(rig *rig, rig_cache *cache, collision_world collision, uint32_t spawn);
+void rig_start(rig *rig, rig_cache *cache, const collision_world *collision, uint32_t spawn);
 
 // Puts a user anywhere, with no sweep. The next input anchors the rig there.
-void rig_place(rig *rig, rig_cache *cache, collision_world collision, spawn_point spawn);
+void rig_place(rig *rig, rig_cache *cache, const collision_world *collision, spawn_point spawn);
 
 // The yaw at which the head, turned as it last was, faces `heading` in the scene.
 float rig_yaw_to_face(const rig *rig, float heading);
 
 // Moves a point onto the floor near it, which may be a hatch.
-bool rig_find_landing(collision_world collision, vec3 *feet);
+bool rig_find_landing(const collision_world *collision, vec3 *feet);
 
-bool rig_fits(collision_world collision, vec3 feet, float height);
+bool rig_fits(const collision_world *collision, vec3 feet, float height);
 
 // A spawn is baked on the static floor. This is on top of any deck that is there now, or beside a
 // machine that has taken its place.
-spawn_point rig_spawn(collision_world collision, uint32_t index);
+spawn_point rig_spawn(const collision_world *collision, uint32_t index);
 
 // Whether a user on a part of `machine` could go with it, from where it is, with nothing meeting
 // their body or head. The motion is given by that object's poses.
-bool rig_can_ride(const rig *rig, rig_cache *cache, collision_world collision, object_slot machine,
-                  const motion *ground);
-void rig_ride(rig *rig, rig_cache *cache, collision_world collision, const motion *ground);
+bool rig_can_ride(const rig *rig, rig_cache *cache, const collision_world *collision,
+                  object_slot machine, const motion *ground);
+void rig_ride(rig *rig, rig_cache *cache, const collision_world *collision, const motion *ground);
 
 // As climb_take, and as climb_resume.
-void rig_take_hold(rig *rig, rig_cache *cache, collision_world collision, hand_side side,
+void rig_take_hold(rig *rig, rig_cache *cache, const collision_world *collision, hand_side side,
                    object_slot object, const hand_input *input);
-void rig_hang_on(rig *rig, rig_cache *cache, collision_world collision);
+void rig_hang_on(rig *rig, rig_cache *cache, const collision_world *collision);
 
 // As body_settle.
-void rig_settle(rig *rig, rig_cache *cache, collision_world collision);
+void rig_settle(rig *rig, rig_cache *cache, const collision_world *collision);
 
 // One input, whose `dt` has been clamped.
-rig_outcome rig_step(rig *rig, rig_cache *cache, collision_world collision, const user_input *input,
-                     float dt);
+rig_outcome rig_step(rig *rig, rig_cache *cache, const collision_world *collision,
+                     const user_input *input, float dt);

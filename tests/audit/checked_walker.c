@@ -114,7 +114,7 @@ void checked_walker_start(checked_walker *walker, const audit_scene *audited, ve
                           uint64_t number, audit_result *result) {
     *walker = (checked_walker){
         .observer = {notice}, .audited = audited, .result = result, .number = number};
-    rig_start(&walker->user, &walker->cache, (collision_world){.baked = audited->baked},
+    rig_start(&walker->user, &walker->cache, &(collision_world){.baked = audited->baked},
               (uint32_t)number);
     walker->cache.observer = &walker->observer;
     body_place(&walker->user.body,
@@ -133,8 +133,8 @@ rig_outcome checked_walker_step(checked_walker *walker, const user_input *input)
     walker->travel = 0;
     walker->placings = 0;
     walker->move++;
-    rig_outcome outcome = rig_step(&walker->user, &walker->cache, (collision_world){.baked = baked},
-                                   input, input->dt);
+    rig_outcome outcome = rig_step(&walker->user, &walker->cache,
+                                   &(collision_world){.baked = baked}, input, input->dt);
     // If the solver made a move and did not report it, it is checked as a straight one.
     notice(&walker->observer, walker->user.body.feet, walker->user.body.height, true);
     check_head(walker);

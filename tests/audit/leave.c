@@ -31,7 +31,7 @@ static rig_outcome push(trial *run, rig *rig, vec3 motion, float dt) {
     user_input input = input_at_body(rig, CRAWLING, dt);
     input.move_x = motion.x / dt;
     input.move_z = motion.z / dt;
-    return rig_step(rig, &run->cache, run->collision, &input, dt);
+    return rig_step(rig, &run->cache, &run->collision, &input, dt);
 }
 
 static bool is_away(const trial *run, const rig *rig) {
@@ -80,16 +80,16 @@ static bool leaves_by_search(trial *run, const rig *user) {
     return left;
 }
 
-bool leave_on_foot(const rig *rig, collision_world collision) {
-    trial run = {.collision = collision, .start = rig->body.feet};
+bool leave_on_foot(const rig *rig, const collision_world *collision) {
+    trial run = {.collision = *collision, .start = rig->body.feet};
     for (int way = 0; way < 8; way++)
         if (leaves_straight(&run, *rig, heading(way * 3, 8)))
             return true;
     return leaves_by_search(&run, rig);
 }
 
-bool leave_by_lift(const rig *user, collision_world collision) {
-    trial run = {.collision = collision};
+bool leave_by_lift(const rig *user, const collision_world *collision) {
+    trial run = {.collision = *collision};
     rig pushing = *user;
     for (int step = 0; step < 4 * 150; step++)
         if (push(&run, &pushing, vec_scale(heading(step / 150, 4), 1.4F / 30), 1.0F / 30).lifted)

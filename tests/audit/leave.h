@@ -9,8 +9,8 @@
 // These try their inputs on copies of `user`.
 
 // With the stick, crouching if need be.
-bool leave_on_foot(const rig *rig, collision_world collision);
+bool leave_on_foot(const rig *rig, const collision_world *collision);
 
 // By pushing the stick each way for five seconds, until the server puts the walker somewhere that
 // it can leave on foot.
-bool leave_by_lift(const rig *user, collision_world collision);
+bool leave_by_lift(const rig *user, const collision_world *collision);

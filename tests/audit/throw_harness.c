@@ -51,20 +51,20 @@ static vec3 origin_of(const throw_harness *harness) {
 bool harness_launch(throw_harness *harness, uint32_t object, pose from, vec3 velocity, vec3 spin) {
     world_objects *objects = &harness->objects;
     from.position = vec_sub(from.position, origin_of(harness));
-    if (object_overlap(objects->collision, object, from, &(grid_cache){0}) != OVERLAP_NONE)
+    if (object_overlap(&objects->collision, object, from, &(grid_cache){0}) != OVERLAP_NONE)
         return false;
     handling_take(objects, &(step_event){.kind = EVENT_GRAB, .slot = object});
-    object_move(objects->collision, object, from);
+    object_move(&objects->collision, object, from);
     harness->checked[object - 1] = from;
-    object_at(objects->collision, object)->velocity = velocity;
-    object_at(objects->collision, object)->spin = spin;
+    object_at(&objects->collision, object)->velocity = velocity;
+    object_at(&objects->collision, object)->spin = spin;
     handling_release(objects, &(step_event){.kind = EVENT_RELEASE, .slot = object}, from.position);
     harness->throws++;
     return true;
 }
 
 pose harness_pose(const throw_harness *harness, uint32_t object) {
-    pose at = object_at(harness->objects.collision, object)->pose;
+    pose at = object_at(&harness->objects.collision, object)->pose;
     return (pose){vec_add(at.position, origin_of(harness)), at.rotation};
 }
 
@@ -83,7 +83,7 @@ static bool leapt(const throw_harness *harness, const solid *shape, pose from, p
 
 static bool has_crossed(const throw_harness *harness, uint32_t id) {
     collision_world collision = harness->objects.collision;
-    const object_state *object = object_at(collision, id);
+    const object_state *object = object_at(&collision, id);
     const solid *shape = &harness->shapes[object->shape];
     for (const object_state *other = collision.objects;
          other < collision.objects + collision.object_count; other++)
@@ -115,13 +115,13 @@ void harness_step(throw_harness *harness) {
     for (size_t i = 0; i < objects->events.count; i++) {
         const step_event *event = (step_event *)objects->events.items + i;
         harness->returns += event->kind == EVENT_RESPAWN;
-        harness->checked[event->slot - 1] = object_at(objects->collision, event->slot)->pose;
+        harness->checked[event->slot - 1] = object_at(&objects->collision, event->slot)->pose;
     }
     for (uint32_t id = 1; id <= objects->collision.object_count; id++) {
         if (objects->infos[id - 1].changed != objects->stamp)
             continue;
         harness->crossings += has_crossed(harness, id);
-        harness->checked[id - 1] = object_at(objects->collision, id)->pose;
+        harness->checked[id - 1] = object_at(&objects->collision, id)->pose;
     }
 }
 

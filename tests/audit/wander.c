@@ -26,9 +26,9 @@ static void check_way_out(checked_walker *walker) {
     collision_world collision = {.baked = walker->audited->baked};
     uint64_t *counts = walker->result->counts;
     counts[COUNT_PLACES]++;
-    if (leave_on_foot(&walker->user, collision))
+    if (leave_on_foot(&walker->user, &collision))
         return;
-    if (leave_by_lift(&walker->user, collision))
+    if (leave_by_lift(&walker->user, &collision))
         counts[walker->user.unstuck.cut_off ? COUNT_PITS : COUNT_NOOKS]++;
     else
         checked_walker_fault(walker, FAULT_TRAPPED, "the walker cannot get away by",

@@ -1,9 +1,9 @@
 #include "tests/bench/bench_user.h"
 
-void bench_user_start(bench_user *user, collision_world collision) {
+void bench_user_start(bench_user *user, const collision_world *collision) {
     *user = (bench_user){.context = {.state = &user->state,
                                      .cache = &user->cache,
-                                     .collision = collision,
+                                     .collision = *collision,
                                      .events = &user->events}};
     user_start(user->context, 1, false);
 }

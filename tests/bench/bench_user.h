@@ -11,7 +11,7 @@ typedef struct {
 } bench_user;
 
 // Starts afresh, with empty caches, at the scene's spawn.
-void bench_user_start(bench_user *user, collision_world collision);
+void bench_user_start(bench_user *user, const collision_world *collision);
 
 // Puts the body at `feet`; the next input brings the rig there.
 void bench_user_place(bench_user *user, vec3 feet);

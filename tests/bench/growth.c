@@ -84,7 +84,7 @@ static void probe_all(void *context) {
     own->distances = 0;
     for (const vec3 *at = own->places; at < own->places + PLACES; at++) {
         query_set near;
-        query_set_start(&near, (collision_world){.baked = own->baked},
+        query_set_start(&near, &(collision_world){.baked = own->baked},
                         filtered(own, (region){vec_sub(*at, half), vec_add(*at, half)}));
         bump_result bump = {0};
         bump_cast_level(&bump, &near, walk, *at, (vec3){0, 0, -1});

@@ -24,8 +24,9 @@ typedef struct {
 // Asks of each tracked link whether it meets a triangle now, with the same kernel and trees.
 static uint32_t test_statically(stroke *stroke, const user_input *input) {
     query_set near;
-    query_set_gather(&near, stroke->user.context.collision, stroke_tracked_link(stroke, input, 0).a,
-                     0.25F, &stroke->user.cache.hands[HAND_RIGHT].statics);
+    query_set_gather(&near, &stroke->user.context.collision,
+                     stroke_tracked_link(stroke, input, 0).a, 0.25F,
+                     &stroke->user.cache.hands[HAND_RIGHT].statics);
     uint32_t touching = 0;
     for (int link = 0; link < HAND_JOINTS; link++) {
         contact found;

@@ -109,9 +109,9 @@ void stroke_plan(stroke *pass, const test_object *object, const list *shapes, st
     *pass = (stroke){
         .tested = object, .object = {.solid = true, .locked = true}, .inputs = LIST_OF(user_input)};
     collision_world collision = collision_of(pass);
-    object_move(collision, 1,
+    object_move(&collision, 1,
                 scene_pose(object->loaded, source->placement.position, source->placement.rotation));
-    mesh_bvh mesh = object_bvh(collision, 1);
+    mesh_bvh mesh = object_bvh(&collision, 1);
     float drop = INFINITY;
     for (size_t step = 0; step < shapes->count; step++) {
         hand_input held =
@@ -130,7 +130,8 @@ void stroke_free(stroke *stroke) {
 
 void stroke_begin(void *context) {
     stroke *stroke = context;
-    bench_user_start(&stroke->user, collision_of(stroke));
+    collision_world collision = collision_of(stroke);
+    bench_user_start(&stroke->user, &collision);
     for (const user_input *input = stroke->inputs.items; input < stroke_inputs(stroke); input++)
         bench_user_step(&stroke->user, input);
 }

@@ -24,7 +24,7 @@ typedef struct {
 
 static void own_place(void *stage, vec3 feet) {
     own_stage *own = stage;
-    bench_user_start(&own->user, (collision_world){.baked = own->baked});
+    bench_user_start(&own->user, &(collision_world){.baked = own->baked});
     bench_user_place(&own->user, feet);
 }
 

@@ -19,20 +19,20 @@ START_TEST(the_index_changes_no_result_as_objects_move_about) {
     indexed.broadphase = groups;
     for (uint32_t i = 0; i < OBJECTS; i++) {
         objects[i] = (object_state){.shape = i % 50 ? i % 2 : 2, .solid = i % 7};
-        object_move(indexed, i + 1, POSE_IDENTITY);
+        object_move(&indexed, i + 1, POSE_IDENTITY);
     }
     random_source random = {1};
     uint32_t found = 0;
     for (int i = 0; i < 3000; i++) {
         float extent = (float[]){4, 80, 30000}[i % 3];
         vec3 point = vec_level(random_point(&random, extent));
-        object_move(indexed, 1 + random_bits(&random) % OBJECTS,
+        object_move(&indexed, 1 + random_bits(&random) % OBJECTS,
                     (pose){point, random_rotation(&random)});
         vec3 centre = vec_add(point, random_point(&random, 1));
         float radius = random_between(&random, 0, i % 20 ? 1 : 100);
         query_set near[2];
-        query_set_gather(&near[0], plain, centre, radius, &(grid_cache){0});
-        query_set_gather(&near[1], indexed, centre, radius, &(grid_cache){0});
+        query_set_gather(&near[0], &plain, centre, radius, &(grid_cache){0});
+        query_set_gather(&near[1], &indexed, centre, radius, &(grid_cache){0});
         ck_assert_uint_eq(near[0].count, near[1].count);
         ck_assert_mem_eq(near[0].slots, near[1].slots, near[0].count * sizeof *near->slots);
         found += near[0].count;

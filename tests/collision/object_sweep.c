@@ -75,14 +75,14 @@ START_TEST(an_object_is_stopped_where_the_meshes_first_meet) {
                                      .objects = objects,
                                      .object_count = (uint32_t)builder.object_count};
         for (uint32_t id = 1; id <= collision.object_count; id++)
-            object_move(collision, id, POSE_IDENTITY);
+            object_move(&collision, id, POSE_IDENTITY);
         grid_cache cache = {0};
         query_set near;
-        query_set_gather(&near, collision, (vec3){0, 0, 0}, 2, &cache);
+        query_set_gather(&near, &collision, (vec3){0, 0, 0}, 2, &cache);
         for (int i = 0; i < 12; i++) {
             pose from = {random_point(&random, 0.2F), random_rotation(&random)};
             double distance = mesh_distance(moving, from, still);
-            overlap found = object_overlap(collision, 1, from, &cache);
+            overlap found = object_overlap(&collision, 1, from, &cache);
             ck_assert(distance < 1e-6 ? found != OVERLAP_NONE
                                       : distance < OBJECT_MESH_ERROR || found == OVERLAP_NONE);
             vec3 motion = vec_sub(random_point(&random, 0.1F), from.position);

@@ -34,7 +34,7 @@ START_TEST(a_recorded_hand_that_touches_nothing_is_exactly_the_tracked_one) {
                     vec_raise(vec_sub(input.hands[i % 2].joints[i / 2], frame->head), 1.6F);
             user_step(user, &input);
             avatar_view seen;
-            user_show(&state, user.collision, &seen);
+            user_show(&state, &user.collision, &seen);
             float worst = 0;
             for (int i = 0; i < 2 * HAND_JOINTS; i++)
                 if (input.hands[i % 2].source == HAND_BARE)

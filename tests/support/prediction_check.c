@@ -18,9 +18,9 @@ static collision_world copy_objects(const world *world, const scene *scene) {
     collision_world collision = {.baked = scene->baked};
     serialize_count(&stream, &collision.object_count, QUERY_SET_MAX_OBJECTS);
     collision.objects = calloc(collision.object_count + 1, sizeof(object_state));
-    serialize_objects(&stream, collision);
+    serialize_objects(&stream, &collision);
     object_slot *joints = calloc(collision.object_count + 1, sizeof *joints);
-    collision.joint_count = joint_list(collision, joints);
+    collision.joint_count = joint_list(&collision, joints);
     collision.joints = joints;
     free(bytes);
     return collision;
@@ -43,17 +43,17 @@ void prediction_check_begin(prediction_check *check, const world *world, const s
     user_state state = {0};
     serial_stream stream =
         serial_reading(check->bytes, world_write_restatement(world, user, check->bytes));
-    serialize_restatement(&stream, &state, collision);
+    serialize_restatement(&stream, &state, &collision);
     // Restating an object counts as a move of its parts, also of those too far off to be restated.
     for (object_slot slot = 1; slot <= collision.object_count; slot++)
-        if (object_at(collision, slot)->parent)
-            object_at(collision, slot)->moves = object_at(world->objects.collision, slot)->moves;
+        if (object_at(&collision, slot)->parent)
+            object_at(&collision, slot)->moves = object_at(&world->objects.collision, slot)->moves;
 
     user_cache cache = {0};
     event_list events = {.count = 0};
     user_update_collider((user_context){&state, &cache, collision, &events, &own});
     for (uint32_t i = 0; i < collision.joint_count; i++)
-        if (drive_is_running(collision, collision.joints[i]))
+        if (drive_is_running(&collision, collision.joints[i]))
             drive_run(&(machine_context){.collision = collision,
                                          .users = &(machine_user){&state, &cache, 0},
                                          .user_count = 1,

@@ -76,10 +76,10 @@ START_TEST(the_audit_finds_the_one_way_out_of_a_pen_and_none_out_of_a_closed_one
         audit_scene audited = open_sketch(builder);
         rig rig;
         rig_cache cache = {0};
-        rig_start(&rig, &cache, (collision_world){.baked = audited.baked}, 0);
-        ck_assert_int_eq(leave_on_foot(&rig, (collision_world){.baked = audited.baked}), open);
+        rig_start(&rig, &cache, &(collision_world){.baked = audited.baked}, 0);
+        ck_assert_int_eq(leave_on_foot(&rig, &(collision_world){.baked = audited.baked}), open);
         // The spawn is in the pen, so being put back there is no way out.
-        ck_assert(open || !leave_by_lift(&rig, (collision_world){.baked = audited.baked}));
+        ck_assert(open || !leave_by_lift(&rig, &(collision_world){.baked = audited.baked}));
         audit_scene_close(&audited);
     }
 }

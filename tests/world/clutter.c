@@ -81,8 +81,8 @@ START_TEST(no_body_head_or_hand_crosses_anything) {
 static void assert_same_avatar(user_context a, user_context b) {
     avatar_view seen[2];
     memset(seen, 0, sizeof seen);
-    user_show(a.state, a.collision, &seen[0]);
-    user_show(b.state, b.collision, &seen[1]);
+    user_show(a.state, &a.collision, &seen[0]);
+    user_show(b.state, &b.collision, &seen[1]);
     ck_assert_mem_eq(&seen[0], &seen[1], sizeof *seen);
 }
 

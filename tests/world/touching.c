@@ -130,7 +130,7 @@ START_TEST(a_steady_press_keeps_its_contact_with_no_test_and_no_tremble) {
             model_hand_fill(&model, &input.hands[model.side], input.dt);
             user_step(user, &input);
             hand_view before = now.hands[model.side];
-            user_show(&state, user.collision, &now);
+            user_show(&state, &user.collision, &now);
             bool moved = false;
             for (int joint = 0; joint < HAND_JOINTS; joint++)
                 moved |= !vec_equal(now.hands[model.side].joints[joint], before.joints[joint]);

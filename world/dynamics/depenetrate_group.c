@@ -19,16 +19,16 @@ static void join(dynamics *dynamics, query_set *block, object_slot slot) {
 }
 
 static void find_block(dynamics *dynamics, query_set *block, object_slot first) {
-    query_set_start(block, dynamics->collision, (mesh_bvh){0});
+    query_set_start(block, &dynamics->collision, (mesh_bvh){0});
     join(dynamics, block, first);
     for (uint32_t done = 0; done < block->count; done++) {
         object_slot slot = block->slots[done];
         pose at = state_of(dynamics, slot)->pose;
         query_set near;
-        object_gather(&near, dynamics->collision, slot, at, FINE_SKIN, &dynamics->cache);
+        object_gather(&near, &dynamics->collision, slot, at, FINE_SKIN, &dynamics->cache);
         for (uint32_t i = 0; i < near.count; i++)
             if (is_candidate(dynamics, near.slots[i]) &&
-                object_cuts_object(dynamics->collision, slot, at, near.slots[i]))
+                object_cuts_object(&dynamics->collision, slot, at, near.slots[i]))
                 join(dynamics, block, near.slots[i]);
     }
 }
@@ -70,7 +70,7 @@ static bool has_space(dynamics *dynamics, const query_set *block, spreading plan
         const object_state *state = state_of(dynamics, slot);
         pose to = spread_pose(state, plan);
         query_set near;
-        object_gather(&near, dynamics->collision, slot, to, 2 * MOST_DEPENETRATION,
+        object_gather(&near, &dynamics->collision, slot, to, 2 * MOST_DEPENETRATION,
                       &dynamics->cache);
         for (uint32_t k = near.count; k-- > 0;)
             if (is_sleeper(dynamics, near.slots[k]) || state_of(dynamics, near.slots[k])->holder)
@@ -78,7 +78,7 @@ static bool has_space(dynamics *dynamics, const query_set *block, spreading plan
         if ((object_cuts(&near, slot, to) && !object_cuts(&near, slot, state->pose)) ||
             query_set_overlaps(
                 &near,
-                (capsule){state->centre, object_centre_at(dynamics->collision, slot, to), 0}))
+                (capsule){state->centre, object_centre_at(&dynamics->collision, slot, to), 0}))
             return false;
     }
     return true;
@@ -99,7 +99,7 @@ void depenetrate_group(dynamics *dynamics, object_slot object) {
     }
     for (uint32_t i = 0; i < block.count; i++) {
         object_slot slot = block.slots[i];
-        object_move(dynamics->collision, slot, spread_pose(state_of(dynamics, slot), plan));
+        object_move(&dynamics->collision, slot, spread_pose(state_of(dynamics, slot), plan));
         notes_of(dynamics, slot)->support_pose = state_of(dynamics, slot)->pose;
         tell_moved(dynamics, slot);
     }

@@ -36,7 +36,7 @@
 
 enum { MOST_KNOWN_STOPS = SLIDE_MAX_STOPS * 3 / 4, LONGEST_CHAIN = 64 };
 
-dynamics *dynamics_create(collision_world collision, dynamics_listener *listen,
+dynamics *dynamics_create(const collision_world *collision, dynamics_listener *listen,
                           dynamics_surface *surface_of, void *context) {
     dynamics *dynamics = malloc(sizeof *dynamics);
     if (!dynamics)
@@ -51,7 +51,7 @@ dynamics *dynamics_create(collision_world collision, dynamics_listener *listen,
                                   .hand_touches = LIST_OF(hand_touch),
                                   .on_hands = LIST_OF(sleeper_on_hand),
                                   .followed_hands = LIST_OF(followed_hand)};
-    if (!dynamics_rebind(dynamics, collision, collision.object_count)) {
+    if (!dynamics_rebind(dynamics, collision, collision->object_count)) {
         dynamics_free(dynamics);
         return NULL;
     }
@@ -140,7 +140,7 @@ void dynamics_take(dynamics *dynamics, object_slot slot) {
         return;
     // What lies on it has to be aboard before the hand's next step, which may be in this tick.
     if (!state->joint)
-        state->overlap = object_overlap(dynamics->collision, slot, state->pose, &dynamics->cache);
+        state->overlap = object_overlap(&dynamics->collision, slot, state->pose, &dynamics->cache);
     find_touches(dynamics);
 }
 
@@ -172,7 +172,7 @@ void dynamics_release(dynamics *dynamics, object_slot slot) {
 static pose sweep_to(dynamics *dynamics, object_slot slot, pose to, stop_list *stops) {
     const object_shape *shape = shape_of(dynamics, slot);
     pose from = state_of(dynamics, slot)->pose;
-    mover mover = mover_of_object(dynamics->collision, slot);
+    mover mover = mover_of_object(&dynamics->collision, slot);
     mover.halts = true;
     float range = slide_range(&mover, from, to);
     capsule links[HANDS_MOST_LINKS];
@@ -180,11 +180,11 @@ static pose sweep_to(dynamics *dynamics, object_slot slot, pose to, stop_list *s
     mover.obstacles = links;
     mover.obstacle_count = moving ? hands_links_near(dynamics, moving, range, links) : 0;
     query_set near;
-    query_set_gather(&near, dynamics->collision, pose_apply(from, shape->centre), range,
+    query_set_gather(&near, &dynamics->collision, pose_apply(from, shape->centre), range,
                      &dynamics->cache);
     query_set_remove_parts(&near, slot);
     to = slide(&mover, &near, from, to, stops);
-    object_move(dynamics->collision, slot, to);
+    object_move(&dynamics->collision, slot, to);
     return to;
 }
 
@@ -192,20 +192,20 @@ static pose sweep_to(dynamics *dynamics, object_slot slot, pose to, stop_list *s
 void dynamics_return(dynamics *dynamics, object_slot slot, pose at) {
     object_state *state = state_of(dynamics, slot);
     query_set near;
-    object_gather(&near, dynamics->collision, slot, at, MOST_DEPENETRATION, &dynamics->cache);
+    object_gather(&near, &dynamics->collision, slot, at, MOST_DEPENETRATION, &dynamics->cache);
     float needed = 0;
     for (uint32_t i = 0; i < near.count; i++) {
         const object_state *other = state_of(dynamics, near.slots[i]);
         sleep_mark_support(dynamics, body_of(dynamics, near.slots[i]));
         if (notes_of(dynamics, body_of(dynamics, near.slots[i]))->disturbed &&
-            depenetrate_is_crowded(dynamics->collision, slot, at, near.slots[i]))
+            depenetrate_is_crowded(&dynamics->collision, slot, at, near.slots[i]))
             needed += 2 * (state->radius + other->radius);
     }
-    object_move(dynamics->collision, slot, at);
+    object_move(&dynamics->collision, slot, at);
     state->overlap = OVERLAP_NONE;
     notes_of(dynamics, slot)->disturbed = needed > 0;
     if (needed > 0 && !state->socket &&
-        depenetrate_step_aside(dynamics->collision, slot, needed, &dynamics->cache)) {
+        depenetrate_step_aside(&dynamics->collision, slot, needed, &dynamics->cache)) {
         stop_list stops;
         stops.count = 0;
         sweep_to(dynamics, slot, at, &stops);
@@ -290,14 +290,14 @@ static void add_hand_contacts(dynamics *dynamics, const awake_object *moving, fl
 static void add_contacts(dynamics *dynamics, awake_object *moving, float dt) {
     object_slot slot = moving->object;
     bool pushed = pushing_by_fingers(dynamics, moving);
-    float mass = mass_of(dynamics->collision, slot);
+    float mass = mass_of(&dynamics->collision, slot);
     bool touching = moving->hand_touch_count > 0;
     touch met;
     for (touch_cursor at = touches_of(&dynamics->touches, slot); touches_next(&at, &met);) {
         touching = true;
         const awake_object *other = awake_of(dynamics, met.other);
         if (other)
-            mass = max_f(mass, mass_of(dynamics->collision, met.other) / MOST_MASS_RATIO);
+            mass = max_f(mass, mass_of(&dynamics->collision, met.other) / MOST_MASS_RATIO);
         if (other && other < moving)
             continue;
         surface between = surface_between(dynamics, slot, met.other);
@@ -349,7 +349,7 @@ static void list_stops(const dynamics *dynamics, object_slot slot, stop_list *st
 static void advance(dynamics *dynamics, awake_object *moving, float dt) {
     object_slot slot = moving->object;
     pose to = rigid_pose(moving->body);
-    float travel = object_travel(dynamics->collision, slot, state_of(dynamics, slot)->pose, to);
+    float travel = object_travel(&dynamics->collision, slot, state_of(dynamics, slot)->pose, to);
     // The solver moves by the velocity at the end of the step, and so falls short of the parabola.
     if (moving->flying)
         to.position.y += GRAVITY * dt * dt / 2;
@@ -405,8 +405,8 @@ static void step_once(dynamics *dynamics, float dt) {
     }
 }
 
-bool dynamics_rebind(dynamics *dynamics, collision_world collision, uint32_t capacity) {
-    dynamics->collision = dynamics->touches.collision = collision;
+bool dynamics_rebind(dynamics *dynamics, const collision_world *collision, uint32_t capacity) {
+    dynamics->collision = dynamics->touches.collision = *collision;
     return list_lengthen(&dynamics->notes, capacity, sizeof(object_notes)) &&
            touches_reserve(&dynamics->touches, capacity);
 }
@@ -437,7 +437,7 @@ void dynamics_put(dynamics *dynamics, object_slot slot) {
     object_state *state = state_of(dynamics, slot);
     state->overlap = OVERLAP_NONE;
     state->velocity = state->spin = (vec3){0, 0, 0};
-    for (object_slot part = slot; part; part = assembly_next(dynamics->collision, slot, part))
+    for (object_slot part = slot; part; part = assembly_next(&dynamics->collision, slot, part))
         start_notes(dynamics, part);
     sleep_mark_neighbours(dynamics, slot);
 }
@@ -447,7 +447,7 @@ void dynamics_part(dynamics *dynamics, object_slot slot, object_slot parent) {
     if (!parent)
         return;
     object_notes *notes = notes_of(dynamics, slot);
-    object_slot root = assembly_root(dynamics->collision, parent);
+    object_slot root = assembly_root(&dynamics->collision, parent);
     notes->came_off = notes_of(dynamics, root)->disturbed ? 0 : root;
     notes->supports = false;
     sleep_mark_support(dynamics, slot);
@@ -462,10 +462,10 @@ void dynamics_reshape(dynamics *dynamics, object_slot slot) {
     for (object_slot part = state_of(dynamics, slot)->first_child; part;
          part = state_of(dynamics, part)->next_sibling)
         notes_of(dynamics, part)->local = state_of(dynamics, part)->local;
-    object_slot root = assembly_root(dynamics->collision, slot);
+    object_slot root = assembly_root(&dynamics->collision, slot);
     const awake_object *moving = awake_of(dynamics, root);
     if (moving) {
-        rigid_set_spread(moving->body, mass_spread_of(dynamics->collision, root));
+        rigid_set_spread(moving->body, mass_spread_of(&dynamics->collision, root));
         rigid_place(moving->body, state_of(dynamics, root)->pose);
     }
     touches_reshape(&dynamics->touches, root);

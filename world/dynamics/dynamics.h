@@ -22,7 +22,7 @@ typedef void dynamics_listener(object_slot slot, bool lost, void *context);
 typedef surface dynamics_surface(object_slot slot, void *context);
 
 // The objects are in their places. Returns NULL when out of memory.
-dynamics *dynamics_create(collision_world collision, dynamics_listener *listen,
+dynamics *dynamics_create(const collision_world *collision, dynamics_listener *listen,
                           dynamics_surface *surface_of, void *context);
 void dynamics_free(dynamics *dynamics);
 
@@ -43,7 +43,7 @@ void dynamics_return(dynamics *dynamics, object_slot slot, pose at);
 
 // The arrays have moved, or have space for more objects than `collision` counts. Returns false when
 // out of memory, and then has no space for more.
-bool dynamics_rebind(dynamics *dynamics, collision_world collision, uint32_t capacity);
+bool dynamics_rebind(dynamics *dynamics, const collision_world *collision, uint32_t capacity);
 
 // The object is about to go elsewhere with no sweep: it stops, and what rests on it wakes.
 void dynamics_lift(dynamics *dynamics, object_slot slot);

@@ -59,9 +59,9 @@ static bool is_near(const solid_hand *solid, const object_state *object, float r
 static bool parts_nearest(const dynamics *dynamics, object_slot slot, capsule probe,
                           contact *found) {
     bool any = false;
-    for (object_slot part = slot; part; part = assembly_next(dynamics->collision, slot, part)) {
+    for (object_slot part = slot; part; part = assembly_next(&dynamics->collision, slot, part)) {
         if ((part != slot && !state_of(dynamics, part)->solid) ||
-            !object_nearest(dynamics->collision, part, probe, found))
+            !object_nearest(&dynamics->collision, part, probe, found))
             continue;
         any = true;
         probe.radius = found ? found->hit.distance : probe.radius;
@@ -98,8 +98,8 @@ static bool falls_back(const dynamics *dynamics, const awake_object *moving,
     vec3 velocity = rigid_velocity(moving->body);
     return velocity.y < 0 && vec_length(vec_level(velocity)) < FALLING_BACK &&
            proxy_faces_up(&solid->hand->proxy, carrier_side(solid->carrier)) &&
-           palm_is_under(form, dynamics->collision, moving->object) &&
-           !form_is_within(form, ALL_LINKS, 0, dynamics->collision, moving->object);
+           palm_is_under(form, &dynamics->collision, moving->object) &&
+           !form_is_within(form, ALL_LINKS, 0, &dynamics->collision, moving->object);
 }
 
 // `found` is on the object, and its normal points at the link.
@@ -164,7 +164,7 @@ void hands_lift_out(dynamics *dynamics, const awake_object *moving) {
         if (solid->carrier != object->carrier && is_near(solid, object, object->radius) &&
             index_among(moving->passing, solid->carrier) < 0 &&
             proxy_faces_up(&solid->hand->proxy, carrier_side(solid->carrier)))
-            palm_lift_out(&solid->hand->proxy.form, dynamics->collision, moving->object);
+            palm_lift_out(&solid->hand->proxy.form, &dynamics->collision, moving->object);
     }
     if (object->moves != moves) {
         rigid_place(moving->body, object->pose);
@@ -177,7 +177,7 @@ void hands_find_touches(dynamics *dynamics, awake_object *moving) {
     carrier_ref passing[MOST_PASSED_HANDS] = {0};
     moving->first_hand_touch = dynamics->hand_touches.count;
     moving->over_carrier = false;
-    float radius = assembly_radius(dynamics->collision, moving->object);
+    float radius = assembly_radius(&dynamics->collision, moving->object);
     for (size_t i = 0; i < dynamics->hands.count; i++) {
         const solid_hand *solid = solid_at(dynamics, i);
         if (!is_near(solid, object, radius))
@@ -188,7 +188,7 @@ void hands_find_touches(dynamics *dynamics, awake_object *moving) {
             let_pass(passing, solid->carrier);
         else if (solid->carrier == object->carrier)
             moving->over_carrier =
-                palm_is_under(&solid->hand->proxy.form, dynamics->collision, moving->object);
+                palm_is_under(&solid->hand->proxy.form, &dynamics->collision, moving->object);
     }
     moving->hand_touch_count = dynamics->hand_touches.count - moving->first_hand_touch;
     memcpy(moving->passing, passing, sizeof passing);
@@ -227,7 +227,7 @@ void hands_receive(dynamics *dynamics, object_slot slot, carrier_ref passing[MOS
             continue;
         bool close = boxes_meet(&solid->hand->proxy.form, state, PALM_RANGE);
         if (!(close ? palm_receive : palm_would_receive)(solid->hand, carrier_side(solid->carrier),
-                                                         dynamics->collision, slot))
+                                                         &dynamics->collision, slot))
             let_pass(passing, solid->carrier);
     }
 }

@@ -7,13 +7,13 @@
 #define DEFAULT_DENSITY 300 // Kilograms a cubic metre of its bounding box.
 #define LEAST_MASS 0.005F
 
-static float own_mass(collision_world collision, object_slot slot) {
+static float own_mass(const collision_world *collision, object_slot slot) {
     vec3 half = object_shape_of(collision, slot)->half;
     float given = object_model_of(collision, slot)->mass;
     return max_f(given > 0 ? given : 8 * half.x * half.y * half.z * DEFAULT_DENSITY, LEAST_MASS);
 }
 
-float mass_of(collision_world collision, object_slot slot) {
+float mass_of(const collision_world *collision, object_slot slot) {
     float mass = 0;
     for (object_slot part = slot; part; part = assembly_next(collision, slot, part))
         mass += own_mass(collision, part);
@@ -29,7 +29,7 @@ static float inertia_between(const float m[6], vec3 offset, vec3 a, vec3 b) {
            vec_dot(offset, a) * vec_dot(offset, b);
 }
 
-mass_spread mass_spread_of(collision_world collision, object_slot slot) {
+mass_spread mass_spread_of(const collision_world *collision, object_slot slot) {
     mass_spread whole = {.centre = object_shape_of(collision, slot)->mass_centre};
     if (!object_at(collision, slot)->first_child) {
         memcpy(whole.inertia, object_shape_of(collision, slot)->spread, sizeof whole.inertia);

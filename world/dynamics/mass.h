@@ -5,6 +5,6 @@
 #include "world/dynamics/rigid_body.h"
 
 // In kilograms: for each part as the file gives it, or else guessed from its size.
-float mass_of(collision_world collision, object_slot slot);
+float mass_of(const collision_world *collision, object_slot slot);
 
-mass_spread mass_spread_of(collision_world collision, object_slot slot);
+mass_spread mass_spread_of(const collision_world *collision, object_slot slot);

@@ -72,13 +72,13 @@ void pushing_aim(dynamics *dynamics, awake_object *moving) {
             continue;
         const push *push = &active->push;
         float speed = min_f(max_f(push->speed, push->depth / CATCH_UP_SECONDS), THROW_MAX_SPEED);
-        float mass = ARM_MASS + (push->tool ? mass_of(dynamics->collision, push->tool) : 0);
+        float mass = ARM_MASS + (push->tool ? mass_of(&dynamics->collision, push->tool) : 0);
         if (!active->pusher)
             active->pusher = rigid_create_pusher(dynamics->solver);
         moving->pressed = vec_scale(push->normal, -1);
         rigid_aim_pusher(active->pusher, point_of(dynamics, active),
                          vec_scale(moving->pressed, speed),
-                         min_f(mass, MOST_HEAVIER * mass_of(dynamics->collision, moving->object)));
+                         min_f(mass, MOST_HEAVIER * mass_of(&dynamics->collision, moving->object)));
         active->borne = false;
     }
 }

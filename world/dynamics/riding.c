@@ -101,8 +101,9 @@ void riding_forget_hands(dynamics *dynamics, const hand *gone) {
 static bool is_carrier(const dynamics *dynamics, object_slot slot) {
     const object_state *state = state_of(dynamics, slot);
     return state->holder || state->joint ||
-           (state->parent && state_of(dynamics, assembly_root(dynamics->collision, slot))->joint) ||
-           assembly_is_driven(dynamics->collision, slot);
+           (state->parent &&
+            state_of(dynamics, assembly_root(&dynamics->collision, slot))->joint) ||
+           assembly_is_driven(&dynamics->collision, slot);
 }
 
 static vec3 velocity_at(const carrier_motion *carrying, vec3 point) {
@@ -130,7 +131,7 @@ void riding_set_carrier(dynamics *dynamics, object_slot slot, carrier_ref carrie
                                                  felt_on(dynamics, carrier, centre)));
     if ((old && !carrier_is_hand(old)) || (carrier && !carrier_is_hand(carrier)))
         tell_moved(dynamics, slot);
-    rider_set_carrier(dynamics->collision, slot, carrier);
+    rider_set_carrier(&dynamics->collision, slot, carrier);
     note_change(dynamics, old);
     note_change(dynamics, carrier);
 }
@@ -147,7 +148,7 @@ static carrier_ref carrier_under(const dynamics *dynamics, object_slot slot) {
 static carrier_ref hand_under(dynamics *dynamics, const awake_object *moving) {
     carrier_ref had = state_of(dynamics, moving->object)->carrier;
     carrier_ref found = moving->over_carrier ? had : 0;
-    if (weight_share(dynamics->collision, moving->object, 1) > 1)
+    if (weight_share(&dynamics->collision, moving->object, 1) > 1)
         return 0;
     for (size_t i = 0; i < moving->hand_touch_count; i++) {
         const hand_touch *met = hand_touches_of(dynamics, moving) + i;
@@ -170,7 +171,7 @@ static bool inherit_carrier(const dynamics *dynamics, awake_object *moving) {
 static bool keep_machine(const dynamics *dynamics, awake_object *moving) {
     const object_state *object = state_of(dynamics, moving->object);
     if (!object->carrier || carrier_is_hand(object->carrier) ||
-        !assembly_is_driven(dynamics->collision, carrier_slot(object->carrier)))
+        !assembly_is_driven(&dynamics->collision, carrier_slot(object->carrier)))
         return false;
     region over = state_of(dynamics, carrier_slot(object->carrier))->box;
     over.high.y += BODY_MAX_HEIGHT;
@@ -193,7 +194,7 @@ static carrier_ref rigid_with(const dynamics *dynamics, carrier_ref carrier) {
 static bool goes_with(const dynamics *dynamics, carrier_ref other, carrier_ref carrier) {
     return other == carrier ||
            (other && !carrier_is_hand(other) && !carrier_is_hand(carrier) &&
-            assembly_has(dynamics->collision, carrier_slot(rigid_with(dynamics, carrier)),
+            assembly_has(&dynamics->collision, carrier_slot(rigid_with(dynamics, carrier)),
                          carrier_slot(other)));
 }
 
@@ -202,7 +203,7 @@ static bool goes_with(const dynamics *dynamics, carrier_ref other, carrier_ref c
 static bool is_on_flush_deck(const dynamics *dynamics, const awake_object *moving,
                              float floor_gap) {
     if (carrier_is_hand(moving->carrier) ||
-        !assembly_is_driven(dynamics->collision, carrier_slot(moving->carrier)))
+        !assembly_is_driven(&dynamics->collision, carrier_slot(moving->carrier)))
         return false;
     const object_state *object = state_of(dynamics, moving->object);
     capsule plumb = {object->centre, vec_raise(object->centre, -object->radius - CONTACT_MARGIN),
@@ -211,7 +212,7 @@ static bool is_on_flush_deck(const dynamics *dynamics, const awake_object *movin
     for (touch_cursor at = touches_of(&dynamics->touches, moving->object); touches_next(&at, &met);)
         if (met.normal.y > FLOOR_SLOPE && met.gap < floor_gap + FLUSH_GAP && met.other &&
             goes_with(dynamics, carrier_under(dynamics, met.other), moving->carrier) &&
-            object_nearest(dynamics->collision, met.other, plumb, NULL))
+            object_nearest(&dynamics->collision, met.other, plumb, NULL))
             return true;
     return false;
 }
@@ -261,7 +262,7 @@ static void note_brought(dynamics *dynamics, object_slot slot, pose from, pose t
         return;
     pose end = state_of(dynamics, slot)->pose;
     query_set near;
-    rider_gather(&near, dynamics->collision, slot, end, 2 * CONTACT_MARGIN);
+    rider_gather(&near, &dynamics->collision, slot, end, 2 * CONTACT_MARGIN);
     notes->blocked = object_contacts(&near, slot, end, FINE_SKIN + BLOCKING_GAP, NULL, NULL);
     notes->support_pose = rider_carried(from, to, notes->support_pose);
     tell_moved(dynamics, slot);
@@ -274,7 +275,7 @@ static void note_brought(dynamics *dynamics, object_slot slot, pose from, pose t
 
 // Wakes the riders, or only those that are blocked.
 static void wake_riders(dynamics *dynamics, carrier_ref carrier, bool all, vec3 velocity) {
-    for (object_slot slot = 0; (slot = riders_next(dynamics->collision, carrier, slot));) {
+    for (object_slot slot = 0; (slot = riders_next(&dynamics->collision, carrier, slot));) {
         awake_object *moving = all || notes_of(dynamics, slot)->blocked
                                    ? sleep_wake(dynamics, slot, WAKE_UNSUPPORTED)
                                    : NULL;
@@ -294,7 +295,7 @@ static bool has_tilted(carrier_motion *carrying) {
 
 // The object's parts are where they are, and have brought their riders.
 static void note_in_place(dynamics *dynamics, object_slot top) {
-    for (object_slot part = top; part; part = assembly_next(dynamics->collision, top, part))
+    for (object_slot part = top; part; part = assembly_next(&dynamics->collision, top, part))
         notes_of(dynamics, part)->carrying.after = state_of(dynamics, part)->pose;
 }
 
@@ -303,14 +304,14 @@ static void move_on(dynamics *dynamics, carrier_ref carrier, carrier_motion *car
     carrying->after = now;
     if (pose_equal(carrying->before, now))
         return;
-    for (object_slot slot = 0; (slot = riders_next(dynamics->collision, carrier, slot));) {
+    for (object_slot slot = 0; (slot = riders_next(&dynamics->collision, carrier, slot));) {
         // The part that it lies on may have moved by its own joint as well.
         carrier_ref under = state_of(dynamics, slot)->carrier;
         pose from = under == carrier ? carrying->before : motion_of(dynamics, under)->after;
         pose to = under == carrier ? now : state_of(dynamics, carrier_slot(under))->pose;
         note_brought(dynamics, slot, from, to,
                      carrier_is_hand(carrier) ||
-                         rider_bring(dynamics->collision, slot, from, to,
+                         rider_bring(&dynamics->collision, slot, from, to,
                                      state_of(dynamics, carrier_slot(under))->centre));
     }
     if (!carrier_is_hand(carrier))
@@ -325,7 +326,7 @@ void riding_bring(dynamics *dynamics, object_slot slot) {
 
 void riding_end(dynamics *dynamics, carrier_ref carrier) {
     wake_riders(dynamics, carrier, true, (vec3){0, 0, 0});
-    for (object_slot slot = 0; (slot = riders_next(dynamics->collision, carrier, slot));)
+    for (object_slot slot = 0; (slot = riders_next(&dynamics->collision, carrier, slot));)
         riding_set_carrier(dynamics, slot, 0);
 }
 
@@ -360,7 +361,7 @@ static void follow(dynamics *dynamics, carrier_ref carrier, pose now, vec3 middl
 // A powered joint counts as anchored, but the loose object that it is on changes shape all the
 // same.
 static void note_part_moved(dynamics *dynamics, object_slot slot) {
-    object_slot root = assembly_root(dynamics->collision, slot);
+    object_slot root = assembly_root(&dynamics->collision, slot);
     if (root != slot && !state_of(dynamics, root)->joint)
         touches_reshape(&dynamics->touches, root);
     sleep_wake_supported(dynamics, slot, false);
@@ -407,7 +408,7 @@ void riding_carried(dynamics *dynamics, object_slot slot, const motion *by) {
 }
 
 void riding_driven(dynamics *dynamics, object_slot slot, float seconds) {
-    for (object_slot part = slot; part; part = assembly_next(dynamics->collision, slot, part)) {
+    for (object_slot part = slot; part; part = assembly_next(&dynamics->collision, slot, part)) {
         carrier_motion *carrying = &notes_of(dynamics, part)->carrying;
         // One below two machines is told of twice.
         if (pose_equal(carrying->after, state_of(dynamics, part)->pose))

@@ -37,7 +37,7 @@ static awake_object *wake_one(dynamics *dynamics, object_slot slot, wake_cause c
     depenetrate_group(dynamics, slot);
     object_state before = *state;
     float most = max_f(cause == WAKE_RELEASED ? state->radius : 0, MOST_DEPENETRATION);
-    bool freed = depenetrate_by(dynamics->collision, slot,
+    bool freed = depenetrate_by(&dynamics->collision, slot,
                                 (depenetration){most, gives_way, dynamics}, &dynamics->cache);
     bool stuck = state->overlap == OVERLAP_SCENE || (!freed && cause == WAKE_PUSHED);
     if (!dynamics->solver)
@@ -45,11 +45,11 @@ static awake_object *wake_one(dynamics *dynamics, object_slot slot, wake_cause c
     rigid_body *body =
         stuck || !dynamics->solver
             ? NULL
-            : rigid_create(dynamics->solver, mass_spread_of(dynamics->collision, slot));
+            : rigid_create(dynamics->solver, mass_spread_of(&dynamics->collision, slot));
     awake_object *added = body ? list_add(&dynamics->awake, 1) : NULL;
     if (!added) {
         rigid_free(body);
-        object_move(dynamics->collision, slot, before.pose);
+        object_move(&dynamics->collision, slot, before.pose);
         *state = before;
         return NULL;
     }
@@ -70,10 +70,10 @@ static awake_object *wake_one(dynamics *dynamics, object_slot slot, wake_cause c
 static void wake_tangled(dynamics *dynamics, object_slot slot) {
     object_state *state = state_of(dynamics, slot);
     query_set near;
-    object_gather(&near, dynamics->collision, slot, state->pose, FINE_SKIN, &dynamics->cache);
+    object_gather(&near, &dynamics->collision, slot, state->pose, FINE_SKIN, &dynamics->cache);
     for (uint32_t i = 0; i < near.count; i++)
         if (is_sleeper(dynamics, body_of(dynamics, near.slots[i])) &&
-            object_cuts_object(dynamics->collision, slot, state->pose, near.slots[i]))
+            object_cuts_object(&dynamics->collision, slot, state->pose, near.slots[i]))
             wake_one(dynamics, body_of(dynamics, near.slots[i]), WAKE_UNSUPPORTED);
 }
 
@@ -82,9 +82,9 @@ void sleep_untangle(dynamics *dynamics, object_slot slot) {
     uint32_t moves = state->moves;
     // One that could not be freed passes through what it is in, and is not tried at every step.
     if (state->overlap == OVERLAP_NONE)
-        depenetrate(dynamics->collision, slot, &dynamics->cache);
+        depenetrate(&dynamics->collision, slot, &dynamics->cache);
     else
-        state->overlap = object_overlap(dynamics->collision, slot, state->pose, &dynamics->cache);
+        state->overlap = object_overlap(&dynamics->collision, slot, state->pose, &dynamics->cache);
     if (state->moves != moves) {
         rigid_place(awake_of(dynamics, slot)->body, state->pose);
         tell_moved(dynamics, slot);
@@ -110,8 +110,8 @@ static void disturb(dynamics *dynamics, awake_object moving, const touch *met) {
         other->pressed = moving.pressed;
     else if (hit && !from_above)
         other->pressed = vec_scale(met->normal, -1);
-    float kick = speed * mass_of(dynamics->collision, moving.object) /
-                 mass_of(dynamics->collision, met->other);
+    float kick = speed * mass_of(&dynamics->collision, moving.object) /
+                 mass_of(&dynamics->collision, met->other);
     if (asleep)
         other->jarred = max_f(moving.jarred - 1, hit && !from_above ? kick / JARRING_SPEED : 0);
 }
@@ -132,14 +132,14 @@ static void note_lift(capsule part, const contact *met, void *lifted) {
 // simulated, it may as well be leaning on anything that it touches.
 static bool rests_on(const dynamics *dynamics, object_slot sleeper, object_slot support, pose at) {
     query_set one;
-    query_set_start(&one, dynamics->collision, (mesh_bvh){0});
+    query_set_start(&one, &dynamics->collision, (mesh_bvh){0});
     query_set_add_parts(&one, sleeper);
     if (notes_of(dynamics, sleeper)->disturbed)
         return object_contacts(&one, support, at, CONTACT_MARGIN, NULL, NULL);
     vec3 shift;
     if (!depenetrate_find_shift(&one, support, at, &shift))
         return state_of(dynamics, sleeper)->centre.y >
-               object_centre_at(dynamics->collision, support, at).y;
+               object_centre_at(&dynamics->collision, support, at).y;
     pose from = {vec_add(at.position, shift), at.rotation};
     pose to = {vec_raise(from.position, SUPPORT_MARGIN), at.rotation};
     object_state *state = state_of(dynamics, support);
@@ -159,9 +159,9 @@ static void raise_with(dynamics *dynamics, object_slot load, float rise) {
     mesh_bvh walls = baked_statics(dynamics->collision.baked, FILTER_FINE);
     if (rise <= 0 || rise > MOST_DEPENETRATION || notes_of(dynamics, load)->disturbed ||
         bvh_overlaps(&walls, (capsule){state->centre, vec_raise(state->centre, rise), 0}) ||
-        object_overlap(dynamics->collision, load, raised, &dynamics->cache) == OVERLAP_SCENE)
+        object_overlap(&dynamics->collision, load, raised, &dynamics->cache) == OVERLAP_SCENE)
         return;
-    object_move(dynamics->collision, load, raised);
+    object_move(&dynamics->collision, load, raised);
     tell_moved(dynamics, load);
 }
 
@@ -169,19 +169,19 @@ static void wake_supported(dynamics *dynamics, object_slot object, bool leaving)
     object_notes *notes = notes_of(dynamics, object);
     object_state *state = state_of(dynamics, object);
     if (!notes->supports ||
-        (!leaving && object_travel(dynamics->collision, object, notes->support_pose, state->pose) <
+        (!leaving && object_travel(&dynamics->collision, object, notes->support_pose, state->pose) <
                          SUPPORT_TRAVEL))
         return;
     notes->supports = false;
     query_set near;
-    object_gather(&near, dynamics->collision, object, notes->support_pose, SUPPORT_MARGIN,
+    object_gather(&near, &dynamics->collision, object, notes->support_pose, SUPPORT_MARGIN,
                   &dynamics->cache);
     pose was = notes->support_pose;
     for (uint32_t i = 0; i < near.count; i++) {
         object_slot slot = body_of(dynamics, near.slots[i]);
         if (!is_sleeper(dynamics, slot) || slot == notes->came_off ||
-            assembly_has(dynamics->collision, slot, object) ||
-            object_rides_on(dynamics->collision, slot, carrier_of_object(object)) ||
+            assembly_has(&dynamics->collision, slot, object) ||
+            object_rides_on(&dynamics->collision, slot, carrier_of_object(object)) ||
             !rests_on(dynamics, slot, object, was))
             continue;
         raise_with(dynamics, slot, state->pose.position.y - was.position.y);
@@ -219,16 +219,16 @@ static void follow_part(dynamics *dynamics, object_slot part) {
     object_notes *notes = notes_of(dynamics, part);
     const object_state *state = state_of(dynamics, part);
     pose was = pose_compose(state_of(dynamics, state->parent)->pose, notes->local);
-    if (object_travel(dynamics->collision, part, was, state->pose) < SUPPORT_TRAVEL)
+    if (object_travel(&dynamics->collision, part, was, state->pose) < SUPPORT_TRAVEL)
         return;
     notes->local = state->local;
     notes->supports = true;
     notes->support_pose = was;
-    object_slot root = assembly_root(dynamics->collision, part);
+    object_slot root = assembly_root(&dynamics->collision, part);
     if (!is_sleeper(dynamics, root) || !notes_of(dynamics, root)->disturbed)
         return;
     query_set near;
-    object_gather(&near, dynamics->collision, part, was, CONTACT_MARGIN, &dynamics->cache);
+    object_gather(&near, &dynamics->collision, part, was, CONTACT_MARGIN, &dynamics->cache);
     query_set_remove_parts(&near, root);
     bool stands = false;
     object_contacts(&near, part, was, CONTACT_MARGIN, note_foothold, &stands);
@@ -239,7 +239,7 @@ static void follow_part(dynamics *dynamics, object_slot part) {
 void sleep_wake_supported(dynamics *dynamics, object_slot slot, bool leaving) {
     size_t first = dynamics->awake.count;
     if (state_of(dynamics, slot)->parent &&
-        !state_of(dynamics, assembly_root(dynamics->collision, slot))->joint)
+        !state_of(dynamics, assembly_root(&dynamics->collision, slot))->joint)
         follow_part(dynamics, slot);
     // Contacts name a loose assembly by its root, and each part of an anchored one by itself.
     if (leaving && body_of(dynamics, slot) != slot) {
@@ -247,9 +247,9 @@ void sleep_wake_supported(dynamics *dynamics, object_slot slot, bool leaving) {
         sleep_mark_support(dynamics, slot);
     }
     bool whole =
-        body_of(dynamics, slot) != slot || !assembly_is_anchored(dynamics->collision, slot);
+        body_of(dynamics, slot) != slot || !assembly_is_anchored(&dynamics->collision, slot);
     for (object_slot part = slot; part;
-         part = whole ? 0 : assembly_next(dynamics->collision, slot, part))
+         part = whole ? 0 : assembly_next(&dynamics->collision, slot, part))
         wake_supported(dynamics, part, leaving);
     spread_waking(dynamics, first);
 }
@@ -263,7 +263,7 @@ void sleep_mark_support(dynamics *dynamics, object_slot slot) {
 
 void sleep_mark_neighbours(dynamics *dynamics, object_slot slot) {
     query_set near;
-    object_gather(&near, dynamics->collision, slot, state_of(dynamics, slot)->pose, CONTACT_MARGIN,
+    object_gather(&near, &dynamics->collision, slot, state_of(dynamics, slot)->pose, CONTACT_MARGIN,
                   &dynamics->cache);
     for (uint32_t i = 0; i < near.count; i++)
         sleep_mark_support(dynamics, body_of(dynamics, near.slots[i]));
@@ -275,7 +275,7 @@ bool sleep_if_still(dynamics *dynamics, awake_object *moving, float dt) {
     moving->awake_seconds += dt;
     moving->still_seconds += dt;
     float allowance = min_f(STILL_DISTANCE * (1 + moving->awake_seconds), STILL_MOST_DISTANCE);
-    if (object_travel(dynamics->collision, slot, moving->anchor, now) > allowance) {
+    if (object_travel(&dynamics->collision, slot, moving->anchor, now) > allowance) {
         moving->anchor = now;
         moving->still_seconds = 0;
     }

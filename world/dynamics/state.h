@@ -112,7 +112,7 @@ typedef struct dynamics {
 } dynamics;
 
 static inline object_state *state_of(const dynamics *dynamics, object_slot slot) {
-    return object_at(dynamics->collision, slot);
+    return object_at(&dynamics->collision, slot);
 }
 
 static inline object_notes *notes_of(const dynamics *dynamics, object_slot slot) {
@@ -131,7 +131,7 @@ static inline awake_object *awake_of(const dynamics *dynamics, object_slot slot)
 }
 
 static inline object_slot body_of(const dynamics *dynamics, object_slot slot) {
-    return assembly_body(dynamics->collision, slot);
+    return assembly_body(&dynamics->collision, slot);
 }
 
 static inline bool is_sleeper(const dynamics *dynamics, object_slot slot) {
@@ -139,7 +139,7 @@ static inline bool is_sleeper(const dynamics *dynamics, object_slot slot) {
 }
 
 static inline const object_shape *shape_of(const dynamics *dynamics, object_slot slot) {
-    return object_shape_of(dynamics->collision, slot);
+    return object_shape_of(&dynamics->collision, slot);
 }
 
 static inline void tell_moved(const dynamics *dynamics, object_slot slot) {

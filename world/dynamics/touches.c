@@ -155,7 +155,8 @@ static void manifold_find(manifold *found, const query_set *near, object_slot sl
     patch_list touching;
     touching.count = 0;
     touching.crossed = false;
-    object_contacts(near, slot, object_at(near->collision, slot)->pose, margin, add_hit, &touching);
+    object_contacts(near, slot, object_at(&near->collision, slot)->pose, margin, add_hit,
+                    &touching);
 
     found->count = 0;
     found->crossed = touching.crossed;
@@ -174,16 +175,16 @@ static void manifold_find(manifold *found, const query_set *near, object_slot sl
 static void search_pair(touch_set *set, pair *added, mesh_bvh statics) {
     collision_world collision = set->collision;
     query_set one;
-    query_set_start(&one, collision, added->slots[1] ? (mesh_bvh){0} : statics);
-    if (added->slots[1] && assembly_is_anchored(collision, added->slots[1]))
+    query_set_start(&one, &collision, added->slots[1] ? (mesh_bvh){0} : statics);
+    if (added->slots[1] && assembly_is_anchored(&collision, added->slots[1]))
         query_set_add(&one, added->slots[1]);
     else
         query_set_add_parts(&one, added->slots[1]);
-    pose own = object_frame(collision, added->slots[0]);
-    pose theirs = object_frame(collision, added->slots[1]);
+    pose own = object_frame(&collision, added->slots[0]);
+    pose theirs = object_frame(&collision, added->slots[1]);
     bool tangled =
-        added->slots[1] && (object_at(collision, added->slots[0])->overlap != OVERLAP_NONE ||
-                            object_at(collision, added->slots[1])->overlap != OVERLAP_NONE);
+        added->slots[1] && (object_at(&collision, added->slots[0])->overlap != OVERLAP_NONE ||
+                            object_at(&collision, added->slots[1])->overlap != OVERLAP_NONE);
     manifold found;
     found.count = 0;
     found.crossed = tangled && object_cuts(&one, added->slots[0], own);
@@ -209,12 +210,12 @@ static bool add_pair(touch_set *set, object_slot first, object_slot second, mesh
     const pair *old = find_pair(&set->before, slots);
     *added = (pair){.slots = {first, second},
                     .next = {set->now.first[first], set->now.first[second]},
-                    .searched = pose_relative(object_frame(set->collision, second),
-                                              object_frame(set->collision, first)),
+                    .searched = pose_relative(object_frame(&set->collision, second),
+                                              object_frame(&set->collision, first)),
                     .fresh = !old || old->count == 0};
     set->now.first[first] = set->now.first[second] = (uint32_t)set->now.pairs.count;
     if (old && !old->crossed && !old->stale &&
-        object_travel(set->collision, first, old->searched, added->searched) < KEPT_TRAVEL) {
+        object_travel(&set->collision, first, old->searched, added->searched) < KEPT_TRAVEL) {
         added->searched = old->searched;
         pair_contact *kept = add_contacts(&set->now, added, old->count);
         if (kept)
@@ -227,17 +228,17 @@ static bool add_pair(touch_set *set, object_slot first, object_slot second, mesh
 }
 
 bool touches_find(touch_set *set, object_slot slot, grid_cache *cache) {
-    const object_state *state = object_at(set->collision, slot);
+    const object_state *state = object_at(&set->collision, slot);
     query_set near;
-    object_gather(&near, set->collision, slot, state->pose, 2 * CONTACT_MARGIN, cache);
+    object_gather(&near, &set->collision, slot, state->pose, 2 * CONTACT_MARGIN, cache);
     bool clear = add_pair(set, slot, 0, near.statics);
     for (uint32_t i = 0; i < near.count; i++) {
-        object_slot other = assembly_body(set->collision, near.slots[i]);
-        float radius = object_at(set->collision, other)->radius;
+        object_slot other = assembly_body(&set->collision, near.slots[i]);
+        float radius = object_at(&set->collision, other)->radius;
         // The first of a pair is searched with its parts, which in an anchored one count apart.
         bool smaller = state->radius < radius || (state->radius == radius && slot < other) ||
-                       (object_at(set->collision, other)->first_child &&
-                        assembly_is_anchored(set->collision, other));
+                       (object_at(&set->collision, other)->first_child &&
+                        assembly_is_anchored(&set->collision, other));
         clear &= add_pair(set, smaller ? slot : other, smaller ? other : slot, near.statics);
     }
     return clear;
@@ -247,8 +248,8 @@ touch_cursor touches_of(const touch_set *set, object_slot slot) {
     return (touch_cursor){set, slot, set->now.first[slot], 0};
 }
 
-static touch touch_from(collision_world collision, const pair *both, const pair_contact *kept,
-                        int side) {
+static touch touch_from(const collision_world *collision, const pair *both,
+                        const pair_contact *kept, int side) {
     pose frames[2] = {object_frame(collision, both->slots[0]),
                       object_frame(collision, both->slots[1])};
     vec3 points[2] = {pose_apply(frames[0], kept->points[0]),
@@ -271,7 +272,7 @@ bool touches_next(touch_cursor *at, touch *found) {
         if (at->contact < both->count) {
             const pair_contact *kept =
                 (pair_contact *)table->contacts.items + both->first + at->contact++;
-            *found = touch_from(at->set->collision, both, kept, side);
+            *found = touch_from(&at->set->collision, both, kept, side);
             return true;
         }
         at->pair = both->next[side];

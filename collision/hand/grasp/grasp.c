@@ -164,7 +164,7 @@ bool grasp_is_placed(const grasp *grasp) {
 }
 
 // Finds the contacts of the smoothed hand, whose palm is at `palm` in the object's frame.
-static void test_contacts(grasp *grasp, const hand_form *tracked, collision_world collision,
+static void test_contacts(grasp *grasp, const hand_form *tracked, const collision_world *collision,
                           object_slot slot, pose palm, uint32_t sunk) {
     mesh_bvh mesh = object_bvh(collision, slot);
     float uncertainty = grasp_uncertainty(grasp);
@@ -196,7 +196,7 @@ static bool is_squeezing(const grasp *grasp) {
            (grasp->shifting < LEAST_SHIFTING && abs_f(grasp_opening(grasp)) > BRISK_OPENING);
 }
 
-pose grasp_follow(grasp *grasp, const hand_form *tracked, collision_world collision,
+pose grasp_follow(grasp *grasp, const hand_form *tracked, const collision_world *collision,
                   object_slot slot, pose in_palm, float dt) {
     grasp->wait = max_f(grasp->wait - dt, 0);
     bool due = grasp->untested >= RETEST_DISTANCE && grasp->wait == 0;

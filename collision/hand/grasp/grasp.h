@@ -82,7 +82,7 @@ void grasp_plan_snap(grasp *grasp, pose palm, const vec3 shape[HAND_JOINTS]);
 
 // Follows the fingers over an object that is at `in_palm` in the smoothed palm's frame. Returns how
 // they move it, in its own frame.
-pose grasp_follow(grasp *grasp, const hand_form *tracked, collision_world collision,
+pose grasp_follow(grasp *grasp, const hand_form *tracked, const collision_world *collision,
                   object_slot slot, pose in_palm, float dt);
 
 // Strikes out the fingers that keep the object no longer, and returns whether any is left.

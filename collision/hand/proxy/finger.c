@@ -71,7 +71,7 @@ static float kept_share(const bending *bend, int link, const capsule_move *move)
     if (!(proxy->touching >> link & 1) ||
         (proxy->contacts[link].object && proxy_ignores(proxy, proxy->contacts[link].object)))
         return 1;
-    contact kept = proxy_contact(proxy, bend->near->collision, link);
+    contact kept = proxy_contact(proxy, &bend->near->collision, link);
     capsule from = move->from;
     // The palm may have carried the link away from where it touched.
     vec3 off = vec_sub(capsule_nearest(from, kept.hit.point), kept.hit.point);

@@ -36,14 +36,14 @@ typedef struct {
     vec3 flat; // The direction of all its bones once it has.
 } supple_finger;
 
-static bool is_firm(collision_world collision, object_slot slot, bool on_pushable) {
+static bool is_firm(const collision_world *collision, object_slot slot, bool on_pushable) {
     const object_state *object = object_at(collision, slot);
-    vec3 half = baked_shape(collision.baked, object->shape)->half;
+    vec3 half = baked_shape(collision->baked, object->shape)->half;
     int broad = (half.x >= BROAD_FACE) + (half.y >= BROAD_FACE) + (half.z >= BROAD_FACE);
     return broad >= 2 && (on_pushable || !object->pushable || object->locked);
 }
 
-int flatten_pressed_link(const proxy *proxy, collision_world collision, pose palm,
+int flatten_pressed_link(const proxy *proxy, const collision_world *collision, pose palm,
                          bool on_pushable) {
     uint32_t bending = 0;
     for (int finger = 0; finger < HAND_FINGERS; finger++)
@@ -218,9 +218,9 @@ bool flatten_thumb_is_covered(const hand_form *now, const query_set *near,
                       now->radii[ball + 1] + (down ? 2 * TOUCH_OFF : 0)};
     for (uint32_t i = 0; i < near->count; i++) {
         object_slot slot = near->slots[i];
-        if (!object_at(near->collision, slot)->joint &&
-            (object_nearest(near->collision, slot, column, NULL) ||
-             form_is_within(now, finger_links(FINGER_THUMB), -FINE_SKIN, near->collision, slot)))
+        if (!object_at(&near->collision, slot)->joint &&
+            (object_nearest(&near->collision, slot, column, NULL) ||
+             form_is_within(now, finger_links(FINGER_THUMB), -FINE_SKIN, &near->collision, slot)))
             return true;
     }
     return false;

@@ -11,7 +11,7 @@
 // The touching link of a finger that would be deepest in such a surface were the palm at `palm`, or
 // -1. Besides the static scene, fingers give way to broad objects; to those that they could push,
 // only with `on_pushable`.
-int flatten_pressed_link(const proxy *proxy, collision_world collision, pose palm,
+int flatten_pressed_link(const proxy *proxy, const collision_world *collision, pose palm,
                          bool on_pushable);
 
 typedef struct {

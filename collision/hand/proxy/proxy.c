@@ -29,7 +29,7 @@ static float radius_of(const hand_form *one, const hand_form *other) {
 }
 
 // The hand as a rigid thing, large enough to bound the target's shape too. Fills no links.
-static mover mover_of(const proxy *proxy, collision_world collision, const hand_form *target,
+static mover mover_of(const proxy *proxy, const collision_world *collision, const hand_form *target,
                       const proxy_load *load) {
     mover mover = {.centre = PALM_CENTRE, .radius = radius_of(&proxy->form, target) + TOUCH_OFF};
     if (load->carried) {
@@ -56,7 +56,7 @@ static mover mover_of(const proxy *proxy, collision_world collision, const hand_
 static void ignore_overtakers(proxy *proxy, query_set *near, bool neighbours_moved) {
     for (int i = 0; i < PROXY_MAX_IGNORED; i++) {
         object_slot slot = proxy->ignored[i];
-        if (slot && form_is_within(&proxy->form, ALL_LINKS, 0, near->collision, slot))
+        if (slot && form_is_within(&proxy->form, ALL_LINKS, 0, &near->collision, slot))
             query_set_remove(near, slot);
         else
             proxy->ignored[i] = 0;
@@ -67,7 +67,7 @@ static void ignore_overtakers(proxy *proxy, query_set *near, bool neighbours_mov
             spare++;
         object_slot slot = near->slots[i];
         if (spare < PROXY_MAX_IGNORED &&
-            form_is_within(&proxy->form, ALL_LINKS, -OVERTAKEN_DEPTH, near->collision, slot)) {
+            form_is_within(&proxy->form, ALL_LINKS, -OVERTAKEN_DEPTH, &near->collision, slot)) {
             proxy->ignored[spare] = slot;
             query_set_remove(near, slot);
         }
@@ -111,9 +111,9 @@ static void move_palm(proxy *proxy, const query_set *near, mover mover, pose tar
         object_slot slot = proxy->contacts[link].object;
         if ((proxy->touching >> link & 1) &&
             (!slot ||
-             (!assembly_has(near->collision, load->object, slot) && slot != load->passed &&
-              !proxy_ignores(proxy, slot) && !proxy_carries(proxy, near->collision, slot)))) {
-            contact kept = proxy_contact(proxy, near->collision, link);
+             (!assembly_has(&near->collision, load->object, slot) && slot != load->passed &&
+              !proxy_ignores(proxy, slot) && !proxy_carries(proxy, &near->collision, slot)))) {
+            contact kept = proxy_contact(proxy, &near->collision, link);
             stops.items[stops.count++] =
                 (stop){links[link], kept.hit.point, kept.hit.normal, kept.object};
         }
@@ -145,12 +145,12 @@ static palm_outcome press_palm(proxy *proxy, const query_set *near, mover mover,
                                const proxy_load *load) {
     int link = load->object || proxy->has_riders
                    ? -1
-                   : flatten_pressed_link(proxy, near->collision, target, proxy->stalled);
+                   : flatten_pressed_link(proxy, &near->collision, target, proxy->stalled);
     if (link < 0) {
         move_palm(proxy, near, mover, target, load);
         return (palm_outcome){0};
     }
-    mesh_hit plane = proxy_contact(proxy, near->collision, link).hit;
+    mesh_hit plane = proxy_contact(proxy, &near->collision, link).hit;
     pose from = proxy->form.palm;
     flattening flat = flatten_fingers(proxy, near, &plane, target);
     move_palm(proxy, near, mover, target, load);
@@ -161,7 +161,7 @@ static palm_outcome press_palm(proxy *proxy, const query_set *near, mover mover,
 }
 
 // Tells the keep-contact rule whether to let a deeper press through.
-static void note_suppleness(proxy *proxy, collision_world collision, pose target,
+static void note_suppleness(proxy *proxy, const collision_world *collision, pose target,
                             const proxy_load *load) {
     if (!proxy->pressing || load->object || proxy->has_riders)
         return;
@@ -190,7 +190,7 @@ static void find_contacts(proxy *proxy, const query_set *near, const hand_form *
         contact found;
         proxy->touching &= ~bit;
         if (query_set_nearest(near, probe, &found)) {
-            pose frame = object_frame(near->collision, found.object);
+            pose frame = object_frame(&near->collision, found.object);
             proxy->touching |= bit;
             proxy->contacts[link] = (kept_contact){
                 found.object, found.hit.triangle, pose_unapply(frame, found.hit.point),
@@ -238,11 +238,11 @@ static void narrow_statics(mesh_bvh *statics, region range, box_node packets[NAR
 static void bring_riders(const proxy *proxy, query_set *near, pose from) {
     pose to = proxy->form.palm;
     vec3 middle = pose_apply(to, PALM_CENTRE);
-    for (object_slot slot = 0; (slot = riders_next(near->collision, proxy->carrier, slot));) {
-        if (!pose_equal(from, to) && !rider_bring(near->collision, slot, from, to, middle))
-            rider_set_carrier(near->collision, slot, 0);
+    for (object_slot slot = 0; (slot = riders_next(&near->collision, proxy->carrier, slot));) {
+        if (!pose_equal(from, to) && !rider_bring(&near->collision, slot, from, to, middle))
+            rider_set_carrier(&near->collision, slot, 0);
         // A thumb that is in the rider could not get out.
-        if (!form_is_within(&proxy->form, finger_links(FINGER_THUMB), -FINE_SKIN, near->collision,
+        if (!form_is_within(&proxy->form, finger_links(FINGER_THUMB), -FINE_SKIN, &near->collision,
                             slot))
             query_set_add_parts(near, slot);
     }
@@ -263,8 +263,8 @@ static float depth_behind(const hand_form *target, int link, const contact *kept
 
 // Remembers a real test. Contacts with the object `held`, or with riders, do not count: they move
 // with the hand.
-static void remember_contacts(proxy *proxy, collision_world collision, const hand_form *target,
-                              object_slot held) {
+static void remember_contacts(proxy *proxy, const collision_world *collision,
+                              const hand_form *target, object_slot held) {
     float deepest = 0;
     for (uint32_t left = proxy->touching; left; left &= left - 1) {
         int link = __builtin_ctz(left);
@@ -296,7 +296,8 @@ static void remember_contacts(proxy *proxy, collision_world collision, const han
 // the target need only stay behind the contact plane, and within a few millimetres sideways of
 // where it was last tested. While the fingers can still give way, it must also go no deeper. The
 // caller checks that no neighbour has moved.
-static bool can_keep_contacts(proxy *proxy, collision_world collision, const hand_form *target) {
+static bool can_keep_contacts(proxy *proxy, const collision_world *collision,
+                              const hand_form *target) {
     if (!proxy->pressing)
         return false;
     contact kept = proxy_contact(proxy, collision, proxy->pressed_link);
@@ -325,7 +326,7 @@ static bool can_keep_contacts(proxy *proxy, collision_world collision, const han
 // The real test, of a hand that may meet something. `open` says that the palm will not.
 static void test_hand(proxy *proxy, proxy_cache *cache, query_set *near, const mover *mover,
                       const hand_form *target, const proxy_load *load, bool open) {
-    collision_world collision = near->collision;
+    const collision_world *collision = &near->collision;
     pose from = proxy->form.palm;
     palm_outcome pressed = {0};
     if (open)
@@ -357,7 +358,7 @@ static const hand_form *aim_under_riders(proxy *proxy, query_set *near, const ha
     bool covered = upturned && flatten_thumb_is_covered(&proxy->form, near, target);
     bool any = proxy->carrier && query_set_remove_riders(near, proxy->carrier);
     proxy->has_riders = proxy->restarted ? proxy->has_riders : any;
-    bool bearing = proxy->has_riders || (upturned && proxy_bearing_links(proxy, near->collision));
+    bool bearing = proxy->has_riders || (upturned && proxy_bearing_links(proxy, &near->collision));
     proxy->noise = bearing ? proxy->noise : 0;
     if (!bearing && !covered)
         return target;
@@ -369,7 +370,7 @@ static const hand_form *aim_under_riders(proxy *proxy, query_set *near, const ha
     return aim;
 }
 
-void proxy_step(proxy *proxy, proxy_cache *cache, collision_world collision,
+void proxy_step(proxy *proxy, proxy_cache *cache, const collision_world *collision,
                 const hand_form *target, const proxy_load *load) {
     mover mover = mover_of(proxy, collision, target, load);
     mover.carrier = proxy->carrier; // For the range, before it is known to have riders.
@@ -422,7 +423,7 @@ static bool place_at(proxy *proxy, const query_set *walls, vec3 centre) {
     return true;
 }
 
-void proxy_restart(proxy *proxy, proxy_cache *cache, collision_world collision,
+void proxy_restart(proxy *proxy, proxy_cache *cache, const collision_world *collision,
                    const hand_form *target, vec3 head, vec3 fallback) {
     hand_form start = *target;
     if (proxy->has_riders) { // Its riders fit the shape that it has.
@@ -434,7 +435,7 @@ void proxy_restart(proxy *proxy, proxy_cache *cache, collision_world collision,
                             .restarted = true,
                             .carrier = proxy->carrier};
     query_set walls;
-    query_set_of_barriers(&walls, collision, baked_statics(collision.baked, FILTER_FINE),
+    query_set_of_barriers(&walls, collision, baked_statics(collision->baked, FILTER_FINE),
                           (capsule){head, fallback, 2 * HAND_SPAN});
     if (!place_at(proxy, &walls, head) && !place_at(proxy, &walls, fallback)) {
         // Shrunk, any hand fits where the head is. Its fingers grow back by their own sweeps.

@@ -25,9 +25,9 @@ typedef struct {
 
 // Starts the hand afresh by a sweep from the head, or from the body (`fallback`) where the head has
 // no space for it, so that it never appears behind a wall.
-void proxy_restart(proxy *proxy, proxy_cache *cache, collision_world collision,
+void proxy_restart(proxy *proxy, proxy_cache *cache, const collision_world *collision,
                    const hand_form *target, vec3 head, vec3 fallback);
 
 // Moves the hand toward `target`, and with it an object that it carries, or its riders.
-void proxy_step(proxy *proxy, proxy_cache *cache, collision_world collision,
+void proxy_step(proxy *proxy, proxy_cache *cache, const collision_world *collision,
                 const hand_form *target, const proxy_load *load);

@@ -49,12 +49,14 @@ typedef struct {
 } proxy_cache;
 
 // Whether the object, or (0) the scene, is a rider of the hand.
-static inline bool proxy_carries(const proxy *proxy, collision_world collision, object_slot slot) {
+static inline bool proxy_carries(const proxy *proxy, const collision_world *collision,
+                                 object_slot slot) {
     return proxy->has_riders && slot && object_rides_on(collision, slot, proxy->carrier);
 }
 
 // A kept contact in scene space.
-INLINE_IF_NATIVE contact proxy_contact(const proxy *proxy, collision_world collision, int link) {
+INLINE_IF_NATIVE contact proxy_contact(const proxy *proxy, const collision_world *collision,
+                                       int link) {
     const kept_contact *kept = &proxy->contacts[link];
     pose frame = object_frame(collision, kept->object);
     return (contact){{.point = pose_apply(frame, kept->point),
@@ -84,7 +86,8 @@ INLINE_IF_NATIVE bool proxy_faces_up(const proxy *proxy, hand_side side) {
 }
 
 // The links, as bits, that touch a loose object from below.
-INLINE_IF_NATIVE uint32_t proxy_bearing_links(const proxy *proxy, collision_world collision) {
+INLINE_IF_NATIVE uint32_t proxy_bearing_links(const proxy *proxy,
+                                              const collision_world *collision) {
     uint32_t links = 0;
     for (uint32_t left = proxy->touching; left; left &= left - 1) {
         int link = __builtin_ctz(left);

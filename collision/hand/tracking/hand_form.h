@@ -48,7 +48,7 @@ static inline uint32_t finger_links(int finger) {
 
 // Whether a link comes within `gap` of an object, and with `found`, where.
 INLINE_IF_NATIVE bool form_link_nearest(const hand_form *form, int link, float gap,
-                                        collision_world collision, object_slot slot,
+                                        const collision_world *collision, object_slot slot,
                                         contact *found) {
     capsule probe = form_link(form, link);
     probe.radius += gap;
@@ -57,7 +57,7 @@ INLINE_IF_NATIVE bool form_link_nearest(const hand_form *form, int link, float g
 
 // Whether any of these links does.
 INLINE_IF_NATIVE bool form_is_within(const hand_form *form, uint32_t links, float gap,
-                                     collision_world collision, object_slot slot) {
+                                     const collision_world *collision, object_slot slot) {
     for (; links; links &= links - 1)
         if (form_link_nearest(form, __builtin_ctz(links), gap, collision, slot, NULL))
             return true;

@@ -112,9 +112,9 @@ static void check_way_out(session *run, const walker *user) {
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++)
         climb_let_go(&rig->climb, side);
     counts[COUNT_PLACES]++;
-    if (leave_on_foot(rig, collision))
+    if (leave_on_foot(rig, &collision))
         return;
-    if (leave_by_lift(rig, collision))
+    if (leave_by_lift(rig, &collision))
         counts[rig->unstuck.cut_off ? COUNT_PITS : COUNT_NOOKS]++;
     else
         checked_room_fault(&run->room, FAULT_TRAPPED, rig->body.ground, rig->body.feet,

@@ -31,7 +31,7 @@ static void move_wagon_onto(world *world, vec3 point) {
     object_slot slot = 1;
     while (strcmp(world_view_info(world, slot).name, "wagon") != 0)
         slot++;
-    object_move(collision, slot, (pose){vec_add(point, (vec3){-1.5F, -0.8F, 0}), QUAT_IDENTITY});
+    object_move(&collision, slot, (pose){vec_add(point, (vec3){-1.5F, -0.8F, 0}), QUAT_IDENTITY});
 }
 
 static void run_into_a_body(world *world) {
@@ -47,9 +47,9 @@ static void run_into_a_hand(world *world) {
 
 static void sink_the_cargo(world *world) {
     collision_world collision = world->objects.collision;
-    pose at = object_at(collision, collision.object_count)->pose;
+    pose at = object_at(&collision, collision.object_count)->pose;
     at.position.y = (float)-collision.baked->origin[1];
-    object_move(collision, collision.object_count, at);
+    object_move(&collision, collision.object_count, at);
     objects_mark_changed(&world->objects, collision.object_count);
 }
 

@@ -130,42 +130,43 @@ static play *start(int seed) {
     return play;
 }
 
-static collision_world collision_of(const session *run) {
-    return run->play->world->objects.collision;
+static const collision_world *collision_of(const session *run) {
+    return &run->play->world->objects.collision;
 }
 
 // The slot of an object that suits, if one is soon found; or 0.
-static object_slot any_that(const session *run, bool (*suits)(collision_world, object_slot)) {
-    collision_world collision = collision_of(run);
+static object_slot any_that(const session *run,
+                            bool (*suits)(const collision_world *, object_slot)) {
+    const collision_world *collision = collision_of(run);
     for (int tries = 0; tries < 60; tries++) {
-        object_slot slot = 1 + session_one_in(run, collision.object_count);
+        object_slot slot = 1 + session_one_in(run, collision->object_count);
         if (object_at(collision, slot)->id && suits(collision, slot))
             return slot;
     }
     return 0;
 }
 
-static bool is_anything(collision_world collision, object_slot slot) {
+static bool is_anything(const collision_world *collision, object_slot slot) {
     return object_at(collision, slot)->solid;
 }
 
-static bool is_jointed(collision_world collision, object_slot slot) {
+static bool is_jointed(const collision_world *collision, object_slot slot) {
     return object_at(collision, slot)->joint;
 }
 
-static bool is_screwed_in(collision_world collision, object_slot slot) {
+static bool is_screwed_in(const collision_world *collision, object_slot slot) {
     return is_jointed(collision, slot) && joint_of(collision, slot)->comes_out;
 }
 
-static bool is_tool(collision_world collision, object_slot slot) {
+static bool is_tool(const collision_world *collision, object_slot slot) {
     return object_model_of(collision, slot)->tool;
 }
 
-static bool is_heavy(collision_world collision, object_slot slot) {
-    return object_model_of(collision, slot)->mass > collision.baked->walk.strength;
+static bool is_heavy(const collision_world *collision, object_slot slot) {
+    return object_model_of(collision, slot)->mass > collision->baked->walk.strength;
 }
 
-static bool is_loose(collision_world collision, object_slot slot) {
+static bool is_loose(const collision_world *collision, object_slot slot) {
     return !object_at(collision, slot)->joint && !object_at(collision, slot)->socket;
 }
 
@@ -194,7 +195,7 @@ static void deed_send(session *run) {
 
 // Finds a socket of the scene or of any object, and in it the pose of this one.
 static bool any_seat(const session *run, object_slot slot, pose *seated) {
-    collision_world collision = collision_of(run);
+    const collision_world *collision = collision_of(run);
     const scene_description *description = &run->play->scene->description;
     for (int tries = 0; tries < 200; tries++) {
         seat place = {1 + session_one_in(run, (uint32_t)description->socket_count), 0};
@@ -204,7 +205,7 @@ static bool any_seat(const session *run, object_slot slot, pose *seated) {
             !socket_is_open(collision, place, slot))
             continue;
         *seated = pose_compose(object_frame(collision, place.parent),
-                               pose_unbaked(baked_socket(collision.baked, place.socket)->seat));
+                               pose_unbaked(baked_socket(collision->baked, place.socket)->seat));
         seated->position = vec_raise(vec_add(seated->position, run->play->shift), 0.012F);
         return true;
     }
