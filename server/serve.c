@@ -13,9 +13,11 @@
 #include "server/runtime/signals.h"
 #include "server/storage/memory_storage.h"
 #include "server/storage/redis/redis_storage.h"
+#include "server/storage/scene_snapshot.h"
 #include "server/storage/sqlite/sqlite_storage.h"
 #include "server/threads.h"
 
+#define SCRATCH_FOLDER "/var/tmp" // Unlike /tmp, it is on a disk.
 #define DRAIN_POLL_SECONDS 0.1
 enum { MIGRATION_POLL_MICROSECONDS = 5000 };
 
@@ -121,46 +123,48 @@ static bool choose_address(const serve_options *options, listen_address *where, 
                        options->host);
 }
 
-// A key in binary can pass for a buffer, and would then be in the baked geometry too.
-static bool check_files(const serve_options *options, const scene_description *description,
-                        failure *error) {
-    struct stat status;
-    for (size_t i = 0; i < description->file_count; i++) {
-        const char *path = description->files[i].path;
-        if (path && stat(path, &status) == 0 &&
-            key_files_include(options_key_files(options), &status))
-            return failure_set(error, "the scene %s names %s, which is one of the server's keys",
-                               description->name, path);
+// A file that is written to between its import and its copy would be drawn new and solid old.
+static served_scene *load_unchanged(const catalog *scenes, const char *path, failure *error) {
+    enum { TRIES = 4 };
+    for (int i = 0; i < TRIES; i++) {
+        double began = clock_read(CLOCK_REALTIME_COARSE);
+        progress_bar progress_bar;
+        progress_bar_start(&progress_bar, STDERR_FILENO, clock_now);
+        scene *scene = scene_load(path, error);
+        progress_bar_stop(&progress_bar);
+        served_scene *served = scene ? served_scene_create(scene, &scenes->options, error) : NULL;
+        if (!served || !scene_snapshot_is_stale(&scene->description, began))
+            return served;
+        served_scene_free(served);
     }
-    return true;
+    failure_set(error, "%s: its files keep changing while they are read", path);
+    return NULL;
 }
 
 // NULL is the workshop.
-static bool add_scene(const serve_options *options, catalog *scenes, const char *path,
-                      failure *error) {
-    progress_bar progress_bar;
-    progress_bar_start(&progress_bar, STDERR_FILENO, clock_now);
-    scene *scene = scene_load(path, error);
-    progress_bar_stop(&progress_bar);
-    if (!scene || !catalog_add(scenes, scene, error) ||
-        !check_files(options, &scene->description, error))
+static bool add_scene(catalog *scenes, const char *path, failure *error) {
+    served_scene *made = load_unchanged(scenes, path, error);
+    if (!made)
         return false;
-    const scene_description *description = &scene->description;
-    LOG(LOG_INFO, "scene", log_text("scene", description->name),
-        log_number("triangles", (double)scene->summary.triangles),
-        log_number("objects", (double)description->object_count));
-    for (size_t i = 0; i < description->warnings.count; i++)
-        LOG(LOG_WARNING, "scene_warning", log_text("scene", description->name),
-            log_text("message", list_string(&description->warnings, i)));
-    return true;
+    const served_scene *served = catalog_hold(scenes, made);
+    bool is_new =
+        !catalog_name(scenes, served->name) ||
+        failure_set(error, "two scenes are named \"%s\" (the file name up to the first dot)",
+                    served->name);
+    if (is_new) {
+        catalog_select(served);
+        served_scene_log(served);
+    }
+    served_scene_release(served);
+    return is_new;
 }
 
 static bool load_scenes(const serve_options *options, catalog *scenes, failure *error) {
     for (size_t i = 0; i < options->scene_count; i++)
-        if (!add_scene(options, scenes, options->scenes[i], error))
+        if (!add_scene(scenes, options->scenes[i], error))
             return false;
-    return options->scene_count || (add_scene(options, scenes, NULL, error) &&
-                                    add_scene(options, scenes, SCENE_PUMP_ROOM, error));
+    return options->scene_count ||
+           (add_scene(scenes, NULL, error) && add_scene(scenes, SCENE_PUMP_ROOM, error));
 }
 
 static bool prepare(server *server, listen_address *where, failure *error) {
@@ -197,8 +201,7 @@ static int serve_with_storage(server *server, const listen_address *where, failu
         failure_set(error, "%s%s", cause.message, unreadable ? "; nothing was changed" : "");
         return unreadable ? EXIT_USAGE : EXIT_FAILURE;
     }
-    server->files =
-        static_files_create(&server->scenes, embedded_web, options_key_files(server->options));
+    server->files = static_files_create(embedded_web, &server->scenes, server->options->data);
     bool served = serve_until_signal(server, where, error);
     static_files_free(&server->files);
     bool saved = server->storage->close(server->storage, served ? error : &cause);
@@ -207,7 +210,9 @@ static int serve_with_storage(server *server, const listen_address *where, failu
 
 int serve_run(const serve_options *options) {
     log_set_format(options->log_format);
-    server server = {.options = options, .scenes.key = &options->key};
+    server server = {.options = options,
+                     .scenes.options = {&options->key, options_key_files(options),
+                                        options->data ? options->data : SCRATCH_FOLDER}};
     listen_address where;
     failure error;
     int status = EXIT_USAGE;

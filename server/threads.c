@@ -7,7 +7,8 @@ static bool start_workers(server *server, failure *error) {
     server->recordings = (file_writer){.data = options->data,
                                        .most_file_bytes = options->max_recording_size * MEGABYTE,
                                        .most_bytes = options->recording_space * MEGABYTE,
-                                       .metrics = &server->metrics};
+                                       .metrics = &server->metrics,
+                                       .scenes = &server->scenes};
     server->api.rooms =
         (room_threads){server->room_mailboxes, options->threads, server->storage, &server->scenes};
     server->api.recordings = options->data ? &server->recordings : NULL;

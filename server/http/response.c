@@ -9,6 +9,7 @@ void http_response_free(http_response *response) {
         quota_release(response->quota);
     if (response->source == BODY_ON_DISK)
         close(response->file);
+    served_scene_release(response->scene);
     buffer_free(&response->headers);
     buffer_free(&response->body);
     *response = (http_response){0};

@@ -5,6 +5,7 @@
 #include "proto/fault.h"
 #include "server/http/api/quota.h"
 #include "server/runtime/memory.h"
+#include "server/storage/served_scene.h"
 
 typedef struct http_response {
     int status;
@@ -16,7 +17,9 @@ typedef struct http_response {
     byte_buffer body;
     enum { BODY_IN_BUFFER, BODY_IN_MEMORY, BODY_ON_DISK } source;
     const uint8_t *memory;
+    const served_scene *scene; // If that is a scene's: a reference to it.
     int file;
+    uint64_t offset; // In the file.
     uint64_t length; // Also of a body that is sent in parts, or 0 if that is not known.
 
     // For the API's handlers.

@@ -39,13 +39,12 @@ static bool refuse_if_untrusted(const router *router, const http_request *reques
 
 static void answer_file(const router *router, const http_request *request,
                         http_response *response) {
-    const static_file *file = static_files_find(router->files, request->path);
-    if (!file) {
+    if (!static_files_answer(router->files, request->path, request->headers[HEADER_IF_NONE_MATCH],
+                             response)) {
         http_set_text(response, 404, "There is nothing at this path. The web client is at /.\n");
         return;
     }
-    static_files_answer(router->files, file, request->headers[HEADER_IF_NONE_MATCH], response);
-    if (!file->of_scene) {
+    if (!starts_with(request->path, CATALOG_PATH)) {
         char *ancestors = origins_frame_ancestors(router->access.origins);
         http_add_header(response, "Content-Security-Policy: frame-ancestors %s", ancestors);
         free(ancestors);

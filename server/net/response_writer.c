@@ -36,7 +36,7 @@ static void write_head(response_writer *writer, const http_request *request,
 static bool copy_body(const http_response *response, uint64_t at, size_t size, byte_buffer *out) {
     void *piece = memory_extend(out, size);
     if (response->source == BODY_ON_DISK) // It may have shrunk.
-        return pread(response->file, piece, size, (off_t)at) == (ssize_t)size;
+        return pread(response->file, piece, size, (off_t)(response->offset + at)) == (ssize_t)size;
     memcpy(piece,
            (response->source == BODY_IN_MEMORY ? response->memory : response->body.bytes) + at,
            size);

@@ -8,6 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "server/recording/scene_archive.h"
 #include "server/runtime/clock.h"
 #include "server/runtime/log.h"
 #include "server/runtime/memory.h"
@@ -62,6 +63,7 @@ static bool is_full(const file_writer *writer) {
 }
 
 static void set_use(file_writer *writer, recording_dir_use use) {
+    writer->deleted |= use.files < writer->use.files;
     writer->use = use;
     writer->full = is_full(writer);
     writer->metrics->recordings_bytes = use.bytes;
@@ -84,17 +86,30 @@ static double idle_period(const file_writer *writer) {
     return writer->full ? MEASURE_SECONDS : IDLE_MEASURE_SECONDS;
 }
 
-static double measure_when_idle(void *context, bool stopping) {
+// The first sweep also makes up for a crash between a header and its archive. Returns when the next
+// is due.
+static double sweep_if_due(file_writer *writer) {
+    double now = clock_now();
+    bool first = writer->next_sweep == 0;
+    if (first || (writer->deleted && now >= writer->next_sweep)) {
+        scene_archive_sweep(writer->data, first ? writer->scenes : NULL);
+        writer->deleted = false;
+        writer->next_sweep = now + (first ? 0 : MEASURE_SPACING * (clock_now() - now));
+    }
+    return writer->deleted ? writer->next_sweep : INFINITY;
+}
+
+static double tidy_when_idle(void *context, bool stopping) {
     file_writer *writer = context;
     if (stopping)
         return INFINITY;
     measure_if_due(writer, clock_now(), idle_period(writer));
-    return measure_due(writer, idle_period(writer));
+    return fmin(sweep_if_due(writer), measure_due(writer, idle_period(writer)));
 }
 
 bool file_writer_start(file_writer *writer, failure *error) {
-    writer->worker = worker_start(
-        (worker_options){"holdfast-record", measure_when_idle, .context = writer}, error);
+    writer->worker =
+        worker_start((worker_options){"holdfast-record", tidy_when_idle, .context = writer}, error);
     return writer->worker;
 }
 
@@ -122,6 +137,7 @@ static void delete_file(void *argument) {
         deletion->cause = errno;
         return;
     }
+    writer->deleted = true;
     // It may be another server's, and not yet counted. The next block measures again if that is
     // due.
     recording_dir_use use = writer->use;
@@ -289,6 +305,26 @@ void file_writer_post(recording_handle *handle, block_content *content) {
         block_free(content);
     }
     *content = (block_content){0};
+}
+
+// Owns a reference to each.
+typedef struct {
+    recording_handle *handle;
+    const served_scene *served;
+} posted_scene;
+
+static void keep_scene(void *argument) {
+    const posted_scene *posted = argument;
+    if (posted->handle->size)
+        scene_archive_write(posted->handle->writer->data, posted->served);
+    served_scene_release(posted->served);
+    recording_handle_release(posted->handle);
+}
+
+void file_writer_keep_scene(recording_handle *handle, const served_scene *served) {
+    handle->references++;
+    worker_post(handle->writer->worker, keep_scene,
+                &(posted_scene){handle, served_scene_retain(served)}, sizeof(posted_scene));
 }
 
 bool file_writer_refuse_full(plain_fault *fault) {

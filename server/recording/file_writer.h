@@ -11,12 +11,14 @@
 
 #include "server/runtime/metrics.h"
 #include "server/runtime/worker.h"
+#include "server/storage/scene_catalog.h"
 
-// Fill in the first four and zero the rest.
+// Fill in the first five and zero the rest.
 typedef struct file_writer {
     const char *data;
     uint64_t most_file_bytes, most_bytes;
     metrics *metrics;
+    const catalog *scenes; // May be NULL.
 
     worker *worker;
     atomic_size_t queued; // Bytes of the blocks that wait for it.
@@ -25,6 +27,8 @@ typedef struct file_writer {
     // The worker's own.
     recording_dir_use use; // As last measured, with this server's own changes since.
     double measured_at, measuring_took;
+    bool deleted;      // Some recording, since the scenes' archives were swept.
+    double next_sweep; // The earliest time for that, or 0 before the first.
     byte_buffer stored;
 } file_writer;
 
@@ -77,6 +81,9 @@ void recording_handle_release(recording_handle *handle);
 // Takes over the block and leaves it empty, and never waits. BLOCK_NONE reserves the file. If too
 // much is waiting, the block is dropped and the status is RECORDING_DISK_SLOW.
 void file_writer_post(recording_handle *handle, block_content *content);
+
+// After the header: has the scene's version kept for as long as the file is. It never waits.
+void file_writer_keep_scene(recording_handle *handle, const served_scene *served);
 
 // Waits for the blocks that have been posted so far.
 void file_writer_sync(file_writer *writer);

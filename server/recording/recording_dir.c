@@ -92,6 +92,22 @@ bool recording_dir_list(const char *data, const char *room, list *ids) {
     return true;
 }
 
+bool recording_dir_visit(const char *data, recording_visitor *visit, void *context) {
+    DIR *rooms = open_room(data, "");
+    if (!rooms)
+        return errno == ENOENT;
+    bool read = true, wanted = true;
+    for (const char *room; wanted && (room = next_name(rooms));) {
+        list ids = LIST_OF(recording_id);
+        read &= !names_valid_room(room) || recording_dir_list(data, room, &ids) || errno == ENOTDIR;
+        for (size_t i = 0; wanted && i < ids.count; i++)
+            wanted = visit(room, ((recording_id *)ids.items)[i], context);
+        list_free(&ids);
+    }
+    closedir(rooms);
+    return read;
+}
+
 static void measure_room(const char *data, const char *room, recording_dir_use *use) {
     DIR *folder = open_room(data, room);
     if (!folder)

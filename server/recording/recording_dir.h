@@ -23,6 +23,11 @@ bool recording_dir_delete(const char *data, const char *room, recording_id id, u
 // Appends the room's recording_ids, in order. Returns false and sets errno when it cannot.
 bool recording_dir_list(const char *data, const char *room, list *ids);
 
+// Visits the recordings of all rooms, until `visit` returns false. Returns false if some folder
+// cannot be read.
+typedef bool recording_visitor(const char *room, recording_id id, void *context);
+bool recording_dir_visit(const char *data, recording_visitor *visit, void *context);
+
 typedef struct {
     uint64_t bytes, files;
 } recording_dir_use;

@@ -5,6 +5,7 @@
 
 #include "proto/plain/writer.h"
 
+#include "server/recording/scene_archive.h"
 #include "server/room/layers.h"
 #include "server/room/welcome.h"
 #include "server/runtime/memory.h"
@@ -189,6 +190,7 @@ static void post_header(const room *room, recording_handle *handle) {
     block_content header = {.kind = BLOCK_HEADER};
     map_writer notes = writer_map(&header.parts[BLOCK_NOTES]);
     writer_text(&notes, "scene", room->contents.served->scene->description.name);
+    writer_text(&notes, SCENE_ARCHIVE_KEY, room->contents.served->version);
     writer_whole(&notes, "started",
                  (uint64_t)((room->context->date_offset + room->stepped) * 1000));
     proto_welcome welcome = welcome_describe(room);
@@ -199,6 +201,7 @@ static void post_header(const room *room, recording_handle *handle) {
                         &(server_message){.kind = SERVER_WELCOME, .welcome = welcome});
     welcome_free(&welcome);
     file_writer_post(handle, &header);
+    file_writer_keep_scene(handle, room->contents.served);
 }
 
 void capture_start(room *room, recording_handle *handle) {

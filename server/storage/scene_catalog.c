@@ -10,11 +10,16 @@
 typedef struct catalog_entry {
     struct catalog_entry *next;
     char *name;
-    const served_scene *_Atomic current; // With a reference; or NULL.
+    // Each of these two has a reference, or is NULL.
+    const served_scene *_Atomic current;
+    const served_scene *original; // The last that was no upload.
+    char *unloadable;
 } catalog_entry;
 
 // It is held only to follow pointers, so one serves every catalog.
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+// ---- These are called with the lock held
 
 // The pointer to the entry, or else the NULL at the end of the list.
 static catalog_entry **find(const catalog *scenes, const char *name) {
@@ -24,32 +29,90 @@ static catalog_entry **find(const catalog *scenes, const char *name) {
     return at;
 }
 
-bool catalog_put(catalog *scenes, scene *scene, failure *error) {
-    served_scene *served = served_scene_create(scene, scenes->key, error);
-    if (!served)
-        return false;
-    pthread_mutex_lock(&lock);
-    catalog_entry **at = find(scenes, scene->description.name);
+static catalog_entry *find_or_add(catalog *scenes, const char *name) {
+    catalog_entry **at = find(scenes, name);
     if (!*at) {
         *at = memory_zeroed(1, sizeof **at);
-        (*at)->name = memory_format("%s", scene->description.name);
+        (*at)->name = memory_format("%s", name);
     }
-    served->entry = *at;
-    served->name = (*at)->name;
-    served->next = scenes->versions;
-    scenes->versions = served;
-    served_scene_release(atomic_exchange(&(*at)->current, served_scene_retain(served)));
+    return *at;
+}
+
+static const served_scene *acquire_version(const catalog *scenes, const char *version) {
+    const served_scene *served = scenes->versions;
+    while (served && strcmp(served->version, version) != 0)
+        served = served->next;
+    return served ? served_scene_retain(served) : NULL;
+}
+
+static const served_scene *acquire_current(const catalog_entry *entry) {
+    const served_scene *served = entry ? entry->current : NULL;
+    return served ? served_scene_retain(served) : NULL;
+}
+
+static void set_current(catalog_entry *entry, const served_scene *served) {
+    served_scene_release(
+        atomic_exchange(&entry->current, served ? served_scene_retain(served) : NULL));
+    free(entry->unloadable);
+    entry->unloadable = NULL;
+}
+
+static bool is_served(const catalog_entry *entry) {
+    return entry->current || entry->unloadable;
+}
+
+// ---- Changing
+
+const served_scene *catalog_hold(catalog *scenes, served_scene *served) {
+    pthread_mutex_lock(&lock);
+    const served_scene *same = served->uploaded ? acquire_version(scenes, served->version) : NULL;
+    if (!same) {
+        served->entry = find_or_add(scenes, served->scene->description.name);
+        served->name = served->entry->name;
+        served->references = 1;
+        served->next = scenes->versions;
+        scenes->versions = served;
+    }
     pthread_mutex_unlock(&lock);
-    return true;
+    if (same)
+        served_scene_free(served);
+    return same ? same : served;
+}
+
+void catalog_select(const served_scene *served) {
+    pthread_mutex_lock(&lock);
+    catalog_entry *entry = served->entry;
+    set_current(entry, served);
+    if (!served->uploaded) {
+        served_scene_release(entry->original);
+        entry->original = served_scene_retain(served);
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+void catalog_drop_upload(catalog *scenes, const char *name) {
+    pthread_mutex_lock(&lock);
+    catalog_entry *entry = find_or_add(scenes, name);
+    set_current(entry, entry->original);
+    pthread_mutex_unlock(&lock);
+}
+
+void catalog_note_unloadable(catalog *scenes, const char *name, const char *cause) {
+    pthread_mutex_lock(&lock);
+    catalog_entry *entry = find_or_add(scenes, name);
+    free(entry->unloadable);
+    entry->unloadable = memory_format("%s", cause);
+    pthread_mutex_unlock(&lock);
 }
 
 bool catalog_add(catalog *scenes, scene *scene, failure *error) {
-    const char *name = scene->description.name;
-    if (!*name || !catalog_name(scenes, name))
-        return catalog_put(scenes, scene, error);
-    failure_set(error, "two scenes are named \"%s\" (the file name up to the first dot)", name);
-    scene_free(scene);
-    return false;
+    served_scene *made = served_scene_create(scene, &scenes->options, error);
+    if (!made)
+        return false;
+    const served_scene *served = catalog_hold(scenes, made);
+    catalog_select(served);
+    served_scene_release(served);
+    return true;
 }
 
 static void free_versions(served_scene *first) {
@@ -80,17 +143,13 @@ void catalog_free(catalog *scenes) {
     for (catalog_entry *entry = scenes->entries, *next; entry; entry = next) {
         next = entry->next;
         free(entry->name);
+        free(entry->unloadable);
         free(entry);
     }
-    *scenes = (catalog){0};
+    *scenes = (catalog){.options = scenes->options};
 }
 
 // ---- Looking up
-
-static const served_scene *acquire_current(const catalog_entry *entry) {
-    const served_scene *served = entry ? entry->current : NULL;
-    return served ? served_scene_retain(served) : NULL;
-}
 
 const served_scene *catalog_acquire(const catalog *scenes, const char *name) {
     pthread_mutex_lock(&lock);
@@ -109,10 +168,17 @@ const served_scene *catalog_acquire_newer(const served_scene *served) {
     return current;
 }
 
+const served_scene *catalog_acquire_version(const catalog *scenes, const char *version) {
+    pthread_mutex_lock(&lock);
+    const served_scene *served = acquire_version(scenes, version);
+    pthread_mutex_unlock(&lock);
+    return served;
+}
+
 const char *catalog_name(const catalog *scenes, const char *name) {
     pthread_mutex_lock(&lock);
     const catalog_entry *entry = *find(scenes, name);
-    const char *found = entry && entry->current ? entry->name : NULL;
+    const char *found = entry && is_served(entry) ? entry->name : NULL;
     pthread_mutex_unlock(&lock);
     return found;
 }
@@ -121,8 +187,22 @@ list catalog_names(const catalog *scenes) {
     list names = LIST_OF(char *);
     pthread_mutex_lock(&lock);
     for (const catalog_entry *entry = scenes->entries; entry; entry = entry->next)
-        if (entry->current)
+        if (is_served(entry))
             *(char **)memory_add(&names) = entry->name;
     pthread_mutex_unlock(&lock);
     return names;
+}
+
+scene_source catalog_source(const catalog *scenes, const char *name) {
+    scene_source source = {0};
+    pthread_mutex_lock(&lock);
+    const catalog_entry *entry = *find(scenes, name);
+    if (entry) {
+        source.original = entry->original;
+        source.uploaded = entry->unloadable || entry->current != entry->original;
+        if (entry->unloadable)
+            failure_set(&source.unloadable, "%s", entry->unloadable);
+    }
+    pthread_mutex_unlock(&lock);
+    return source;
 }

@@ -1,15 +1,21 @@
 #include "server/storage/served_scene.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <jansson.h>
 #include <math.h>
+#include <openssl/evp.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/hash.h"
 #include "base/percent.h"
 #include "scene/bake/fingerprint.h"
+#include "server/runtime/files.h"
+#include "server/runtime/log.h"
 #include "server/runtime/memory.h"
+#include "server/storage/scene_picture.h"
+#include "server/storage/scene_snapshot.h"
 
 enum { KEY_DIGITS = 32 };
 
@@ -245,13 +251,101 @@ static char *make_layout(const scene_description *source, uint64_t hash) {
     return memory_format("%016" PRIx64, hash);
 }
 
-// What comes before a scene's name in its paths. The caller frees it.
-static char *make_prefix(const secret *key, const char *name) {
-    if (!key || !key->size)
-        return memory_format("/scenes/");
+// ---- Paths
+
+char *served_scene_folder(const scene_options *options, const char *name) {
+    if (!options->key || !options->key->size)
+        return memory_format(CATALOG_PATH "%s/", name);
     char digits[KEY_DIGITS + 1];
-    secret_to_hex(secret_derive(key, "files of", name), digits, KEY_DIGITS);
-    return memory_format("/scenes/%s/", digits);
+    secret_to_hex(secret_derive(options->key, "files of", name), digits, KEY_DIGITS);
+    return memory_format(CATALOG_PATH "%s/%s/", digits, name);
+}
+
+char *served_scene_url(const scene_options *options, const char *name, const char *version,
+                       const char *file) {
+    char *folder = served_scene_folder(options, name);
+    char *rest = memory_format("%s%s%s", version, *version ? "/" : "", file);
+    char *url = make_url("", folder, rest);
+    free(rest);
+    free(folder);
+    return url;
+}
+
+// ---- Versions
+
+scene_version scene_version_read(const char *text) {
+    scene_version version = {""};
+    if (strspn(text, "0123456789abcdef") == SCENE_VERSION_DIGITS)
+        memcpy(version.text, text, SCENE_VERSION_DIGITS);
+    return version;
+}
+
+static void digest_add(EVP_MD_CTX *digest, const void *bytes, uint64_t size) {
+    memory_require(EVP_DigestUpdate(digest, &size, sizeof size) &&
+                   EVP_DigestUpdate(digest, bytes, size));
+}
+
+static EVP_MD_CTX *digest_begin(const char *name) {
+    EVP_MD_CTX *digest = EVP_MD_CTX_new();
+    memory_require(digest && EVP_DigestInit_ex(digest, EVP_sha256(), NULL));
+    digest_add(digest, name, strlen(name));
+    return digest;
+}
+
+static scene_version digest_end(EVP_MD_CTX *digest) {
+    secret_digest sum;
+    memory_require(EVP_DigestFinal_ex(digest, sum.bytes, NULL));
+    EVP_MD_CTX_free(digest);
+    scene_version version;
+    secret_to_hex(sum, version.text, SCENE_VERSION_DIGITS);
+    return version;
+}
+
+scene_version scene_version_of_upload(const char *name, byte_span glb) {
+    EVP_MD_CTX *digest = digest_begin(name);
+    digest_add(digest, glb.bytes, glb.size);
+    files_page_out(glb);
+    return digest_end(digest);
+}
+
+// A manifest is no file of its scene, and shows in the document and in the baked block.
+static scene_version version_of_files(const served_scene *served, const byte_span *contents,
+                                      uint64_t baked_hash) {
+    const scene_description *description = &served->scene->description;
+    EVP_MD_CTX *digest = digest_begin(description->name);
+    digest_add(digest, served->document, strlen(served->document));
+    digest_add(digest, &baked_hash, sizeof baked_hash);
+    digest_add(digest, served->mapped.bytes, served->mapped.size);
+    for (size_t i = 0; i < description->file_count; i++) {
+        const source_file *file = &description->files[i];
+        digest_add(digest, file->url, strlen(file->url));
+        if (file->embedded)
+            digest_add(digest, contents[i].bytes, contents[i].size);
+        else
+            digest_add(digest, &(uint64_t){(uint64_t)(contents[i].bytes - served->mapped.bytes)},
+                       sizeof(uint64_t));
+    }
+    files_page_out(served->mapped);
+    return digest_end(digest);
+}
+
+// ---- The whole
+
+static embedded_file *list_files(const served_scene *served, const byte_span *contents) {
+    const scene *scene = served->scene;
+    const embedded_file own[] = {
+        {CATALOG_DOCUMENT, (const unsigned char *)served->document, strlen(served->document)},
+        {CATALOG_BAKED, (const unsigned char *)scene->baked, scene->baked->size},
+        {CATALOG_PICTURE, served->picture.bytes, served->picture.size}};
+    size_t count = sizeof own / sizeof *own;
+    embedded_file *files = memory_zeroed(count + scene->description.file_count + 1, sizeof *files);
+    for (size_t i = 0; i < count; i++)
+        files[i] = (embedded_file){memory_format("%s", own[i].path), own[i].bytes, own[i].size};
+    for (size_t i = 0; i < scene->description.file_count; i++)
+        files[count + i] =
+            (embedded_file){memory_format(CATALOG_FILES "%s", scene->description.files[i].url),
+                            contents[i].bytes, contents[i].size};
+    return files;
 }
 
 static char *checked_document(const scene *scene, failure *error) {
@@ -265,34 +359,63 @@ static char *checked_document(const scene *scene, failure *error) {
     return document;
 }
 
-served_scene *served_scene_create(scene *scene, const secret *key, failure *error) {
-    char *document = checked_document(scene, error);
-    if (!document) {
-        scene_free(scene);
-        return NULL;
-    }
+// Fills in the rest of one that has its scene, its picture and its bytes.
+static bool complete(served_scene *served, const byte_span *contents, const scene_options *options,
+                     failure *error) {
+    const scene *scene = served->scene;
+    served->document = checked_document(scene, error);
+    if (!served->document)
+        return false;
     const char *name = scene->description.name;
-    char *prefix = make_prefix(key, name);
     uint64_t solver_hash = hash_bytes(embedded_solver->bytes, embedded_solver->size);
     scene_fingerprint hashes = fingerprint_take(scene->baked);
+    scene_version version = served->uploaded ? scene_version_of_upload(name, served->mapped)
+                                             : version_of_files(served, contents, hashes.whole);
+    memcpy(served->version, version.text, sizeof served->version);
+    // Only an upload can give a name a second version while the server runs.
+    served->url =
+        served_scene_url(options, name, served->uploaded ? version.text : "", CATALOG_DOCUMENT);
+    served->solver_version = memory_format("%016" PRIx64 "%016" PRIx64, solver_hash, hashes.whole);
+    served->layout = make_layout(&scene->description, hashes.geometry);
+    served->items = make_items(scene);
+    served->sockets = make_sockets(scene);
+    served->zones = make_zones(scene);
+    served->files = list_files(served, contents);
+    return true;
+}
+
+served_scene *served_scene_create(scene *scene, const scene_options *options, failure *error) {
     served_scene *served = memory_zeroed(1, sizeof *served);
-    *served = (served_scene){
-        .scene = scene,
-        .folder = memory_format("%s%s/", prefix, name),
-        .url = make_url(prefix, name, "/" CATALOG_DOCUMENT),
-        .document = document,
-        .solver_version = memory_format("%016" PRIx64 "%016" PRIx64, solver_hash, hashes.whole),
-        .layout = make_layout(&scene->description, hashes.geometry),
-        .items = make_items(scene),
-        .sockets = make_sockets(scene),
-        .zones = make_zones(scene)};
-    free(prefix);
-    return served;
+    *served = (served_scene){.scene = scene, .picture = scene_picture_draw(scene)};
+    byte_span *contents = memory_zeroed(scene->description.file_count, sizeof *contents);
+    bool made = scene_snapshot_take(&scene->description, options->scratch, options->key_files,
+                                    &served->mapped, contents, error) &&
+                complete(served, contents, options, error);
+    free(contents);
+    if (made)
+        return served;
+    served_scene_free(served);
+    return NULL;
+}
+
+served_scene *served_scene_create_uploaded(scene *scene, int glb, byte_buffer picture,
+                                           const scene_options *options, failure *error) {
+    served_scene *served = memory_zeroed(1, sizeof *served);
+    *served = (served_scene){.scene = scene, .uploaded = true, .picture = picture};
+    if (!files_map(glb, &served->mapped))
+        failure_set(error, "%s: %s", scene->description.name, strerror(errno));
+    else if (complete(served, &served->mapped, options, error))
+        return served;
+    served_scene_free(served);
+    return NULL;
 }
 
 void served_scene_free(served_scene *served) {
-    for (size_t object = 0; object < served->scene->description.object_count; object++)
-        free((void *)served->items[object].mesh);
+    for (size_t i = 0; served->items && i < served->scene->description.object_count; i++)
+        free((void *)served->items[i].mesh);
+    for (const embedded_file *file = served->files; file && file->path; file++)
+        free((void *)file->path);
+    free(served->files);
     free(served->items);
     free(served->sockets);
     free(served->zones);
@@ -300,7 +423,19 @@ void served_scene_free(served_scene *served) {
     free(served->layout);
     free(served->document);
     free(served->url);
-    free(served->folder);
+    buffer_free(&served->picture);
+    files_unmap(&served->mapped);
     scene_free(served->scene);
     free(served);
+}
+
+void served_scene_log(const served_scene *served) {
+    const scene_description *description = &served->scene->description;
+    LOG(LOG_INFO, "scene", log_text("scene", served->name),
+        log_number("triangles", (double)served->scene->summary.triangles),
+        log_number("objects", (double)description->object_count),
+        log_text("version", served->version));
+    for (size_t i = 0; i < description->warnings.count; i++)
+        LOG(LOG_WARNING, "scene_warning", log_text("scene", served->name),
+            log_text("message", list_string(&description->warnings, i)));
 }

@@ -1,23 +1,41 @@
-// One version of a scene, and what clients are told about it. It never changes, and any thread may
-// hold a reference to it.
+// One version of a scene: its baked block, every file that a client fetches, and what clients are
+// told about it. It never changes, and any thread may hold a reference to it.
 #pragma once
 
 #include <stdatomic.h>
 
+#include "base/buffer.h"
+#include "base/byte_span.h"
 #include "proto/messages.h"
 #include "scene/scene.h"
 #include "server/auth/secret.h"
+
+#define CATALOG_PATH "/scenes/"
 
 // A scene's files are under this folder beside its document, so that no name can clash with it.
 #define CATALOG_FILES "files/"
 #define CATALOG_DOCUMENT "scene.json"
 #define CATALOG_SOLVER "solver.wasm"
 #define CATALOG_BAKED "baked.bin"
+#define CATALOG_PICTURE "picture.png"
+
+enum { SCENE_VERSION_DIGITS = 32 };
+
+// A hash of all that the version was made from, in hexadecimal. Empty for none.
+typedef struct {
+    char text[SCENE_VERSION_DIGITS + 1];
+} scene_version;
+
+// From the digits that `text` starts with; none if there are too few or too many.
+scene_version scene_version_read(const char *text);
+
+// It is known before the GLB is baked, and is the same for every build of the server.
+scene_version scene_version_of_upload(const char *name, byte_span glb);
 
 typedef struct served_scene {
     const char *name; // The catalog's copy, which outlasts the version.
+    char version[SCENE_VERSION_DIGITS + 1];
     scene *scene;
-    char *folder;         // "/scenes/NAME/" or "/scenes/KEY/NAME/", not percent-encoded.
     char *url;            // The path of the document, percent-encoded.
     char *document;       // JSON: what a renderer needs to draw the static scene.
     char *solver_version; // A hash of the WebAssembly module and the baked scene.
@@ -26,16 +44,44 @@ typedef struct served_scene {
     proto_socket *sockets;
     proto_zone *zones;
 
+    embedded_file *files; // A table of all in its folder but CATALOG_SOLVER.
+    bool uploaded;
+    byte_span mapped; // The upload's GLB, or else the copy of the files on disk.
+    byte_buffer picture;
+
     // The catalog's.
     atomic_size_t references;
     struct catalog_entry *entry;
     struct served_scene *next;
 } served_scene;
 
-// Takes over the scene, whether or not it succeeds. With a `key` that is not NULL or empty, its
-// paths cannot be guessed.
-served_scene *served_scene_create(scene *scene, const secret *key, failure *error);
+// What all of a server's scenes are made with. Zero is allowed.
+typedef struct {
+    const secret *key;   // If set, and not empty, the scenes' paths cannot be guessed without it.
+    key_files key_files; // No scene may name them.
+    const char *scratch; // The folder for files_open_scratch.
+} scene_options;
+
+// Of a scene that was loaded from disk, or is built in. It takes over the scene, whether or not it
+// succeeds.
+served_scene *served_scene_create(scene *scene, const scene_options *options, failure *error);
+
+// Of a scene whose one file is the GLB in the scratch file `glb`. It takes over the picture too.
+served_scene *served_scene_create_uploaded(scene *scene, int glb, byte_buffer picture,
+                                           const scene_options *options, failure *error);
+
 void served_scene_free(served_scene *served);
+
+// Logs that it is now served, and its warnings.
+void served_scene_log(const served_scene *served);
+
+// "/scenes/NAME/" or "/scenes/KEY/NAME/", not percent-encoded. It has the current version's files,
+// and a folder named for each version. The caller frees it.
+char *served_scene_folder(const scene_options *options, const char *name);
+
+// The path of one version's file, percent-encoded. The caller frees it.
+char *served_scene_url(const scene_options *options, const char *name, const char *version,
+                       const char *file);
 
 static inline const served_scene *served_scene_retain(const served_scene *served) {
     atomic_fetch_add(&((served_scene *)served)->references, 1);

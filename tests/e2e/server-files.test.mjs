@@ -50,8 +50,8 @@ test("no name or link gets the server's own files to a guest, at the start or la
 
   const server = await serveFor(t, { args });
   const { welcome } = await PlainClient.join(server.roomUrl('guests'), { token: signToken() }, { ca });
-  const statusOf = async (file) => (await getOnce(new URL(`files/${file}`, server.url + welcome.scene.url), { ca })).status;
-  for (const mesh of [0, 1, 2, 3]) for (const name of named) assert.equal(await statusOf(`${mesh}/${name}`), 404, `${mesh}/${name}`);
+  const get = (file) => getOnce(new URL(`files/${file}`, server.url + welcome.scene.url), { ca });
+  for (const mesh of [0, 1, 2, 3]) for (const name of named) assert.equal((await get(`${mesh}/${name}`)).status, 404, `${mesh}/${name}`);
 
   const swaps = {
     '0/floor.bin': (path) => symlinkSync('secret', path),
@@ -60,15 +60,16 @@ test("no name or link gets the server's own files to a guest, at the start or la
     '2/c.obj': (path) => copyFileSync(folder.path('rooms/rooms.db'), path),
     '0/maps/good.png': () => {
       renameSync(folder.path('maps'), folder.path('.private'));
-      writeFileSync(folder.path('.private/good.png'), PNG);
+      writeFileSync(folder.path('.private/good.png'), Buffer.concat([PNG, Buffer.from('private')]));
       symlinkSync('.private', folder.path('maps'));
     },
   };
   for (const [file, swap] of Object.entries(swaps)) {
-    assert.equal(await statusOf(file), 200, file);
+    const { status, text } = await get(file);
+    assert.equal(status, 200, file);
     rmSync(folder.path(file.slice(2)));
     swap(folder.path(file.slice(2)));
-    assert.equal(await statusOf(file), 404, file);
+    assert.equal((await get(file)).text, text, file);
   }
 });
 

@@ -2,7 +2,7 @@
 
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { appendFileSync, readdirSync, readlinkSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, readFileSync, rmSync } from 'node:fs';
 import { Agent, request } from 'node:http';
 import { connect } from 'node:net';
 import { buffer } from 'node:stream/consumers';
@@ -15,6 +15,7 @@ import { eventually, startServer } from './support/server.mjs';
 const AWKWARD = 'parts/größe #1 a+b & 100%; x=y?.obj';
 const DOCUMENT = '/scenes/my%20floor/scene.json';
 const FLOOR_FILES = '/scenes/my%20floor/files/0/';
+const LARGE = 'GIF89a'.padEnd(50_000_001, 'a pattern whose length is prime!?....');
 
 // One connection for everything, so that each answer also has to leave it usable.
 const agent = new Agent({ keepAlive: true, maxSockets: 1 });
@@ -23,7 +24,9 @@ let server, folder, welcome;
 before(async () => {
   folder = sceneFolder({
     'floor.obj': WALLED_FLOOR,
-    'large.obj': WEDGE,
+    'large.obj': `mtllib large.mtl\n${WEDGE}`,
+    'large.mtl': 'newmtl large\nmap_Kd large.gif\n',
+    'large.gif': LARGE,
     'gone.obj': WEDGE,
     'a+b.obj': WEDGE,
     'secret.txt': 'not part of the scene',
@@ -50,14 +53,7 @@ function meshPath(file) {
   return new URL(welcome.objects.find(({ name }) => name === file).mesh, server.url + DOCUMENT).pathname;
 }
 
-/** '' if the link has just gone. */
-function linkOf(path) {
-  try {
-    return readlinkSync(path);
-  } catch {
-    return '';
-  }
-}
+const largePath = () => meshPath('large.obj').replace('.obj', '.gif');
 
 /** Sends the path exactly as given. */
 async function start(path, { body, ...options } = {}) {
@@ -118,7 +114,7 @@ test('nothing but the listed files is served', async () => {
   }
 });
 
-test('ETags spare a download until the file changes', async () => {
+test('ETags spare a download', async () => {
   for (const path of ['/', DOCUMENT, `${FLOOR_FILES}floor.obj`]) {
     const { headers, bytes } = await get(path);
     const again = await get(path, { headers: { 'if-none-match': `"other", W/${headers.etag}` } });
@@ -126,43 +122,40 @@ test('ETags spare a download until the file changes', async () => {
     const head = await get(path, { method: 'HEAD' });
     assert.deepEqual([head.headers['content-length'], head.text], [String(bytes.length), '']);
   }
-  const { etag } = (await get(`${FLOOR_FILES}floor.obj`)).headers;
-  appendFileSync(folder.path('floor.obj'), '# edited\n');
-  assert.match((await get(`${FLOOR_FILES}floor.obj`, { headers: { 'if-none-match': etag } })).text, /edited/);
 });
 
 test('a large file arrives whole, and a stalled download holds nobody up', async () => {
-  const large = Buffer.alloc(50_000_001, 'a pattern whose length is prime!?....');
-  writeFileSync(folder.path('large.obj'), large);
-  const stalled = await start(meshPath('large.obj'), { agent: false });
-  const abandoned = await start(meshPath('large.obj'), { agent: false });
+  const stalled = await start(largePath(), { agent: false });
+  const abandoned = await start(largePath(), { agent: false });
   await (await PlainClient.join(server.roomUrl('download'))).states(5);
   abandoned.destroy();
-  assert.ok((await buffer(stalled)).equals(large));
+  assert.ok((await buffer(stalled)).equals(Buffer.from(LARGE)));
 });
+
+/** Whether the server has its end of the connection from this port open: one that it has closed has no inode. */
+function isOpen(port) {
+  const hex = (number) => `:${number.toString(16).toUpperCase().padStart(4, '0')}`;
+  const rows = readFileSync(`/proc/${server.pid}/net/tcp`, 'utf8').split('\n').map((line) => line.trim().split(/\s+/));
+  return rows.some((row) => row[1]?.endsWith(hex(server.port)) && row[2].endsWith(hex(port)) && row[9] !== '0');
+}
 
 test('a client that half closes during a download that it does not read is dropped, with no wait for a time-out', async () => {
-  const size = 50_000_000;
-  writeFileSync(folder.path('large.obj'), Buffer.alloc(size));
-  const descriptors = `/proc/${server.pid}/fd`;
-  const timesOpen = () => readdirSync(descriptors).filter((fd) => linkOf(`${descriptors}/${fd}`).endsWith('large.obj')).length;
-  await eventually(() => timesOpen() === 0);
-  const earlier = await start(meshPath('large.obj'), { agent: false }); // It would time out first.
+  const earlier = await start(largePath(), { agent: false }); // It would time out first.
   const socket = connect({ port: server.port, host: '127.0.0.1' }).on('error', () => {});
-  socket.write(`GET ${meshPath('large.obj')} HTTP/1.1\r\nHost: localhost\r\n\r\n`);
+  socket.write(`GET ${largePath()} HTTP/1.1\r\nHost: localhost\r\n\r\n`);
   await once(socket, 'readable');
-  assert.equal(timesOpen(), 2);
+  const { localPort } = socket;
+  assert.ok(isOpen(localPort));
   socket.end();
-  await eventually(() => timesOpen() < 2);
+  await eventually(() => !isOpen(localPort));
   socket.destroy();
-  assert.equal((await buffer(earlier)).length, size);
+  assert.equal((await buffer(earlier)).length, LARGE.length);
 });
 
-test('a file that has gone is a 404', async () => {
+test('a file that is edited or deleted under the server is served as it was baked', async () => {
+  appendFileSync(folder.path('floor.obj'), 'f 1 2 7\n');
   rmSync(folder.path('gone.obj'));
-  const { status, text } = await get(meshPath('gone.obj'));
-  assert.equal(status, 404);
-  assert.match(text, /cannot be read/);
+  assert.deepEqual([(await get(`${FLOOR_FILES}floor.obj`)).text, (await get(meshPath('gone.obj'))).text], [WALLED_FLOOR, WEDGE]);
 });
 
 const PAGES = [

@@ -184,7 +184,7 @@ void api_get_recording(const api_request *request, http_response *response) {
     file_reader reader;
     if (!open_readable(request, &reader, &response->fault))
         return;
-    replay_write_index(&reader, request->rooms->scenes, response);
+    replay_write_index(&reader, request->recordings->data, request->rooms->scenes, response);
     file_reader_close(&reader);
 }
 

@@ -7,6 +7,7 @@
 #include "proto/plain/reader.h"
 #include "proto/plain/writer.h"
 #include "server/http/api/to_json.h"
+#include "server/recording/scene_archive.h"
 
 // A part ends at either, and takes some milliseconds, so a long answer delays nobody's seek.
 enum { PART_BYTES = 256 << 10, PART_BLOCKS = 1000 };
@@ -32,25 +33,68 @@ static bool has_messages(const block_head *head) {
 
 // ---- The index
 
+static const char *text_of(const json_t *map, const char *key) {
+    const char *text = json_string_value(json_object_get(map, key));
+    return text ? text : "";
+}
+
+// The path of the document that the recording was made on, or NULL. `version` is NULL for a
+// recording that names none, and `current` for a scene that is not served. The caller frees it.
+static char *find_recorded(const json_t *recorded, const char *version, const served_scene *current,
+                           const char *data, const catalog *scenes) {
+    const char *name = text_of(recorded, "name"), *layout = text_of(recorded, "version");
+    if (current && version && strcmp(version, current->version) == 0)
+        return memory_format("%s", current->url);
+    scene_version kept =
+        version ? scene_version_read(version) : scene_archive_find(data, name, layout);
+    if (current && !version && strcmp(layout, current->layout) == 0 &&
+        (!*kept.text || strcmp(kept.text, current->version) == 0))
+        return memory_format("%s", current->url);
+    scene_archive archive;
+    if (!*kept.text || !scene_archive_open(data, kept, &archive))
+        return NULL;
+    char *url = strcmp(archive.name, name) == 0
+                    ? served_scene_url(&scenes->options, name, kept.text, CATALOG_DOCUMENT)
+                    : NULL;
+    scene_archive_close(&archive);
+    return url;
+}
+
+// On another version, an object's mesh may be in another folder.
+static void redirect_meshes(json_t *objects, const served_scene *served) {
+    for (size_t i = 0; i < json_array_size(objects); i++) {
+        json_t *object = json_array_get(objects, i);
+        for (size_t item = 0; item < served->scene->description.object_count; item++)
+            if (!served->items[item].has_node && !json_object_get(object, "node") &&
+                strcmp(served->items[item].name, text_of(object, "name")) == 0)
+                json_object_set_new(object, "mesh", json_string(served->items[item].mesh));
+    }
+}
+
 // A scene's path can be a secret, and changes with the key, so files do not have it.
-static void add_scene(json_t *index, json_t *recorded, const catalog *scenes) {
-    const char *name = json_string_value(json_object_get(recorded, "name"));
-    const char *version = json_string_value(json_object_get(recorded, "version"));
-    const served_scene *served = name && *name ? catalog_acquire(scenes, name) : NULL;
-    json_object_del(recorded, "url");
-    if (served)
-        json_object_set_new(recorded, "url", json_string(served->url));
-    bool changed = served && (!version || strcmp(version, served->layout) != 0);
+static void add_scene(json_t *index, json_t *welcome, const char *version, const char *data,
+                      const catalog *scenes) {
+    json_t *recorded = json_object_get(welcome, "scene");
+    const char *name = text_of(recorded, "name");
+    const served_scene *served = *name ? catalog_acquire(scenes, name) : NULL;
+    char *url = find_recorded(recorded, version, served, data, scenes);
+    bool changed = !url && served && strcmp(text_of(recorded, "version"), served->layout) != 0;
     json_object_set_new(index, "scene_changed", json_boolean(changed));
-    served = served ? served : catalog_acquire(scenes, "");
-    const char *url = served->url;
-    json_object_set_new(
-        index, "decoder",
-        json_sprintf("%.*s" CATALOG_SOLVER, (int)(strlen(url) - strlen(CATALOG_DOCUMENT)), url));
+    json_object_del(recorded, "url");
+    if (url || served)
+        json_object_set_new(recorded, "url", json_string(url ? url : served->url));
+    if (!url && served)
+        redirect_meshes(json_object_get(welcome, "objects"), served);
+    free(url);
+    char *decoder = served_scene_url(
+        &scenes->options, served ? served->name : catalog_name(scenes, ""), "", CATALOG_SOLVER);
+    json_object_set_new(index, "decoder", json_string(decoder));
+    free(decoder);
     served_scene_release(served);
 }
 
-void replay_write_index(file_reader *reader, const catalog *scenes, http_response *response) {
+void replay_write_index(file_reader *reader, const char *data, const catalog *scenes,
+                        http_response *response) {
     byte_buffer *out = &response->body;
     memory_print(out, "{\"chunks\":[");
     size_t count = 0, blocks = 0;
@@ -66,7 +110,10 @@ void replay_write_index(file_reader *reader, const catalog *scenes, http_respons
     }
     json_t *index = file_reader_summarize(reader, last);
     json_t *welcome = file_reader_read_header(reader, BLOCK_BODY);
-    add_scene(index, json_object_get(welcome, "scene"), scenes);
+    json_t *notes = file_reader_read_header(reader, BLOCK_NOTES);
+    add_scene(index, welcome, json_string_value(json_object_get(notes, SCENE_ARCHIVE_KEY)), data,
+              scenes);
+    json_decref(notes);
     json_object_set_new(index, "welcome", welcome);
     memory_print(out, "],");
     json_append(index, JSON_EMBED, out);

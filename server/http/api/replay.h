@@ -6,7 +6,8 @@
 #include "server/recording/file_reader.h"
 #include "server/storage/scene_catalog.h"
 
-void replay_write_index(file_reader *reader, const catalog *scenes, http_response *response);
+void replay_write_index(file_reader *reader, const char *data, const catalog *scenes,
+                        http_response *response);
 
 // Those before `from`, in seconds, are left out.
 void replay_write_events(file_reader *reader, double from, http_response *response);

@@ -46,7 +46,7 @@ static bool keep_part(http_response *response) {
 
 static json_t *read_index(file_reader *reader) {
     http_response response = {.flush = keep_part};
-    replay_write_index(reader, served_scenes(), &response);
+    replay_write_index(reader, "/nonexistent", served_scenes(), &response);
     return parse(&response.body);
 }
 
