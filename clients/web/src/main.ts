@@ -12,6 +12,7 @@ import { Hud } from './page/hud.js';
 import { LoadingScreen } from './page/loading-screen.js';
 import { showNotices } from './page/notices.js';
 import { People } from './page/people.js';
+import { noticeSceneChanges } from './page/scene-notices.js';
 import { Instructor } from './panel/instructor.js';
 import { Stage } from './render/stage.js';
 
@@ -31,6 +32,7 @@ async function join(): Promise<Room> {
     progress: (loaded, total) => loadingScreen.showProgress(joining, total > 0 ? (JOIN_FRACTION * loaded) / total : undefined),
   });
   room.on('close', (cause) => cause && loadingScreen.fail(cause));
+  room.on('scene_changed', ({ name }) => address.changeScene(name));
   // Leaving the page lets go at once; coming back to a cached copy of it has to join anew.
   addEventListener('pagehide', () => {
     if (room.connected && !address.options.name) address.storeGuestName(room.self.name);
@@ -46,6 +48,8 @@ async function enter(room: Room, stage: Stage): Promise<void> {
     missing: () => hud.notify(MISSING_MESH),
   });
   stage.show(world);
+  world.addEventListener('scene_loaded', () => stage.show(world));
+  noticeSceneChanges(world, hud);
   const viewpoint = new Viewpoint(world, stage.camera, hud);
   const app = new App(world, stage, viewpoint, hud, address.debug);
   new People(room, viewpoint, address, hud).start();
@@ -68,7 +72,7 @@ let room: Room | undefined;
 try {
   const stage = new Stage(hud.canvas, address.highQuality);
   room = await join();
-  showNotices(room, hud);
+  showNotices(room, address, hud);
   await enter(room, stage);
 } catch (error) {
   loadingScreen.fail(error);

@@ -68,7 +68,7 @@ export function performHandshake(connection: Connection, options: HandshakeOptio
 
   wait(connectTimeout);
   return new Promise<Handshake>((resolve, reject) => {
-    const finish = () => (done = !!loaded && buffered.some(({ type }) => type === 'packed')) && resolve({ connection, buffered, ...loaded! });
+    const finish = () => (done = !!loaded && buffered.some(({ type }) => type === 'packed')) && resolve({ connection, buffered, ...loaded });
     connection.listener = {
       opened: () => wait(),
       message(message) {

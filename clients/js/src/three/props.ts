@@ -3,7 +3,7 @@
 import * as THREE from 'three';
 import type { RoomObject, View } from '../index.js';
 import type { Models } from './models.js';
-import { meshesOf, setPose, type Source } from './utils.js';
+import { dispose, meshesOf, setPose, type Source } from './utils.js';
 
 export class Prop extends THREE.Group {
   /** In the object's own frame. */
@@ -26,11 +26,11 @@ export class Prop extends THREE.Group {
 export class Props extends THREE.Group {
   readonly #byId = new Map<number, Prop>();
   readonly #requested = new WeakSet<RoomObject>();
+  #models?: Models;
 
   /** @internal */
   constructor(
     private readonly room: Source,
-    private readonly models: Models,
     private readonly missing?: (problem: string) => void,
   ) {
     super();
@@ -44,9 +44,21 @@ export class Props extends THREE.Group {
     return this.#byId.values();
   }
 
+  /**
+   * The scene has changed, so what there is goes, and nothing comes until `load`.
+   * @internal
+   */
+  unload(): void {
+    dispose(this);
+    this.clear();
+    this.#byId.clear();
+    this.#models = undefined;
+  }
+
   /** @internal */
-  async load(): Promise<void> {
-    await Promise.all([...this.room.objects.values()].map((object) => this.#fetch(object)));
+  async load(models: Models): Promise<void> {
+    this.#models = models;
+    await Promise.all([...this.room.objects.values()].map((object) => this.#fetch(object, models)));
   }
 
   /** @internal */
@@ -59,15 +71,16 @@ export class Props extends THREE.Group {
         this.remove(prop);
       }
     }
-    if (this.#byId.size === this.room.objects.size) return;
+    const models = this.#models;
+    if (!models || this.#byId.size === this.room.objects.size) return;
     for (const object of this.room.objects.values()) {
-      if (!this.#requested.has(object)) this.#fetch(object).catch((error: Error) => this.missing?.(error.message));
+      if (!this.#requested.has(object)) this.#fetch(object, models).catch((error: Error) => this.missing?.(error.message));
     }
   }
 
-  async #fetch(object: RoomObject): Promise<void> {
+  async #fetch(object: RoomObject, models: Models): Promise<void> {
     this.#requested.add(object);
-    const prop = new Prop(object, await this.models.instance(object));
+    const prop = new Prop(object, await models.instance(object));
     if (this.room.objects.get(object.id) !== object) return;
     this.#byId.get(object.id)?.removeFromParent();
     this.#byId.set(object.id, prop);

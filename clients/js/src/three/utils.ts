@@ -1,10 +1,10 @@
 // What the three.js modules share, mostly conversions of the SDK's plain arrays.
 
-import { Matrix4, Mesh, Quaternion, Vector3, type BufferGeometry, type Material, type Object3D } from 'three';
+import { Matrix4, Mesh, Quaternion, Texture, Vector3, type BufferGeometry, type Material, type Object3D } from 'three';
 import type { Pose, Room } from '../index.js';
 
 /** What a world shows: a room, or a replay, which has no `self` and takes no `input`. */
-export type Source = Pick<Room, 'users' | 'objects' | 'scene' | 'view'> & Partial<Pick<Room, 'self' | 'input' | 'aims' | 'layers'>>;
+export type Source = Pick<Room, 'users' | 'objects' | 'scene' | 'view'> & Partial<Pick<Room, 'self' | 'sceneName' | 'input' | 'aims' | 'layers'>>;
 
 export type AnyMesh = Mesh<BufferGeometry, Material | Material[]>;
 
@@ -36,6 +36,17 @@ export function meshesOf(root: Object3D): AnyMesh[] {
     if (node instanceof Mesh) meshes.push(node as AnyMesh);
   });
   return meshes;
+}
+
+/** Frees what these meshes have on the GPU. */
+export function dispose(root: Object3D): void {
+  for (const { geometry, material } of meshesOf(root)) {
+    geometry.dispose();
+    for (const each of [material].flat()) {
+      for (const value of Object.values(each)) if (value instanceof Texture) value.dispose();
+      each.dispose();
+    }
+  }
 }
 
 const reported = new Set<string>();

@@ -10,7 +10,7 @@ import { layeredParts, type LayeredPart } from './layers.js';
 import { Models, type LoadOptions } from './models.js';
 import { Props } from './props.js';
 import { Sticks, thumbstick } from './sticks.js';
-import { guarded, toPose, type Source } from './utils.js';
+import { dispose, guarded, toPose, type Source } from './utils.js';
 
 /** A shell around the head, since no page element can darken a headset's view. */
 function createFadeShell() {
@@ -19,49 +19,52 @@ function createFadeShell() {
   return Object.assign(shell, { name: 'fade', renderOrder: Infinity, frustumCulled: false });
 }
 
+export interface WorldEvents extends THREE.Object3DEventMap {
+  /** After a change of scene, the new one is all there. */
+  scene_loaded: object;
+}
+
 /** Its children are in the server's world space. */
-export class World<R extends Source = Room> extends THREE.Group {
+export class World<R extends Source = Room> extends THREE.Group<WorldEvents> {
   /** Its children are in tracking space. The camera is one, and three.js's controller groups can be others. */
   readonly rig = new THREE.Group();
   readonly scenery = new THREE.Group();
   readonly props: Props;
+  /** What `room.scene()` gave for the scenery that is drawn. */
+  scene!: Scene;
   readonly #avatars: Avatars;
-  readonly #aims: AimMarkers;
   readonly #fadeShell = createFadeShell();
-  readonly #sticks: Sticks;
+  #aims?: AimMarkers;
+  #sticks!: Sticks;
   #layered: LayeredPart[] = [];
   #tracking?: { space: XRReferenceSpace; tracker: XRTracker };
+  /** Of the latest scene. An earlier one's is of no more use. */
+  #loading?: Promise<void>;
 
   /** Fetches the room's meshes, and puts `camera` on the rig. */
   static async load<R extends Source>(room: R, renderer: THREE.WebGLRenderer, camera: THREE.Camera, options: LoadOptions = {}): Promise<World<R>> {
-    const [scene, hands] = await Promise.all([room.scene(), loadHandModels()]);
-    const models = new Models(renderer, scene, options);
-    const world = new World(room, scene, renderer.xr, camera, models, hands, options);
-    const [scenery] = await Promise.all([models.scenery(), world.props.load()]);
-    for (const model of scenery) world.scenery.add(model);
-    world.#layered = layeredParts(world.scenery);
+    const world = new World(room, renderer, camera, await loadHandModels(), options);
+    world.#reload();
+    if (room.sceneName !== undefined) (room as unknown as Room).on('scene_changed', () => world.#reload());
+    for (let awaited; awaited !== world.#loading; ) await (awaited = world.#loading);
     world.draw(room.view());
     return world;
   }
 
   private constructor(
     readonly room: R,
-    readonly scene: Scene,
-    private readonly xr: THREE.WebXRManager,
+    private readonly renderer: THREE.WebGLRenderer,
     private readonly camera: THREE.Camera,
-    models: Models,
     hands: HandModels,
-    options: LoadOptions,
+    private readonly options: LoadOptions,
   ) {
     super();
-    xr.enabled = true;
-    this.props = new Props(room, models, (problem) => options.missing?.(problem));
+    renderer.xr.enabled = true;
+    this.props = new Props(room, (problem) => options.missing?.(problem));
     this.#avatars = new Avatars(room, hands);
-    this.#aims = new AimMarkers(scene.walk.radius);
-    this.#sticks = new Sticks(scene.walk);
     this.rig.name = 'rig';
     this.scenery.name = 'scenery';
-    this.add(this.scenery, this.props, this.#avatars, this.#aims, this.rig.add(camera.add(this.#fadeShell)));
+    this.add(this.scenery, this.props, this.#avatars, this.rig.add(camera.add(this.#fadeShell)));
   }
 
   /** One whole frame: reports the tracking and the thumbsticks, with `own` laid over them, and draws the outcome. */
@@ -77,7 +80,7 @@ export class World<R extends Source = Room> extends THREE.Group {
 
   /** The head and hands in a headset's frame, unless they are not tracked. With no frame, the camera is the head. */
   track(frame?: XRFrame): Input | undefined {
-    const space = frame && this.xr.getReferenceSpace();
+    const space = frame && this.renderer.xr.getReferenceSpace();
     if (!space) {
       const recenter = this.#tracking !== undefined;
       this.#tracking = undefined;
@@ -96,7 +99,43 @@ export class World<R extends Source = Room> extends THREE.Group {
     for (const { part, layer } of this.#layered) part.visible = this.room.layers?.get(layer) !== false;
     guarded(() => this.props.update(view));
     guarded(() => this.#avatars.update(view, this.#viewer(view)));
-    guarded(() => this.#aims.update(this.room.aims ?? [], view.you.head));
+    guarded(() => this.#aims?.update(this.room.aims ?? [], view.you.head));
+  }
+
+  /** The old scenery stays until the new is there, since a headset with nothing around it is no better. */
+  #reload(): void {
+    const isLatest = () => this.#loading === loading;
+    const loading: Promise<void> = this.#fetchScene(isLatest).catch((error: Error) => {
+      if (!isLatest()) return;
+      if (!this.scene) throw error;
+      this.#showScenery(this.scene, []);
+      this.options.missing?.(`Cannot show the new scene: ${error.message}`);
+    });
+    this.#loading = loading;
+  }
+
+  async #fetchScene(isLatest: () => boolean): Promise<void> {
+    const { options } = this;
+    this.props.unload();
+    const scene = await this.room.scene();
+    if (!isLatest()) return;
+    // The files of a scene that has been replaced again may be gone.
+    const models = new Models(this.renderer, scene, { ...options, missing: (problem) => isLatest() && options.missing?.(problem) });
+    const [scenery] = await Promise.all([models.scenery(), this.props.load(models)]);
+    if (!isLatest()) return;
+    this.#showScenery(scene, scenery);
+    this.dispatchEvent({ type: 'scene_loaded' });
+  }
+
+  #showScenery(scene: Scene, models: THREE.Object3D[]): void {
+    dispose(this.scenery);
+    this.scenery.clear();
+    for (const model of models) this.scenery.add(model);
+    this.scene = scene;
+    this.#layered = layeredParts(this.scenery);
+    this.#sticks = new Sticks(scene.walk);
+    this.#aims?.removeFromParent();
+    this.add((this.#aims = new AimMarkers(scene.walk.radius)));
   }
 
   #viewer({ you }: View): THREE.Vector3 {

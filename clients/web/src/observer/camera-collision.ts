@@ -37,6 +37,12 @@ export class CameraCollision {
 
   constructor(private readonly scenery: Object3D) {}
 
+  /** The scenery has been replaced. */
+  forget(): void {
+    this.#instances = undefined;
+    this.#trees.clear();
+  }
+
   /** The clear distance along a unit vector, up to `range`. */
   clearance(from: Vector3, direction: Vector3, range: number): number {
     const swept = new Box3().setFromPoints([from, from.clone().addScaledVector(direction, range)]);

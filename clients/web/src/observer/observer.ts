@@ -3,7 +3,7 @@
 
 import type { Avatar, Input, Rig, User, View } from 'holdfast-client';
 import { headingOf, toPose, type World } from 'holdfast-client/three';
-import { Euler, MathUtils, Quaternion, Vector3, type Camera } from 'three';
+import { Box3, Euler, MathUtils, Quaternion, Vector3, type Camera } from 'three';
 import { Controls } from '../desktop/controls.js';
 import { ease, EYE_HEIGHT, pointOf, rotationOf, toVec3, UP, wrapAngle } from '../math.js';
 import { CameraCollision } from './camera-collision.js';
@@ -19,6 +19,8 @@ const ABOVE = 0.1;
 const DOWNWARD = -0.35;
 const [MIN_DISTANCE, DEFAULT_DISTANCE, MAX_DISTANCE] = [0.8, 2, 8];
 const METRES_PER_PIXEL = 0.004;
+// A camera that a new scene leaves this many metres outside it starts again at the spawn.
+const OUT_OF_SIGHT = 20;
 const WALL_GAP = 0.15;
 // The seconds in which it swings round after a user who turns, and backs away again after a wall.
 const LAG = 0.35;
@@ -36,7 +38,7 @@ export class Observer {
   onChange?: () => void;
   readonly #controls: Controls;
   readonly #collision: CameraCollision;
-  readonly #eye: Vector3;
+  readonly #eye = new Vector3();
   #user?: number;
   #behind = false;
   #distance = DEFAULT_DISTANCE;
@@ -49,13 +51,17 @@ export class Observer {
   constructor(
     canvas: HTMLCanvasElement,
     private readonly camera: Camera,
-    { scene, scenery }: Pick<World, 'scene' | 'scenery'>,
+    world: Pick<World, 'scene' | 'scenery' | 'addEventListener'>,
   ) {
     this.#controls = new Controls(canvas);
-    this.#controls.yaw = scene.spawn[0]?.yaw ?? 0;
-    this.#eye = pointOf(scene.spawn[0]?.position ?? scene.min).addScaledVector(UP, EYE_HEIGHT);
-    this.#collision = new CameraCollision(scenery);
+    this.#collision = new CameraCollision(world.scenery);
+    this.#goToSpawn(world.scene);
     canvas.addEventListener('wheel', (event) => this.#zoom(event), { passive: true });
+    world.addEventListener('scene_loaded', () => {
+      const { min, max } = world.scene;
+      this.#collision.forget();
+      if (new Box3(pointOf(min), pointOf(max)).distanceToPoint(this.#eye) > OUT_OF_SIGHT) this.#goToSpawn(world.scene);
+    });
   }
 
   /** Whom it follows. While a view does not have them, the camera waits where it is. */
@@ -152,6 +158,11 @@ export class Observer {
     const since = this.#lookedAt;
     this.#lookedAt = performance.now();
     return Math.min((this.#lookedAt - since) / 1000, MAX_STEP);
+  }
+
+  #goToSpawn({ spawn, min }: World['scene']): void {
+    this.#controls.yaw = spawn[0]?.yaw ?? 0;
+    this.#eye.fromArray(spawn[0]?.position ?? min).addScaledVector(UP, EYE_HEIGHT);
   }
 
   #zoom({ deltaY }: WheelEvent): void {

@@ -76,6 +76,15 @@ export class Address {
     return url;
   }
 
+  /** The room has gone to this scene, so a reload or a shared link is not to ask for the old one. */
+  changeScene(scene: string): void {
+    if (!this.options.scene) return;
+    this.options.scene = scene;
+    const url = new URL(location.href);
+    for (const [key, value] of Object.entries({ room: this.room, scene })) url.searchParams.set(key, value);
+    history.replaceState(null, '', url);
+  }
+
   /** A guest who reloads keeps the name that the server gave them, and so stays one person in the log. */
   storeGuestName(name: string): void {
     store(this.#key('guest'), name);

@@ -29,7 +29,7 @@ const ERROR_TEXTS: [codes: string, cause: string, advice: string][] = [
   ['graphics', 'this browser cannot draw in 3D', 'Turn on its graphics acceleration, or use another browser.'],
   ['solver', 'a part of the page did not load or start', 'Check your network, and that your browser is up to date.'],
   ['scene', 'the scene could not be fetched', NETWORK],
-  ['scene_changed', 'the scene was changed while you were away', 'Try again to load the new one.'],
+  ['scene_changed', 'the scene has just been changed', 'Try again.'],
 
   ['token_required', 'this room takes a link that was made for you', 'Ask whoever runs it for one.'],
   ['bad_token', 'this link is incomplete, or is not for this server', NEW_LINK],

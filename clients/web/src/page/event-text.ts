@@ -53,12 +53,18 @@ const TEMPLATES: [kind: string, template: string, reason?: string][] = [
   ['zone_leave', '{it} left {name}'],
   ['added', '{object} was added'],
   ['removed', '{object} was removed'],
+  ['moved', '{user} had no room in the new scene, and went to a safe place', 'no_room'],
   ['moved', '{it} was moved'],
   ['locked', '{object} was locked'],
   ['unlocked', '{object} was unlocked'],
   ['layer_on', 'The layer {name} was switched on'],
   ['layer_off', 'The layer {name} was switched off'],
   ['reset', 'The room was reset'],
+  ['scene_changed', 'The scene was changed to {name}'],
+  ['orphaned', '{it} has lost its socket to an edit of the scene', 'no_socket'],
+  ['orphaned', '{it} has lost its place to an edit of the scene', 'blocked'],
+  ['orphaned', '{it} no longer fits the scene, and is kept in case the edit is undone'],
+  ['restored', '{it} is back as before the edit'],
   ['recording_started', 'Recording went on in a new file', 'resumed'],
   ['recording_started', 'Recording was started'],
   ['recording_stopped', 'Recording was stopped'],
@@ -87,7 +93,7 @@ function ownSocketTemplate({ kind, name = '', user }: LoggedEvent, { sockets }: 
 function slotsOf(event: LoggedEvent, label?: string): Record<Slot, string | undefined> {
   const user = event.user_name?.trim() || (event.user ? `Guest ${event.user}` : undefined);
   const object = event.object_name ?? (event.object ? `object ${event.object}` : undefined);
-  return { user, object, it: object ?? user, name: event.name, role: event.role ?? 'participant', label };
+  return { user, object, it: object ?? user ?? event.name, name: event.name, role: event.role ?? 'participant', label };
 }
 
 export function sentenceParts(event: LoggedEvent, things: Things): SentencePart[] {

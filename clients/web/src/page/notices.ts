@@ -3,12 +3,14 @@
 import { isLoose, massOf, type Room, type SocketEvent } from 'holdfast-client';
 import { userName } from 'holdfast-client/three';
 import { teleportRefusal } from '../vr/teleport.js';
+import type { Address } from './address.js';
 import { element } from './dom.js';
 import { cannot } from './error-text.js';
 import { sentence } from './event-text.js';
 import type { Hud } from './hud.js';
 import { hindranceOf, say, tooHeavy, wordsFor } from './joint-words.js';
 import { onPresence } from './presence.js';
+import { showOtherScene } from './scene-notices.js';
 
 const LOST = 'Connection lost. Reconnecting…';
 const PAUSED = 'The room is paused. It will go on by itself…';
@@ -84,7 +86,7 @@ function noticeCommands(room: Room, hud: Hud): void {
   for (const kind of ['locked', 'unlocked'] as const) {
     room.on(kind, ({ object }) => hud.notify(`The ${room.objects.get(object)?.name} was ${kind}`));
   }
-  room.on('moved', ({ user }) => user === room.id && hud.notify('You were moved'));
+  room.on('moved', ({ user, reason }) => user === room.id && hud.notify(reason ? 'You were moved, since the new scene has no room where you stood' : 'You were moved'));
   room.on('reset', () => hud.notify('The room was reset'));
 }
 
@@ -100,7 +102,7 @@ function noticeConnection(room: Room, hud: Hud): void {
     clearTimeout(timer);
     if (!resumed) hud.notify('Reconnected, as a new user');
     else if (hud.warning === LOST) hud.notify('Reconnected');
-    hud.warning = room.paused ? PAUSED : '';
+    if (room.paused || [LOST, MOVING, PAUSED].includes(hud.warning)) hud.warning = room.paused ? PAUSED : '';
   });
 }
 
@@ -137,13 +139,13 @@ function noticeRecording(room: Room, hud: Hud): void {
   room.on('close', () => (badge.hidden = true));
 }
 
-export function showNotices(room: Room, hud: Hud): void {
+export function showNotices(room: Room, address: Address, hud: Hud): void {
   noticeRecording(room, hud);
   onPresence(room, { joined: (user) => hud.notify(`${userName(user)} joined`), left: (user) => hud.notify(`${userName(user)} left`) });
   noticeInteractions(room, hud);
   noticeStops(room, hud);
   noticeWeight(room, hud);
   noticeCommands(room, hud);
-  room.on('error', (error) => hud.notify(cannot('do that', error)));
+  room.on('error', (error) => (error.code === 'other_scene' ? showOtherScene(room, address, error) : hud.notify(cannot('do that', error))));
   noticeConnection(room, hud);
 }

@@ -40,7 +40,9 @@ export class People {
   ) {
     document.title = `${address.room} – Holdfast`;
     write('room', address.room);
-    element<HTMLInputElement>('link').value = address.link;
+    const showLink = () => (element<HTMLInputElement>('link').value = address.link);
+    showLink();
+    room.on('scene_changed', showLink);
     element('link-note').hidden = address.options.token === undefined;
     element('copy').addEventListener('click', () => void this.#copyLink());
     this.#bindRejoinForm();

@@ -16,6 +16,7 @@ const KINDS = {
   Refusals: 'refused',
   Falls: 'respawn',
   Steering: 'added,removed,moved,locked,unlocked,layer_on,layer_off,reset',
+  'Edits to the scene': 'scene_changed,orphaned,restored',
   Recording: 'recording_started,recording_stopped',
 };
 const MAX_NAMES = 3;

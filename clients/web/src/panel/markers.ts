@@ -48,6 +48,7 @@ export class Markers extends THREE.Group {
   constructor(private readonly room: Room) {
     super();
     this.add(this.#zones, this.#box);
+    room.on('scene_changed', () => this.showZones(this.#zones.clear().visible));
   }
 
   showZones(shown: boolean): void {

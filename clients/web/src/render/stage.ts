@@ -41,6 +41,7 @@ export class Stage {
     this.#fit();
   }
 
+  /** Call it again when the world has another scene. */
   show(world: THREE.Object3D & Pick<World, 'scene' | 'scenery'>): void {
     const { min, max, spawn } = world.scene;
     world.position.copy(this.#offset.fromArray(spawn[0]?.position ?? min).negate());

@@ -25,9 +25,9 @@ interface StickState {
 export class Locomotion extends Group {
   /** A camera that is away from its body cannot. */
   mayTeleport = true;
-  readonly #sticks: Sticks;
+  #sticks!: Sticks;
   readonly #air = { left: new AirStick('stick:left'), right: new AirStick('stick:right') };
-  readonly #arc: TeleportArc;
+  #arc!: TeleportArc;
   #aiming = false;
   #arrivedAt = -Infinity;
 
@@ -36,9 +36,12 @@ export class Locomotion extends Group {
     private readonly xr: WebXRManager,
   ) {
     super();
-    this.#sticks = new Sticks(world.scene.walk);
-    this.#arc = new TeleportArc(world.room, world.scene.walk);
-    this.add(this.#arc);
+    const fitScene = () => {
+      this.#sticks = new Sticks(world.scene.walk);
+      this.clear().add((this.#arc = new TeleportArc(world.room, world.scene.walk)));
+    };
+    fitScene();
+    world.addEventListener('scene_loaded', fitScene);
     world.rig.add(this.#air.left, this.#air.right);
   }
 
