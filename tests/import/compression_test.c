@@ -66,9 +66,29 @@ START_TEST(bad_meshopt_data_is_refused) {
         change(cases[i][0], "%s", cases[i][1]);
         assert_refused("a.gltf", cases[i][2]);
     }
-    packed[0] = 0xA1;
-    given_meshopt(20);
-    assert_refused("a.gltf", "version 1 of its vertex codec; export it with");
+}
+END_TEST
+
+START_TEST(version_1_of_the_vertex_codec_is_decoded_and_checked) {
+    static const char stream[] =
+        "\xA1\xEA\x0A\xAA"           // The version, and how each byte of x, y and z is stored.
+        "\0\x7F\0\x7F"               // x's top byte, literally: XOR with 1.0F, turned left by 1.
+        "\1\4\0\0"                   // y's third byte, in one bit each and then a whole byte.
+        "\1\4\0\x7F"                 // Its top byte: together 0x3F80, as a zigzag difference.
+        "\0\0\0\0\0\0\0\0\0"         // Padding.
+        "\0\0\0\0\0\0\0\0\0\0\0\x40" // The element to start from: (0, 0, 2).
+        "\x12\1";                    // The channels' modes; the last is this text's final zero.
+    memcpy(packed, stream, sizeof stream);
+    given_meshopt(sizeof stream);
+    assert_square(POINT(0, 0, 2), POINT(1, 1, 2));
+
+    for (size_t size = 1; size < sizeof stream; size++) {
+        given_meshopt(size);
+        assert_refused("a.gltf", "the compressed data is damaged");
+    }
+    packed[sizeof stream - 1] = 0x03;
+    given_meshopt(sizeof stream);
+    assert_refused("a.gltf", "the compressed data is damaged");
 }
 END_TEST
 
@@ -136,5 +156,6 @@ START_TEST(bad_draco_data_is_refused) {
 END_TEST
 
 TEST_CASE(compression, meshopt_views_are_decoded_in_every_mode, meshopt_filters_are_undone,
-          bad_meshopt_data_is_refused, a_draco_primitive_is_decoded,
-          draco_data_after_the_positions_is_not_read, bad_draco_data_is_refused)
+          bad_meshopt_data_is_refused, version_1_of_the_vertex_codec_is_decoded_and_checked,
+          a_draco_primitive_is_decoded, draco_data_after_the_positions_is_not_read,
+          bad_draco_data_is_refused)

@@ -4,9 +4,12 @@
 #include <stdint.h>
 #include <stdlib.h>
 
+#include "scene/import/gltf/vertex_codec.h"
+
 enum { MODE_ATTRIBUTES, MODE_TRIANGLES, MODE_INDICES };
+// KHR_meshopt_compression also has COLOR, but a view of colours is never read here.
 enum { FILTER_NONE, FILTER_OCTAHEDRAL, FILTER_QUATERNION, FILTER_EXPONENTIAL };
-enum { MAX_STRIDE = 256, VERTEX_CODEC_1 = 0xA1 };
+enum { MAX_STRIDE = 256 };
 
 // The most that a byte can decode to: 2 bits stand for 16 zeros, or in version 1 for 256.
 enum { MAX_RATIO = 64, MAX_RATIO_CODEC_1 = 1024 };
@@ -33,7 +36,10 @@ static bool decode(meshopt_layout layout, byte_span packed, void *result) {
     if (layout.mode == MODE_INDICES)
         return !meshopt_decodeIndexSequence(result, layout.count, layout.stride, packed.bytes,
                                             packed.size);
-    if (meshopt_decodeVertexBuffer(result, layout.count, layout.stride, packed.bytes, packed.size))
+    if (packed.size > 0 && packed.bytes[0] == VERTEX_CODEC_1
+            ? !vertex_codec_decode(packed, layout.count, layout.stride, result)
+            : meshopt_decodeVertexBuffer(result, layout.count, layout.stride, packed.bytes,
+                                         packed.size))
         return false;
     if (layout.filter == FILTER_OCTAHEDRAL)
         meshopt_decodeFilterOct(result, layout.count, layout.stride);
@@ -66,12 +72,6 @@ bool meshopt_unpack(json_field compression, byte_span packed, byte_span *decoded
     if (!bytes)
         return field_fail(compression, OUT_OF_MEMORY);
     *decoded = (byte_span){bytes, size, bytes};
-    if (decode(layout, packed, bytes))
-        return true;
-    if (newer)
-        return field_fail(compression,
-                          "the installed meshoptimizer cannot read this data, which is in version "
-                          "1 of its vertex codec; export it with EXT_meshopt_compression (version "
-                          "0), as \"gltfpack -c\" does, or uncompressed");
-    return field_fail(compression, "the compressed data is damaged");
+    return decode(layout, packed, bytes) ||
+           field_fail(compression, "the compressed data is damaged");
 }

@@ -1,4 +1,4 @@
-// Buffer views compressed with EXT_meshopt_compression.
+// Buffer views compressed with EXT_meshopt_compression or KHR_meshopt_compression.
 #pragma once
 
 #include "scene/import/document.h"
