@@ -1,10 +1,13 @@
 #include "scene/import/asset_list.h"
 
+#include <ctype.h>
+#include <glob.h>
 #include <jansson.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/buffer.h"
 #include "base/failure.h"
 #include "scene/import/file.h"
 #include "scene/import/obj/mtl.h"
@@ -64,14 +67,43 @@ static bool note_if_new(mesh_assets *assets, const char *name) {
     return true;
 }
 
+// Windows and macOS ignore case, so what was made there may name "Wood.JPG" as "wood.jpg". Gives
+// the path of the one file that `name` matches in that way, if it passes every check; or else NULL.
+static char *find_in_any_case(file_location mesh, const char *name, file_kind kind) {
+    size_t folder = basename(mesh.path) - mesh.path;
+    byte_buffer pattern = {0};
+    for (size_t i = 0; i < folder + strlen(name); i++) {
+        unsigned char letter = i < folder ? mesh.path[i] : name[i - folder];
+        if (i >= folder && isalpha(letter))
+            buffer_append(&pattern,
+                          (char[]){'[', (char)tolower(letter), (char)toupper(letter), ']'}, 4);
+        else if (strchr("*?[\\", letter))
+            buffer_append(&pattern, (unsigned char[]){'\\', letter}, 2);
+        else
+            buffer_append(&pattern, &letter, 1);
+    }
+    buffer_append(&pattern, "", 1);
+    char *path = NULL;
+    glob_t found = {0};
+    if (!pattern.failed && glob((char *)pattern.bytes, 0, NULL, &found) == 0 &&
+        found.gl_pathc == 1 && strlen(found.gl_pathv[0]) > folder)
+        file_find_inside(mesh, found.gl_pathv[0] + folder, kind, &path);
+    globfree(&found);
+    buffer_free(&pattern);
+    return path;
+}
+
 // Finds the file that the mesh names as `name`, and makes that name tidy. The caller frees the
 // path, which is NULL if the file is left out or has been dealt with.
 static char *find_named(mesh_assets *assets, char *name, file_kind kind) {
     char *path = NULL, *written = strdup(name);
     assets->out_of_memory |= !written;
-    if (written && note_if_new(assets, path_confine(name) ? name : written)) {
+    bool inside = path_confine(name);
+    if (written && note_if_new(assets, inside ? name : written)) {
         const char *cause = file_find_inside(assets->mesh, written, kind, &path);
-        if (cause)
+        if (cause && inside && kind != FILE_BUFFER && !assets->mesh.table)
+            path = find_in_any_case(assets->mesh, name, kind);
+        if (!path)
             leave_out(assets, written, cause);
     }
     free(written);
@@ -99,7 +131,18 @@ static void add_other_buffer(mesh_assets *assets, char *name, bool used) {
     free(path);
 }
 
+// `written` is as the file `from` has it.
+static void add_image(mesh_assets *assets, const char *from, const char *written) {
+    char *name = path_beside(from, path_without_disk(written));
+    if (name)
+        add_named(assets, name, FILE_IMAGE);
+    assets->out_of_memory |= !name;
+    free(name);
+}
+
 static void add_library(mesh_assets *assets, char *name) {
+    const char *kept = path_without_disk(name);
+    memmove(name, kept, strlen(kept) + 1);
     char *path = find_named(assets, name, FILE_LIBRARY);
     if (!path)
         return;
@@ -112,13 +155,8 @@ static void add_library(mesh_assets *assets, char *name) {
         leave_out(assets, name, cause);
     else
         add_file(assets, name, path, FILE_LIBRARY);
-    for (size_t i = 0; i < textures.count && !cause; i++) {
-        char *texture = path_beside(name, list_string(&textures, i));
-        if (texture)
-            add_named(assets, texture, FILE_IMAGE);
-        assets->out_of_memory |= !texture;
-        free(texture);
-    }
+    for (size_t i = 0; i < textures.count && !cause; i++)
+        add_image(assets, name, list_string(&textures, i));
     list_free_strings(&textures);
     byte_span_free(&contents);
     free(path);
@@ -145,7 +183,7 @@ const char *asset_list_add_mesh(asset_list *files, file_location file, model *me
     for (size_t i = 0; i < mesh->unused_buffers.count; i++)
         add_other_buffer(&assets, list_string(&mesh->unused_buffers, i), false);
     for (size_t i = 0; i < mesh->images.count; i++)
-        add_named(&assets, list_string(&mesh->images, i), FILE_IMAGE);
+        add_image(&assets, "", list_string(&mesh->images, i));
     for (size_t i = 0; i < mesh->libraries.count; i++)
         add_library(&assets, list_string(&mesh->libraries, i));
     json_decref(assets.seen);

@@ -60,6 +60,19 @@ char *path_beside(const char *from, const char *name) {
     return path;
 }
 
+const char *path_without_disk(const char *name) {
+    size_t scheme = 0;
+    while (isalpha((unsigned char)name[scheme]))
+        scheme++;
+    bool has_scheme = scheme > 0 && name[scheme] == ':';
+    size_t slashes = strspn(name + (has_scheme ? scheme + 1 : 0), "/\\");
+    bool local = has_scheme && (scheme == 1 || strncasecmp(name, "file:", 5) == 0);
+    if (slashes == 0 || (slashes > 1 && !local))
+        return name;
+    const char *backslash = strrchr(basename(name), '\\');
+    return backslash ? backslash + 1 : basename(name);
+}
+
 bool path_confine(char *name) {
     turn_backslashes(name);
     size_t scheme = 0;

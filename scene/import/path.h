@@ -18,6 +18,10 @@ size_t path_shared_folder(const char *a, const char *b);
 // no "." or empty steps. The caller frees it. NULL when out of memory.
 char *path_beside(const char *from, const char *name);
 
+// Of a path on the disk of whoever wrote it ("C:\maps\wood.png", "/home/a/wood.png" or a file:
+// URL), the file's name. Any other name is returned whole.
+const char *path_without_disk(const char *name);
+
 // Rewrites `name` in place as a relative path with forward slashes and no "." or ".." steps.
 // Returns false if it is absolute, is a URL, or climbs above where it starts.
 bool path_confine(char *name);

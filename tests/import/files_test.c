@@ -72,6 +72,24 @@ START_TEST(materials_bring_their_textures) {
 }
 END_TEST
 
+START_TEST(textures_are_found_as_they_were_on_their_authors_disk) {
+    enter_folder();
+    given("obj", "mtllib C:\\Work\\A.mtl\n" TRIANGLE_OBJ);
+    given("mtl", "newmtl a\nmap_Kd C:\\Work\\maps\\oak.png\nbump /home/a/b*.png -bm 2\n"
+                 "map_Ks file:///D:/Pine.PNG\nmap_d twin.png\n");
+    given("png", PNG);
+    save("obj", "site/a.obj");
+    save("mtl", "site/a.mtl");
+    static const char *const images[] = {"site/oak.png",  "site/B*.png",   "site/big.png",
+                                         "site/pine.png", "site/Twin.png", "site/TWIN.png"};
+    for (size_t i = 0; i < sizeof images / sizeof *images; i++)
+        save("png", images[i]);
+    const scene_description *scene = imported("site/a.obj");
+    assert_urls(scene, "0/a.obj 0/A.mtl 0/oak.png 0/b*.png 0/Pine.PNG");
+    assert_warned(scene, "without 'twin.png' (no such file)");
+}
+END_TEST
+
 START_TEST(a_buffer_must_be_inside_the_folder_of_its_gltf) {
     enter_folder();
     given_square();
@@ -282,6 +300,7 @@ START_TEST(odd_file_names_become_plain_text) {
 END_TEST
 
 TEST_CASE(files, each_mesh_gets_a_folder_with_the_files_it_names, materials_bring_their_textures,
+          textures_are_found_as_they_were_on_their_authors_disk,
           a_buffer_must_be_inside_the_folder_of_its_gltf,
           a_mesh_cannot_get_outside_or_hidden_files_served, an_image_is_known_by_its_bytes,
           a_material_library_is_known_by_its_statements, only_buffers_that_are_in_use_are_served,

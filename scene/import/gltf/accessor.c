@@ -97,7 +97,7 @@ static bool open_entry(accessors *accessors, json_field entry, accessor *result)
 }
 
 const accessor *accessor_open(accessors *accessors, json_field reference, size_t width) {
-    static const char *const shapes[] = {"", "SCALAR", "VEC2", "VEC3", "VEC4"};
+    static const char *const shapes[] = {"", "SCALAR", "VEC2", "VEC3", "VEC4", [16] = "MAT4"};
     json_field entry = field_follow(reference, "accessors");
     const char *shape = field_text(field_require(entry, "type"), "");
     if (strcmp(shape, shapes[width]) != 0)
@@ -116,6 +116,14 @@ const accessor *accessor_open(accessors *accessors, json_field reference, size_t
         return result;
     result->width = width;
     return open_entry(accessors, entry, result) ? result : NULL;
+}
+
+accessor accessor_of_floats(const float *numbers, size_t count, size_t width) {
+    return (accessor){.count = count,
+                      .width = width,
+                      .type = FLOAT32,
+                      .bytes = (const unsigned char *)numbers,
+                      .stride = width * sizeof *numbers};
 }
 
 const accessor *accessor_open_indexes(accessors *accessors, json_field reference) {

@@ -33,6 +33,9 @@ const accessor *accessor_open(accessors *accessors, json_field reference, size_t
 // Likewise, for one that must hold unsigned integers.
 const accessor *accessor_open_indexes(accessors *accessors, json_field reference);
 
+// One over numbers that were decoded some other way, which it borrows.
+accessor accessor_of_floats(const float *numbers, size_t count, size_t width);
+
 // `index` is below the count. The numbers may be infinite or NaN.
 void accessor_read(const accessor *from, size_t index, double *numbers);
 uint32_t accessor_read_index(const accessor *from, size_t index);

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cstdint>
 #include <cstdlib>
 #include <exception>
@@ -44,53 +45,79 @@ draco_outcome check_counts(draco::DecoderBuffer stream, size_t max_triangles,
     return faces > max_triangles || points > 3 * max_triangles ? DRACO_TOO_LARGE : DRACO_DECODED;
 }
 
-// Stops after the positions, which usually come first. Normals and texture coordinates are of no
-// use here, and the library can spend minutes on damaged ones.
-template <class Decoder> class positions_decoder : public Decoder {
+// Stops after the attributes that are wanted; positions usually come first. Normals and texture
+// coordinates are of no use here, and the library can spend minutes on damaged ones.
+template <class Decoder> class partial_decoder : public Decoder {
   public:
-    explicit positions_decoder(uint32_t attribute) : wanted(attribute) {}
+    explicit partial_decoder(const draco_request &wanted) : request(wanted) {}
 
   protected:
     bool DecodeAllAttributes() override {
-        int id = this->point_cloud()->GetAttributeIdByUniqueId(wanted);
-        for (int i = 0; i < this->num_attributes_decoders(); i++) {
+        int last = group_of(request.positions);
+        for (size_t i = 0; i < request.other_count; i++)
+            last = std::max(last, group_of(request.others[i]));
+        for (int i = 0; i <= last; i++) {
             auto *group =
                 const_cast<draco::AttributesDecoderInterface *>(this->attributes_decoder(i));
             if (!group->DecodeAttributes(this->buffer()))
                 return false;
-            for (int member = 0; member < group->GetNumAttributes(); member++)
-                if (group->GetAttributeId(member) == id)
-                    return true;
         }
         return true;
     }
 
   private:
-    uint32_t wanted;
+    // -1 if there is no such attribute.
+    int group_of(const draco_attribute &wanted) {
+        int id = this->point_cloud()->GetAttributeIdByUniqueId(wanted.id);
+        for (int i = 0; i < this->num_attributes_decoders(); i++)
+            for (int member = 0; member < this->attributes_decoder(i)->GetNumAttributes(); member++)
+                if (this->attributes_decoder(i)->GetAttributeId(member) == id)
+                    return i;
+        return -1;
+    }
+
+    const draco_request &request;
 };
 
 template <class Decoder>
-draco::Status decode_with(draco::DecoderBuffer &stream, uint32_t attribute, draco::Mesh &decoded) {
-    return positions_decoder<Decoder>(attribute).Decode(draco::DecoderOptions(), &stream, &decoded);
+draco::Status decode_with(draco::DecoderBuffer &stream, const draco_request &request,
+                          draco::Mesh &decoded) {
+    return partial_decoder<Decoder>(request).Decode(draco::DecoderOptions(), &stream, &decoded);
+}
+
+// Whether every point has `Width` numbers.
+template <class Number, int Width>
+bool copy_attribute(draco::Mesh &decoded, const draco_attribute &wanted, Number *values) {
+    int id = decoded.GetAttributeIdByUniqueId(wanted.id);
+    if (id < 0 || decoded.attribute(id)->num_components() != Width)
+        return false;
+    draco::PointAttribute &attribute = *decoded.attribute(id);
+    attribute.set_normalized(wanted.normalized);
+    for (uint32_t i = 0; i < decoded.num_points(); i++, values += Width) {
+        draco::AttributeValueIndex value = attribute.mapped_index(draco::PointIndex(i));
+        if (value.value() >= attribute.size() ||
+            !attribute.ConvertValue<Number, Width>(value, values))
+            return false;
+    }
+    return true;
 }
 
 draco_outcome copy_out(draco::Mesh &decoded, const draco_request &request, source_mesh *mesh,
                        failure *cause) {
-    int id = decoded.GetAttributeIdByUniqueId(request.attribute);
-    if (id < 0 || decoded.attribute(id)->num_components() != 3)
-        return fail(cause, "it has no such position attribute");
-    draco::PointAttribute &positions = *decoded.attribute(id);
-    positions.set_normalized(request.normalized);
     size_t points = decoded.num_points(), faces = decoded.num_faces();
     mesh->vertices = static_cast<double(*)[3]>(calloc(points + 1, sizeof *mesh->vertices));
     mesh->triangles = static_cast<uint32_t(*)[3]>(calloc(faces + 1, sizeof *mesh->triangles));
     if (mesh->vertices == nullptr || mesh->triangles == nullptr)
         return fail(cause, "out of memory");
-    for (uint32_t i = 0; i < points; i++) {
-        draco::AttributeValueIndex value = positions.mapped_index(draco::PointIndex(i));
-        if (value.value() >= positions.size() ||
-            !positions.ConvertValue<double, 3>(value, mesh->vertices[i]))
-            return fail(cause, "a vertex has no position");
+    if (!copy_attribute<double, 3>(decoded, request.positions, mesh->vertices[0]))
+        return fail(cause, "it has no such position attribute");
+    for (size_t i = 0; i < request.other_count; i++) {
+        draco_attribute &other = request.others[i];
+        other.values = static_cast<float *>(calloc(points + 1, 4 * sizeof *other.values));
+        if (other.values == nullptr)
+            return fail(cause, "out of memory");
+        if (!copy_attribute<float, 4>(decoded, other, other.values))
+            return fail(cause, "it has no such joints or weights");
     }
     for (uint32_t i = 0; i < faces; i++) {
         for (int corner = 0; corner < 3; corner++) {
@@ -117,8 +144,8 @@ draco_outcome draco_decode(const draco_request *request, source_mesh *mesh, fail
         draco::Mesh decoded;
         draco::Status status =
             header.encoder_method == draco::MESH_EDGEBREAKER_ENCODING
-                ? decode_with<draco::MeshEdgebreakerDecoder>(stream, request->attribute, decoded)
-                : decode_with<draco::MeshSequentialDecoder>(stream, request->attribute, decoded);
+                ? decode_with<draco::MeshEdgebreakerDecoder>(stream, *request, decoded)
+                : decode_with<draco::MeshSequentialDecoder>(stream, *request, decoded);
         return status.ok() ? copy_out(decoded, *request, mesh, cause)
                            : fail(cause, status.error_msg());
     } catch (const std::exception &thrown) {

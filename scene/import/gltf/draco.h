@@ -5,10 +5,17 @@
 #include "scene/description.h"
 
 typedef struct {
+    uint32_t id;     // Its unique id.
+    bool normalized; // Whether integers stand for fractions.
+    float *values;   // Not for the positions: four for each vertex. The caller frees them.
+} draco_attribute;
+
+typedef struct {
     const unsigned char *bytes;
     size_t size;
-    uint32_t attribute; // The unique id of the positions.
-    bool normalized;    // Whether integer positions stand for fractions.
+    draco_attribute positions;
+    draco_attribute *others; // Such as joints and weights, whose `values` are filled in.
+    size_t other_count;
     size_t max_triangles;
 } draco_request;
 

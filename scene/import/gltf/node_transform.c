@@ -27,16 +27,20 @@ static trs read_trs(json_field node) {
     return given;
 }
 
+affine node_transform_from_columns(const double columns[16]) {
+    affine result;
+    for (int row = 0; row < 3; row++)
+        for (int column = 0; column < 4; column++)
+            result.rows[row][column] = columns[4 * column + row];
+    return result;
+}
+
 affine node_transform_local(json_field node) {
     json_field matrix = field_get(node, "matrix");
     if (matrix.value) {
         double columns[16] = {0};
         field_numbers(matrix, columns, 16, DBL_MAX);
-        affine local;
-        for (int row = 0; row < 3; row++)
-            for (int column = 0; column < 4; column++)
-                local.rows[row][column] = columns[4 * column + row];
-        return local;
+        return node_transform_from_columns(columns);
     }
     trs given = read_trs(node);
     return from_trs(&given);

@@ -4,6 +4,9 @@
 #include "scene/import/gltf/accessor.h"
 #include "scene/import/model.h"
 
+// A matrix as glTF stores it.
+affine node_transform_from_columns(const double columns[16]);
+
 // From the node's own space to its parent's.
 affine node_transform_local(json_field node);
 

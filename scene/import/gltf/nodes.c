@@ -37,12 +37,14 @@ static void count_triangles(node_reader *reader) {
             return;
         }
         triangles_left -= at->copies * at->triangles;
-        reader->meshes[at->mesh].users++;
+        reader->meshes[at->mesh].users += !at->deformed;
     }
 }
 
-static bool decode_mesh(node_reader *reader, size_t index, mesh_state *state) {
-    json_field mesh = field_at(field_get(reader->root, "meshes"), index);
+static bool decode_mesh(node_reader *reader, const tree_node *at, mesh_state *state) {
+    if (!deform_choose_node(&reader->primitives.deformer, node_of(reader, at)))
+        return false;
+    json_field mesh = field_at(field_get(reader->root, "meshes"), at->mesh);
     json_field primitives = field_get(mesh, "primitives");
     state->shape = calloc(1, sizeof *state->shape);
     if (!state->shape)
@@ -94,8 +96,8 @@ static void build_nodes(node_reader *reader) {
             continue;
         progress_report("reading meshes", i, reader->nodes.count);
         document_release(reader->root.file);
-        mesh_state *state = &reader->meshes[at->mesh];
-        if ((state->shape || decode_mesh(reader, at->mesh, state)) && state->shape)
+        mesh_state own = {.users = 1}, *state = at->deformed ? &own : &reader->meshes[at->mesh];
+        if ((state->shape || decode_mesh(reader, at, state)) && state->shape)
             add_copies(reader, at, state->shape);
         if (--state->users == 0)
             free_mesh(state);
@@ -109,6 +111,7 @@ bool nodes_read(json_field root, buffers *buffers, const model_input *input, mod
                           .primitives = {.arrays = {.data = buffers}},
                           .triangles_left = input->max_triangles,
                           .result = result};
+    reader.primitives.deformer.arrays = &reader.primitives.arrays;
     if (!reader.meshes)
         return field_fail(root, OUT_OF_MEMORY);
     if (tree_walk(root, buffers, input, &reader.nodes, result)) {

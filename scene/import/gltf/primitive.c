@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "scene/import/gltf/draco.h"
 
@@ -11,6 +12,7 @@ typedef struct {
     json_field at;
     size_t mode, triangles;
     const accessor *positions, *indexes; // No indexes: the vertices in order.
+    const deformer *deformer;
 } triangle_source;
 
 static size_t read_mode(json_field primitive) {
@@ -57,8 +59,10 @@ static bool add_triangles(const triangle_source *source, uint32_t *slots, source
                                   "triangle %zu uses vertex %zu, and there are only %zu", i, vertex,
                                   source->positions->count);
             if (!slots[vertex]) {
-                accessor_read(source->positions, vertex, mesh->vertices[mesh->vertex_count]);
-                if (!check_finite(source->at, mesh->vertices[mesh->vertex_count]))
+                double *point = mesh->vertices[mesh->vertex_count];
+                accessor_read(source->positions, vertex, point);
+                if (!deform_vertex(source->deformer, source->at, vertex, point) ||
+                    !check_finite(source->at, point))
                     return false;
                 slots[vertex] = (uint32_t)++mesh->vertex_count;
             }
@@ -81,30 +85,66 @@ static bool reserve_slots(primitive_reader *reader, size_t count) {
 
 static bool read_plain(primitive_reader *reader, json_field primitive, size_t triangles,
                        model *result) {
-    triangle_source source = {
-        .at = primitive, .mode = read_mode(primitive), .triangles = triangles};
+    triangle_source source = {.at = primitive,
+                              .mode = read_mode(primitive),
+                              .triangles = triangles,
+                              .deformer = &reader->deformer};
     json_field indexes = field_get(primitive, "indices");
     source.positions = accessor_open(&reader->arrays, position_field(primitive), 3);
     if (indexes.value)
         source.indexes = accessor_open_indexes(&reader->arrays, indexes);
+    attribute_name names[2 * DEFORM_MAX_SETS];
+    size_t name_count = deform_name_sets(&reader->deformer, primitive, names);
+    for (size_t i = 0; i < name_count; i++)
+        reader->deformer.sets[i] = accessor_open(
+            &reader->arrays, field_get(field_get(primitive, "attributes"), names[i]), 4);
     if (!source.positions || !field_ok(primitive))
         return false;
     size_t vertices = source.positions->count;
-    if (!reserve_slots(reader, vertices) ||
-        !model_reserve(result, vertices < 3 * triangles ? vertices : 3 * triangles, triangles))
+    size_t used = vertices < 3 * triangles ? vertices : 3 * triangles;
+    if (!deform_open_primitive(&reader->deformer, primitive, vertices, used))
+        return false;
+    if (!reserve_slots(reader, vertices) || !model_reserve(result, used, triangles))
         return field_fail(primitive, OUT_OF_MEMORY);
     return add_triangles(&source, reader->slots, &result->mesh);
 }
 
-static bool read_draco(buffers *buffers, json_field primitive, json_field compression,
+static draco_attribute find_in_draco(json_field primitive, json_field compression,
+                                     const char *name) {
+    json_field id = field_require(field_require(compression, "attributes"), name);
+    json_field entry =
+        field_follow(field_get(field_get(primitive, "attributes"), name), "accessors");
+    return (draco_attribute){.id = (uint32_t)field_whole(id, 0, 0, UINT32_MAX),
+                             .normalized = field_flag(field_get(entry, "normalized"), false)};
+}
+
+// `request` has been decoded into `mesh`.
+static bool deform_draco(deformer *deformer, json_field primitive, const draco_request *request,
+                         source_mesh *mesh) {
+    accessor sets[2 * DEFORM_MAX_SETS];
+    for (size_t i = 0; i < request->other_count; i++) {
+        sets[i] = accessor_of_floats(request->others[i].values, mesh->vertex_count, 4);
+        deformer->sets[i] = &sets[i];
+    }
+    deform_open_primitive(deformer, primitive, mesh->vertex_count, mesh->vertex_count);
+    for (size_t i = 0; i < mesh->vertex_count && field_ok(primitive); i++)
+        deform_vertex(deformer, primitive, i, mesh->vertices[i]);
+    memset(deformer->sets, 0, sizeof deformer->sets);
+    return field_ok(primitive);
+}
+
+static bool read_draco(primitive_reader *reader, json_field primitive, json_field compression,
                        size_t max_triangles, model *result) {
-    json_field positions = field_follow(position_field(primitive), "accessors");
-    json_field attribute = field_require(field_require(compression, "attributes"), "POSITION");
-    draco_request request = {.max_triangles = max_triangles};
-    request.attribute = (uint32_t)field_whole(attribute, 0, 0, UINT32_MAX);
-    request.normalized = field_flag(field_get(positions, "normalized"), false);
+    attribute_name names[2 * DEFORM_MAX_SETS];
+    draco_attribute sets[2 * DEFORM_MAX_SETS];
+    draco_request request = {.positions = find_in_draco(primitive, compression, "POSITION"),
+                             .others = sets,
+                             .other_count = deform_name_sets(&reader->deformer, primitive, names),
+                             .max_triangles = max_triangles};
+    for (size_t i = 0; i < request.other_count; i++)
+        sets[i] = find_in_draco(primitive, compression, names[i]);
     byte_span packed;
-    if (!buffers_view(buffers, compression, &packed, NULL))
+    if (!buffers_view(reader->arrays.data, compression, &packed, NULL))
         return false;
     request.bytes = packed.bytes;
     request.size = packed.size;
@@ -114,11 +154,14 @@ static bool read_draco(buffers *buffers, json_field primitive, json_field compre
     if (outcome != DRACO_DECODED)
         field_fail(compression, "%s",
                    outcome == DRACO_TOO_LARGE ? TOO_MANY_TRIANGLES : cause.message);
-    else if (!model_drop_unused_vertices(&decoded) ||
-             !model_append(result, &decoded, &AFFINE_IDENTITY, TRAITS_UNSET))
+    else if (deform_draco(&reader->deformer, primitive, &request, &decoded.mesh) &&
+             (!model_drop_unused_vertices(&decoded) ||
+              !model_append(result, &decoded, &AFFINE_IDENTITY, TRAITS_UNSET)))
         field_fail(compression, OUT_OF_MEMORY);
     for (size_t i = 0; i < decoded.mesh.vertex_count && field_ok(primitive); i++)
         check_finite(primitive, decoded.mesh.vertices[i]);
+    for (size_t i = 0; i < request.other_count; i++)
+        free(sets[i].values);
     model_free(&decoded);
     return field_ok(primitive);
 }
@@ -132,11 +175,12 @@ bool primitive_read(primitive_reader *reader, json_field primitive, size_t max_t
         return field_fail(primitive, TOO_MANY_TRIANGLES);
     if (triangles == 0 || !field_ok(primitive))
         return field_ok(primitive);
-    return draco.value ? read_draco(reader->arrays.data, primitive, draco, triangles_left, result)
+    return draco.value ? read_draco(reader, primitive, draco, triangles_left, result)
                        : read_plain(reader, primitive, triangles, result);
 }
 
 void primitive_reader_close(primitive_reader *reader) {
+    deform_close(&reader->deformer);
     free(reader->arrays.opened);
     free(reader->slots);
 }

@@ -2,12 +2,13 @@
 // lines have none.
 #pragma once
 
-#include "scene/import/gltf/accessor.h"
+#include "scene/import/gltf/deform.h"
 #include "scene/import/model.h"
 
-// Start with `arrays.data` set and the rest zeroed.
+// Start with `arrays.data` and `deformer.arrays` set and the rest zeroed.
 typedef struct {
     accessors arrays;
+    deformer deformer; // The caller chooses its node.
     // Where each of an accessor's vertices went, so that primitives that share a large accessor
     // each cost only what they use. All zero between primitives.
     uint32_t *slots;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "collision/geometry/assembly.h"
+#include "scene/import/gltf/deform.h"
 #include "scene/import/gltf/node_transform.h"
 #include "scene/import/gltf/primitive.h"
 #include "scene/import/intern.h"
@@ -19,7 +20,7 @@
 typedef struct {
     affine place;
     uint64_t so_far, mesh, collider;
-    uint64_t instances; // They are not read yet, so a node that has any is like no other.
+    uint64_t node; // Instances and skins are not read yet, so a node that has any is like no other.
 } shape_key;
 
 static bool is_in_object(const tree_node *at) {
@@ -35,7 +36,8 @@ static bool number_lists(const tree *tree, annotated_object *objects) {
         if (!is_in_object(at))
             continue;
         shape_key next = {at->to_owner, objects[at->owner].shape, at->mesh,
-                          at->settings.traits.collider, at->instanced ? at->node : MODEL_NONE};
+                          at->settings.traits.collider,
+                          at->instanced || at->deformed ? at->node : MODEL_NONE};
         size_t number = intern_index(steps, &next, sizeof next);
         numbered = number != SIZE_MAX;
         objects[at->owner].shape = number + 1;
@@ -103,7 +105,8 @@ static void enqueue(tree_walker *walker, json_field references, const tree_node 
         walker->nodes->visits[walker->nodes->count++] = (tree_node){.to_owner = parent->to_owner,
                                                                     .node = (uint32_t)node,
                                                                     .owner = parent->owner,
-                                                                    .settings = parent->settings};
+                                                                    .settings = parent->settings,
+                                                                    .hidden = parent->hidden};
     }
 }
 
@@ -124,7 +127,8 @@ static json_t *visit_mesh(tree_walker *walker, json_field node, tree_node *at) {
     }
     at->mesh = (uint32_t)index;
     at->triangles = summary->triangles;
-    if (at->triangles > 0) {
+    if (at->triangles > 0 && !at->hidden) {
+        at->deformed = deform_is_by_node(node);
         at->copies = node_transform_count(node);
         at->instanced = node_transform_is_instanced(node);
     }
@@ -164,12 +168,12 @@ static bool differs_in_climbing(const annotated_object *owner, const node_extras
            (owner->traits.climb == true) != (extras->settings.traits.climb == true);
 }
 
-static bool can_be_object(tree_walker *walker, const node_extras *extras) {
+static bool can_be_object(tree_walker *walker, const tree_node *at, const node_extras *extras) {
     const annotated_object *owner = find_object(walker, extras->details.owner);
-    if (affine_flattens(&extras->details.world)) {
+    if (at->hidden || affine_flattens(&extras->details.world)) {
         if (extras->object)
-            extras_warnings_add(&walker->warnings,
-                                "it is scaled to nothing, so it cannot be an object");
+            extras_warnings_add(&walker->warnings, "it is %s, so it cannot be an object",
+                                at->hidden ? "hidden" : "scaled to nothing");
         return false;
     }
     if (!owner || owner->depth < ASSEMBLY_MOST_DEPTH)
@@ -281,6 +285,8 @@ static void visit_node(tree_walker *walker, tree_node *at) {
     json_field node = field_at(field_get(walker->root, "nodes"), at->node);
     affine local = node_transform_local(node);
     at->to_owner = affine_compose(&at->to_owner, &local);
+    json_field visibility = field_get(field_get(node, "extensions"), "KHR_node_visibility");
+    at->hidden |= !field_flag(field_get(visibility, "visible"), true);
     node_extras extras = extras_of_node(node, visit_mesh(walker, node, at), at->settings,
                                         &walker->clips, &walker->warnings);
     const annotated_object *owner = find_object(walker, at->owner);
@@ -297,7 +303,7 @@ static void visit_node(tree_walker *walker, tree_node *at) {
         at->settings.traits.climb = owner->traits.climb;
     bool started =
         (extras.object || extras.playing.duration > 0 || differs_in_climbing(owner, &extras)) &&
-        can_be_object(walker, &extras) && start_object(walker, node, at, &extras);
+        can_be_object(walker, at, &extras) && start_object(walker, node, at, &extras);
     if (extras.mate.given)
         set_mate(walker, at, &extras.mate);
     if (extras.has_layer)

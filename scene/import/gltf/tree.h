@@ -11,6 +11,8 @@ typedef struct {
     node_settings settings;
     size_t copies, triangles; // Of its mesh, and as claimed in each. No copies if it has none.
     bool instanced;
+    bool deformed; // By a skin or weights of its own, so it shares its mesh's shape with no other.
+    bool hidden;   // By KHR_node_visibility, on it or above it. It then has no copies.
     uint8_t unplayed; // UNPLAYED_ flags.
 } tree_node;
 

@@ -1,5 +1,6 @@
 #include "scene/import/obj/mtl.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -38,6 +39,23 @@ static void skip_options(statements *statements) {
     }
 }
 
+// Some exporters put them after the file's name: "bump wood.png -bm 0.5".
+static void cut_later_options(char *rest) {
+    static const char *const options[] = {"o",      "s",       "t",      "bm",     "mm",
+                                          "cc",     "clamp",   "blendu", "blendv", "boost",
+                                          "texres", "imfchan", "type"};
+    for (char *blank = rest; (blank = strpbrk(blank, " \t")); blank++) {
+        for (size_t i = 0; blank[1] == '-' && i < sizeof options / sizeof *options; i++) {
+            size_t length = strlen(options[i]);
+            if (strncmp(blank + 2, options[i], length) == 0 &&
+                isblank((unsigned char)blank[2 + length])) {
+                *blank = '\0';
+                return;
+            }
+        }
+    }
+}
+
 const char *mtl_list_textures(const char *path, byte_span contents, list *textures) {
     byte_span text;
     const char *cause = text_decode(contents, &text);
@@ -49,6 +67,7 @@ const char *mtl_list_textures(const char *path, byte_span contents, list *textur
         if (!names_texture(keyword))
             continue;
         skip_options(&statements);
+        cut_later_options(statements.rest);
         const char *name = statements_name(&statements);
         if (*name && !list_add_string(textures, "%s", name))
             cause = OUT_OF_MEMORY;

@@ -94,7 +94,7 @@ char *statements_name(statements *statements) {
     statements->rest = end;
     while (end > name && is_blank(end[-1]))
         end--;
-    if (end - name >= 2 && *name == '"' && end[-1] == '"') {
+    if (end - name >= 2 && strchr("\"'", *name) && end[-1] == *name) {
         name++;
         end--;
     }

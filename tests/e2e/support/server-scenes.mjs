@@ -11,12 +11,12 @@ v -10 0 -3\nv 10 0 -3\nv 10 3 -3\nv -10 3 -3\nf 5 6 7 8\n`;
 /** A wedge that spans 0.1, 0.2 and 0.3 m from its origin. */
 export const WEDGE = 'v 0 0 0\nv 0.1 0 0\nv 0 0.2 0\nv 0 0 0.3\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n';
 
-/** Writes `files`, a map from relative path to contents; an object becomes JSON. */
+/** Writes `files`, a map from relative path to contents; what is neither text nor a Buffer becomes JSON. */
 export function sceneFolder(files) {
   const folder = mkdtempSync(join(tmpdir(), 'holdfast-'));
   for (const [name, contents] of Object.entries(files)) {
     mkdirSync(dirname(join(folder, name)), { recursive: true });
-    writeFileSync(join(folder, name), typeof contents === 'string' ? contents : JSON.stringify(contents));
+    writeFileSync(join(folder, name), typeof contents === 'string' || Buffer.isBuffer(contents) ? contents : JSON.stringify(contents));
   }
   return {
     path: (name) => join(folder, name),

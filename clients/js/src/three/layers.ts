@@ -2,12 +2,15 @@
 
 import type { Object3D } from 'three';
 import type { Scenery } from '../index.js';
-import { nodesOf } from './gltf-nodes.js';
+import { nodesOf } from './gltf/copies.js';
 
 export interface LayeredPart {
   part: Object3D;
   layer: string;
 }
+
+/** They are not in `userData`, which is left to the file's extras. */
+const layers = new WeakMap<Object3D, string | undefined>();
 
 /**
  * Marks the children of `holder`, which has a copy of one file, with their layers. Hiding a node hides all
@@ -15,7 +18,7 @@ export interface LayeredPart {
  */
 export function markLayers(holder: Object3D, { layer, nodes = [] }: Scenery): void {
   const copies = nodesOf(holder);
-  holder.children[0].userData.layer = layer;
+  layers.set(holder.children[0], layer);
   for (const listed of nodes) {
     const node = copies.get(listed.node);
     if (!node) continue;
@@ -25,12 +28,13 @@ export function markLayers(holder: Object3D, { layer, nodes = [] }: Scenery): vo
       node.matrix.premultiply(above.matrix);
     }
     // The product may shear, which a position, a rotation and a scale cannot say.
-    Object.assign(node, { matrixAutoUpdate: false, matrixWorldNeedsUpdate: true }).userData.layer = listed.layer;
+    Object.assign(node, { matrixAutoUpdate: false, matrixWorldNeedsUpdate: true });
+    layers.set(node, listed.layer);
     holder.add(node);
   }
 }
 
 export function layeredParts(scenery: Object3D): LayeredPart[] {
   const holders = scenery.children.map((model) => model.children[0]);
-  return holders.flatMap(({ children }) => children).flatMap((part) => (part.userData.layer === undefined ? [] : { part, layer: part.userData.layer as string }));
+  return holders.flatMap(({ children }) => children).flatMap((part) => (layers.get(part) === undefined ? [] : { part, layer: layers.get(part)! }));
 }

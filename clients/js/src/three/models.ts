@@ -1,28 +1,14 @@
 // Loads the scene's mesh files, each once, and places copies of them.
 
 import * as THREE from 'three';
-import { MeshoptDecoder } from 'three/addons/libs/meshopt_decoder.module.js';
-import { DRACOLoader } from 'three/addons/loaders/DRACOLoader.js';
-import { GLTFLoader, type GLTF } from 'three/addons/loaders/GLTFLoader.js';
-import { KTX2Loader } from 'three/addons/loaders/KTX2Loader.js';
-import { clone } from 'three/addons/utils/SkeletonUtils.js';
 import type { Model, Scene } from '../index.js';
-import { copyNode, nodeIndexPlugin, nodesOf } from './gltf-nodes.js';
+import { download } from './download.js';
+import { copyNode, copyTree, nodesOf } from './gltf/copies.js';
 import { markLayers } from './layers.js';
-import { parseObj } from './obj.js';
-import { sameOriginPlugin } from './same-origin.js';
-import { meshesOf } from './utils.js';
+import { Lights } from './lights.js';
+import { MeshLoader, problemWith, type LoadOptions } from './mesh-loader.js';
 
-export interface LoadOptions {
-  /** The folder with three.js's Draco and Basis decoders, for files that need them. The default is `decoders/`. */
-  decoders?: string;
-  /** How much of the meshes has been loaded, from 0 to 1. */
-  progress?(fraction: number): void;
-  /** A file could not be shown; the rest of the scene still is. */
-  missing?(problem: string): void;
-}
-
-const RETRY_SECONDS = [0.25, 1, 3, 8];
+export type { LoadOptions };
 
 interface MeshFile {
   root: THREE.Object3D;
@@ -31,38 +17,13 @@ interface MeshFile {
 
 /** The part of a file that a model shows, in the file's own axes. `objectNodes` are drawn as objects of their own. */
 function copyPart({ root, nodes }: MeshFile, { node, matrix, omit }: Model, objectNodes: readonly number[]): THREE.Object3D {
-  if (node !== undefined && matrix) return copyNode(nodes.get(node) ?? new THREE.Group(), matrix, objectNodes);
-  const copy = clone(root);
-  if (!omit) return copy;
-  const copies = nodesOf(copy);
-  for (const index of omit) copies.get(index)?.removeFromParent();
-  return copy;
-}
-
-/** glTF's factors default to 1, for a texture to scale. With no texture, they look like a mistake. */
-function fixDefaultFactors(material: THREE.MeshStandardMaterial, authored: { emissiveTexture?: unknown } | undefined): void {
-  if (authored?.emissiveTexture && !material.emissiveMap) material.emissive.setScalar(0);
-  if (material.metalness === 1 && material.roughness === 1 && !material.metalnessMap) {
-    material.metalness = 0;
-    if (!material.map && !material.vertexColors && material.color.getHex() === 0xffffff) material.color.setScalar(0.5);
-  }
-}
-
-function cleanUpGltf({ scene, parser }: GLTF): THREE.Object3D {
-  // Files' own lights are in units that vary by exporter, and would come on top of ours.
-  scene.traverse((node) => {
-    if (node instanceof THREE.Light) node.visible = false;
-  });
-  const { materials = [] } = parser.json as { materials?: object[] };
-  for (const material of meshesOf(scene).flatMap((mesh) => mesh.material)) {
-    if (!(material instanceof THREE.MeshStandardMaterial)) continue;
-    fixDefaultFactors(material, materials[parser.associations.get(material)?.materials ?? -1]);
-  }
-  return scene;
+  return node !== undefined && matrix ? copyNode(nodes.get(node) ?? new THREE.Group(), matrix, objectNodes) : copyTree(root, new Set(omit));
 }
 
 export class Models {
-  readonly #gltf = new GLTFLoader().register(nodeIndexPlugin).register(sameOriginPlugin);
+  /** Of every copy. */
+  readonly lights = new Lights();
+  readonly #loader: MeshLoader;
   readonly #files = new Map<string, Promise<MeshFile>>();
   readonly #fractions = new Map<string, number>();
 
@@ -71,10 +32,7 @@ export class Models {
     private readonly scene: Scene,
     private readonly options: LoadOptions,
   ) {
-    const decoders = new URL(options.decoders ?? 'decoders/', location.href).href;
-    this.#gltf.setMeshoptDecoder(MeshoptDecoder);
-    this.#gltf.setDRACOLoader(new DRACOLoader().setDecoderPath(decoders));
-    this.#gltf.setKTX2Loader(new KTX2Loader().setTranscoderPath(decoders).detectSupport(renderer));
+    this.#loader = new MeshLoader(renderer, options);
   }
 
   /** A copy of the model, upright and scaled. Copies share their geometry and materials. */
@@ -87,6 +45,7 @@ export class Models {
     if (up === 'z') upright.rotation.x = -Math.PI / 2;
     const scaled = new THREE.Group().add(upright);
     scaled.scale.fromArray(scale);
+    if (this.options.lights !== false) this.lights.collect(scaled);
     return scaled;
   }
 
@@ -105,30 +64,13 @@ export class Models {
   async #load(url: string): Promise<THREE.Object3D> {
     this.#advance(url, 0);
     try {
-      const bytes = await this.#fetch(url);
-      if (/\.obj$/i.test(url)) return await parseObj(bytes, url);
-      return cleanUpGltf(await this.#gltf.parseAsync(bytes, new URL('.', url).href));
+      return await this.#loader.parse(await download(url, (fraction) => this.#advance(url, 0.9 * fraction)), url);
     } catch (error) {
-      const name = decodeURIComponent(url.slice(url.lastIndexOf('/') + 1));
       console.error(error);
-      this.options.missing?.(`Cannot show ${name}: ${(error as Error).message}`);
+      this.options.missing?.(problemWith(url, error));
       return new THREE.Group();
     } finally {
       this.#advance(url, 1);
-    }
-  }
-
-  /** A file is asked for only once in a visit, so a moment without a network must not leave a wall unseen. */
-  async #fetch(url: string): Promise<ArrayBuffer> {
-    const loader = new THREE.FileLoader().setResponseType('arraybuffer');
-    for (let tries = 0; ; tries++) {
-      try {
-        return (await loader.loadAsync(url, ({ loaded, total }) => total > 0 && this.#advance(url, (0.9 * loaded) / total))) as ArrayBuffer;
-      } catch (error) {
-        const { response } = error as { response?: Response };
-        if (tries === RETRY_SECONDS.length || (response && response.status < 500 && response.status !== 429)) throw error;
-        await new Promise((resolve) => setTimeout(resolve, 1000 * RETRY_SECONDS[tries]));
-      }
     }
   }
 

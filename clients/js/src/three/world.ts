@@ -7,6 +7,7 @@ import { AimMarkers } from './aim-markers.js';
 import { Avatars } from './avatars.js';
 import { loadHandModels, type HandModels } from './hand-mesh.js';
 import { layeredParts, type LayeredPart } from './layers.js';
+import { Lights } from './lights.js';
 import { Models, type LoadOptions } from './models.js';
 import { Props } from './props.js';
 import { Sticks, thumbstick } from './sticks.js';
@@ -32,6 +33,8 @@ export class World<R extends Source = Room> extends THREE.Group<WorldEvents> {
   readonly props: Props;
   /** What `room.scene()` gave for the scenery that is drawn. */
   scene!: Scene;
+  /** The lights in the scene's files. */
+  lights = new Lights();
   readonly #avatars: Avatars;
   readonly #fadeShell = createFadeShell();
   #aims?: AimMarkers;
@@ -44,9 +47,8 @@ export class World<R extends Source = Room> extends THREE.Group<WorldEvents> {
   /** Fetches the room's meshes, and puts `camera` on the rig. */
   static async load<R extends Source>(room: R, renderer: THREE.WebGLRenderer, camera: THREE.Camera, options: LoadOptions = {}): Promise<World<R>> {
     const world = new World(room, renderer, camera, await loadHandModels(), options);
-    world.#reload();
     if (room.sceneName !== undefined) (room as unknown as Room).on('scene_changed', () => world.#reload());
-    for (let awaited; awaited !== world.#loading; ) await (awaited = world.#loading);
+    await world.reload();
     world.draw(room.view());
     return world;
   }
@@ -65,6 +67,12 @@ export class World<R extends Source = Room> extends THREE.Group<WorldEvents> {
     this.rig.name = 'rig';
     this.scenery.name = 'scenery';
     this.add(this.scenery, this.props, this.#avatars, this.rig.add(camera.add(this.#fadeShell)));
+  }
+
+  /** Fetches the meshes again, as after `missing` has been told of one. */
+  async reload(): Promise<void> {
+    this.#reload();
+    for (let awaited; awaited !== this.#loading; ) await (awaited = this.#loading);
   }
 
   /** One whole frame: reports the tracking and the thumbsticks, with `own` laid over them, and draws the outcome. */
@@ -98,6 +106,7 @@ export class World<R extends Source = Room> extends THREE.Group<WorldEvents> {
     this.#fadeShell.visible = view.fade > 0;
     for (const { part, layer } of this.#layered) part.visible = this.room.layers?.get(layer) !== false;
     guarded(() => this.props.update(view));
+    guarded(() => this.lights.update(this, this.camera));
     guarded(() => this.#avatars.update(view, this.#viewer(view)));
     guarded(() => this.#aims?.update(this.room.aims ?? [], view.you.head));
   }
@@ -124,6 +133,7 @@ export class World<R extends Source = Room> extends THREE.Group<WorldEvents> {
     const [scenery] = await Promise.all([models.scenery(), this.props.load(models)]);
     if (!isLatest()) return;
     this.#showScenery(scene, scenery);
+    (this.lights = models.lights).expose(this, this.scenery, new THREE.Vector3(...(scene.spawn[0]?.position ?? scene.min)));
     this.dispatchEvent({ type: 'scene_loaded' });
   }
 
