@@ -158,8 +158,8 @@ export class Arms {
     yield* this.moveTo(goal, 0.005, rotation);
   }
 
-  /** Plays `approach`, and closes the hand on an object, unless someone else gets there first. Says why if it has no hold. */
-  *take(object: RoomObject, approach: Gesture, squeeze: number): Gesture {
+  /** Plays `approach`, and closes the hand on an object, unless someone else gets there first. */
+  *tryToTake(object: RoomObject, approach: Gesture, squeeze: number): Gesture {
     const taken = () => object.holders.some(({ user }) => user !== this.room.id);
     while (!taken() && !approach.next().done) yield;
     if (!taken()) {
@@ -167,8 +167,17 @@ export class Arms {
       yield* this.wait(0.5, () => this.right.held !== undefined || taken());
       if (this.right.held === undefined) yield* this.confirmed();
     }
-    if (this.right.held !== undefined || object.locked || object.fastened) return;
-    this.notify(taken() ? heldByAnother(object.name) : `You missed the ${object.name}. Try from closer, or from another side`);
+  }
+
+  /** The same, and says why if the hand is empty. */
+  *take(object: RoomObject, approach: Gesture, squeeze: number): Gesture {
+    yield* this.tryToTake(object, approach, squeeze);
+    if (this.right.held === undefined) this.reportMiss(object);
+  }
+
+  /** The server itself refuses what is locked or fastened, which has its own notice. */
+  reportMiss({ name, holders, locked, fastened }: RoomObject): void {
+    if (!locked && !fastened) this.notify(holders.some(({ user }) => user !== this.room.id) ? heldByAnother(name) : `You missed the ${name}. Try from closer, or from another side`);
   }
 
   *letGo(): Gesture {

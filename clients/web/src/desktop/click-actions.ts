@@ -69,7 +69,7 @@ export class ClickActions {
     const lever = door === whole ? prop.object : [...room.objects.values()].find((part) => isLatchOf(door, part));
     const [jointed, latch] = [door, lever].map((object) => this.#jointed(props.get(object?.id)));
     if (!jointed || !latch) return undefined;
-    if (!this.arms.canReach(latch.handle(crosshair.ray.origin).position)) return { hint: `Walk closer to the ${latch.name}` };
+    if (!latch.handles(crosshair.ray.origin).some(({ position }) => this.arms.canReach(position))) return { hint: `Walk closer to the ${latch.name}` };
     return { ...this.#forJointed(jointed, (gesture) => gesture.byHand(latch), ` by the ${latch.name}`), target: latch.prop };
   }
 
@@ -83,8 +83,9 @@ export class ClickActions {
     const [jointed, socket] = [this.#jointed(prop), room.sockets.get(object.socket ?? '')];
     const slidesFreely = (each?: RoomObject) => each?.joint?.type === 'slider' && each.joint.spring === undefined && !hindranceOf(each);
     const isHook = slidesFreely(object) && slidesFreely(wholeOf(object, room.objects));
-    const hold = ((heavy || isHook) && crosshair.pointOn(prop)) || (jointed?.handle(crosshair.ray.origin).position ?? extentOf(prop, arms.view).getCenter(new Vector3()));
-    if (!arms.canReach(hold)) return { hint: `Walk closer to the ${name}` };
+    const aimedAt = heavy || isHook ? crosshair.pointOn(prop) : undefined;
+    const holds = aimedAt ? [aimedAt] : (jointed?.handles(crosshair.ray.origin).map(({ position }) => position) ?? [extentOf(prop, arms.view).getCenter(new Vector3())]);
+    if (!holds.some((hold) => arms.canReach(hold))) return { hint: `Walk closer to the ${name}` };
     const perform = (gesture: () => Gesture) => () => arms.perform(gesture(), object.carrier);
     const haul = perform(() => (this.#ongoing = new HaulGesture(arms, object)).gesture(crosshair.grasp(prop)));
     if (isHook) return { hint: `Click to take hold of the ${name}`, target: prop, use: haul };

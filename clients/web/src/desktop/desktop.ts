@@ -41,7 +41,7 @@ export class Desktop {
     this.#arms = new Arms(world.room, world.scene.walk.reach, EYE_HEIGHT, (text) => hud.notify(text));
     this.#clickActions = new ClickActions(world, this.#arms);
     this.#controls = new Controls(hud.canvas, {
-      use: () => this.#clickAction().use?.(),
+      use: () => this.#use(),
       useOtherwise: () => this.#clickAction().useOtherwise?.(),
     });
     this.#cancelOnCommands();
@@ -108,6 +108,13 @@ export class Desktop {
   #clickAction(): ClickAction {
     if (this.#suspended || !this.#room.connected || this.#room.paused) return { hint: '' };
     return this.#clickActions.at(new Crosshair(this.world, this.#arms.view, this.#gaze));
+  }
+
+  /** A click that can do nothing says why, since a hint is easily overlooked. */
+  #use(): void {
+    const { use, hint } = this.#clickAction();
+    if (use) use();
+    else if (hint) this.hud.notify(hint);
   }
 
   #step(dt: number): Input {

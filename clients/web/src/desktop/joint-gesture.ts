@@ -3,9 +3,10 @@
 
 import { gestures, type RoomObject } from 'holdfast-client';
 import { Matrix4, Quaternion, Vector3 } from 'three';
-import { pointOf, UP } from '../math.js';
+import { pointOf, toVec3, UP } from '../math.js';
 import { endsOf, hindranceOf, wordsFor } from '../page/joint-words.js';
 import { HANDSHAKE, type Arms, type Gesture, type Ongoing } from './arms.js';
+import type { Handle } from './handles.js';
 import type { JointedObject } from './jointed-object.js';
 
 const APPROACH = 0.12;
@@ -23,6 +24,14 @@ const EASY_REACH = 0.95;
 // With no progress in this long, something is in the way. It may be the user, who is stepping aside.
 const STALL_SECONDS = 1.5;
 const TRIES = 3;
+// A handle is in sight if nothing else is met this far before it.
+const SIGHT_MARGIN = 0.05;
+// A place to stand aside is looked for in so many directions, at these distances, past whatever is at these heights.
+const DIRECTIONS = 16;
+const DISTANCES = [0.15, 0.3, 0.45, 0.6, 0.8, 1, 1.25];
+const OBSTACLE_HEIGHTS = [0.4, 1, 1.5];
+// In a small room, this much beyond the body's radius has to do.
+const TIGHT = 0.02;
 
 type Outcome = gestures.JointOutcome | 'missed';
 
@@ -35,6 +44,8 @@ export class JointGesture implements Ongoing {
   /** Whether the hand is on the object and moving it. */
   #moving = false;
   #stopped = false;
+  /** Where the user is stepping to, to be out of the object's way. */
+  #aside?: Vector3;
 
   constructor(
     private readonly arms: Arms,
@@ -62,8 +73,23 @@ export class JointGesture implements Ongoing {
       // One that fingers may not push has to be taken.
       if (yield* gestures.press(arms.right, object, joint, goal)) return yield* arms.retract();
     }
-    // The server ends a hold when the page freezes or the connection stalls for long, or a leaf snags.
-    for (let tries = 0; tries < TRIES; tries++) if ((yield* this.#try(latch)) !== 'slipped') return;
+    const tried = new Set<number>();
+    let outcome = 'missed' as Outcome;
+    // The server ends a hold when the page freezes or the connection stalls for long, or a leaf snags. And the hand may not
+    // fit at the first place that it tries, or be stopped there by the frame.
+    for (let tries = 0; tries < TRIES && !this.#stopped; tries++) {
+      const handles = (latch ?? jointed).handles(pointOf(arms.view.you.head));
+      const index = this.#choose(handles, latch ?? jointed, tried) ?? (tries === 0 || outcome === 'slipped' ? 0 : undefined);
+      if (index === undefined) break;
+      const latest = yield* this.#try(handles[index], latch);
+      outcome = latest === 'missed' && outcome === 'blocked' ? outcome : latest;
+      const isTheirs = object.holders.some(({ user }) => user !== arms.room.id);
+      if (outcome === 'arrived' || outcome === 'stopped' || isTheirs || (outcome !== 'slipped' && hindranceOf(object)) || arms.right.held !== undefined) break;
+      if (outcome !== 'slipped') tried.add(index);
+    }
+    if (outcome === 'missed') arms.reportMiss((latch ?? jointed).object);
+    else if (outcome === 'slipped' && !this.#stopped) arms.notify(`The ${jointed.name} slipped out of your hand. Try from another side`);
+    else this.#report(outcome);
   }
 
   *withTool(tool: RoomObject): Gesture {
@@ -75,13 +101,25 @@ export class JointGesture implements Ongoing {
     else this.#report(outcome);
   }
 
-  /** With a `latch`, that is the handle, and is held down first. */
-  *#try(latch?: JointedObject): gestures.Gesture<Outcome> {
+  /** Of the handles that are in reach and not `tried`, the first that is in sight, or else the first. */
+  #choose(handles: Handle[], { object }: JointedObject, tried: ReadonlySet<number>): number | undefined {
+    const { arms } = this;
+    const eye = pointOf(arms.view.you.head);
+    const isInSight = ({ position }: Handle) => {
+      const hit = arms.room.raycast(toVec3(eye), toVec3(position.clone().sub(eye)), eye.distanceTo(position) - SIGHT_MARGIN);
+      return !hit || hit.object === object.id;
+    };
+    const open = [...handles.keys()].filter((index) => !tried.has(index) && arms.canReach(handles[index].position));
+    return open.find((index) => isInSight(handles[index])) ?? open.at(0);
+  }
+
+  /** With a `latch`, the handle is on that, which is held down first. */
+  *#try(handle: Handle, latch?: JointedObject): gestures.Gesture<Outcome> {
     const { arms, jointed, goal } = this;
-    const [{ right }, { object, joint }, handle] = [arms, jointed, latch ?? jointed];
+    const [{ right }, { object, joint }] = [arms, jointed];
     const isScrew = joint.type === 'screw' && jointed.isKnob;
     right.squeeze = SQUEEZE_CURLED;
-    yield* arms.take(handle.object, isScrew ? gestures.reachForScrew(right, object, joint) : this.#approach(handle), 1);
+    yield* arms.tryToTake((latch ?? jointed).object, isScrew ? gestures.reachForScrew(right, object, joint) : this.#approach(handle), 1);
     if (latch && right.held === latch.object.id) {
       yield* gestures.moveJoint(right, latch.object, endsOf(latch.joint).far, () => true);
       yield* arms.confirmed();
@@ -90,11 +128,11 @@ export class JointGesture implements Ongoing {
     const held = arms.room.objects.get(right.held ?? 0);
     const hasHold = held === object || (held?.joint !== undefined && held.carrier === object.id);
     let outcome: Outcome = 'missed';
+    this.#aside = hasHold ? this.#placeAside() : undefined;
     if (hasHold && object.fastened) outcome = 'blocked';
     else if (held === object && isScrew) outcome = yield* gestures.turnByHand(right, object, joint, goal, () => this.#goOn());
     else if (hasHold) outcome = yield* gestures.moveJoint(right, object, goal, () => this.#goOn() && this.#step(), STALL_SECONDS);
     this.#moving = false;
-    this.#report(outcome);
     // A screw that has come out after all is carried.
     if (right.held === object.id && right.valueOf(object.id) === undefined) {
       yield* gestures.withdraw(right, object);
@@ -109,9 +147,8 @@ export class JointGesture implements Ongoing {
     return outcome;
   }
 
-  #approach(handle: JointedObject): Gesture {
+  #approach({ position, outward }: Handle): Gesture {
     const { arms } = this;
-    const { position, outward } = handle.handle(pointOf(arms.view.you.head));
     position.addScaledVector(outward, STAND_OFF);
     return arms.approach(arms.fix(position.clone().addScaledVector(outward, APPROACH)), arms.fix(position), pointingAt(outward));
   }
@@ -125,14 +162,34 @@ export class JointGesture implements Ongoing {
     if (outcome === 'blocked') this.arms.notify(hindranceOf({ ...this.jointed.object, joint: undefined }) ?? `Something is in the way of the ${this.jointed.name}`);
   }
 
+  /** The nearest place that the object will not sweep and that the user can step straight to, if they are in its way. */
+  #placeAside(): Vector3 | undefined {
+    const { arms, jointed, goal, bodyRadius } = this;
+    const feet = pointOf(arms.view.you.feet);
+    if (!jointed.escapeDirection(feet, goal, bodyRadius + CLEARANCE)) return undefined;
+    const cast = (from: Vector3, height: number, way: Vector3, range: number) => arms.room.raycast(toVec3(from.clone().addScaledVector(UP, height)), toVec3(way), range);
+    const ways = Array.from({ length: DIRECTIONS }, (_, i) => new Vector3(1, 0, 0).applyAxisAngle(UP, (2 * Math.PI * i) / DIRECTIONS));
+    const isOpen = (from: Vector3, way: Vector3, range: number) => !OBSTACLE_HEIGHTS.some((height) => cast(from, height, way, range));
+    const fits = (place: Vector3) => ways.every((way) => isOpen(place, way, bodyRadius)) && cast(place, bodyRadius, UP.clone().negate(), 2 * bodyRadius);
+    for (const clearance of [CLEARANCE, TIGHT]) {
+      for (const distance of DISTANCES) {
+        const places = ways.filter((way) => isOpen(feet, way, distance)).map((way) => feet.clone().addScaledVector(way, distance));
+        const found = places.find((place) => !jointed.escapeDirection(place, goal, bodyRadius + clearance) && fits(place));
+        if (found) return arms.fix(found);
+      }
+    }
+    return undefined;
+  }
+
   #step(): true {
     const { arms, jointed, goal } = this;
     const feet = pointOf(arms.view.you.feet);
     const clearance = this.bodyRadius + CLEARANCE;
     const toHand = pointOf(arms.right.grip).sub(feet).setY(0);
     const follows = toHand.length() > EASY_REACH && !jointed.escapeDirection(feet, goal, clearance + SLACK);
-    const direction = follows ? toHand : jointed.escapeDirection(feet, goal, clearance);
-    if (direction) arms.walkVelocity.copy(direction).setLength(STEP_SPEED);
+    const escape = jointed.escapeDirection(feet, goal, clearance);
+    const direction = follows ? toHand : escape && (this.#aside?.clone().sub(feet).setY(0) ?? escape);
+    if (direction) arms.walkVelocity.copy(direction).setLength(Math.min(STEP_SPEED, direction.length() / arms.dt));
     return true;
   }
 }
