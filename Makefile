@@ -105,7 +105,7 @@ clean: ## Remove everything that was built
 help: ## List these targets
 	@grep -h '^[a-z0-9-]*:.*## ' $(MAKEFILE_LIST) | sed 's/:.*## /\t/' | expand -t 16
 
-include scene/samples/rules.mk server/rules.mk clients/rules.mk clients/solver/rules.mk .ci/lint.mk
+include scene/samples/rules.mk server/rules.mk clients/rules.mk clients/convert/rules.mk clients/solver/rules.mk .ci/lint.mk
 # A copy made only to build from, such as the image's, has none of these.
 -include tests/rules.mk $(wildcard tests/*/rules.mk) docker/rules.mk $(wildcard docker/*/rules.mk)
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

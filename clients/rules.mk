@@ -18,6 +18,7 @@ $(BUILD)/web.stamp: $(WEB_SOURCES) $(SDK_SOURCES) tsconfig.json clients/rules.mk
 		--bundle --minify --format=esm --target=es2022 --log-level=warning $(WITH_HANDS)
 	cp clients/web/*.html $(BUILD)/web/
 	cp $(WEB_DECODERS) $(BUILD)/web/decoders/
+	cp -r $(BUILD)/convert $(BUILD)/web/
 	touch $@
 
 clients/js/dist/index.js: $(SDK_SOURCES) tsconfig.json clients/js/build.mjs $(NODE_MODULES)

@@ -1,0 +1,121 @@
+// IFC, by web-ifc: named elements in layers by storey and by class, doors that open, and spaces as zones.
+
+import { Matrix4, Vector3 } from 'three';
+import { IFCBUILDINGSTOREY, IFCPRODUCT } from 'web-ifc';
+import type { Node } from '../gltf-writer.js';
+import { someOf, type Model, type Source } from '../source.js';
+import { merged, type Material, type Surface } from '../surface.js';
+import { nodeOfDoor } from './doors.js';
+import { boundsOf, largestFace } from './faces.js';
+import { IfcFile, surfacesIn, type Entity, type Item } from './ifc-file.js';
+import { surveyMatrix } from './survey.js';
+
+// These have a shape, but are not there.
+const IMMATERIAL = /^Ifc(Opening|VoidingFeature|VirtualElement|Annotation|Grid$|Building$|BuildingStorey|SpatialZone|ExternalSpatial|DistributionPort|Structural|Alignment|Referent|.*Feature$|EarthworksCut)/;
+// The server's limits for a scene.
+const [MOST_LAYERS, MOST_ZONES] = [64, 256];
+const LEAST_ZONE = 0.01;
+
+interface Element {
+  node: Node;
+  storey?: string;
+  type: string;
+}
+
+/** IfcWallStandardCase is a wall to anyone but an exporter. */
+const classOf = ({ type }: Entity) => type.replace(/(Standard|Elemented)Case$/, '');
+const nameOf = (entity: Entity) => entity.text('Name') || classOf(entity);
+
+/** The entity, and then each that it is a part of or stands in. */
+function ancestorsOf(file: IfcFile, { id }: Entity): number[] {
+  const chain = new Set([id]);
+  for (const each of chain) chain.add(file.wholes.get(each) ?? file.containers.get(each) ?? id);
+  return [...chain];
+}
+
+/** A zone is a box, so it is turned as the longest wall is. */
+function nodeOfSpace(space: Entity, items: Item[]): Node {
+  const frame = new Matrix4().copyPosition(items[0].matrix);
+  const wall = largestFace(surfacesIn(frame, items), ({ y }) => Math.abs(y) < 0.01) ?? new Vector3(0, 0, 1);
+  frame.multiply(new Matrix4().makeRotationY(Math.atan2(wall.x, wall.z)));
+  const bounds = boundsOf(surfacesIn(frame, items));
+  const half = bounds.getSize(new Vector3()).clampScalar(LEAST_ZONE, Infinity).divideScalar(2);
+  const [number, use] = [space.text('Name'), space.text('LongName')];
+  const name = (number.includes(use) ? number : `${number} ${use}`.trim()) || 'Space';
+  return { name, matrix: frame.multiply(new Matrix4().setPosition(bounds.getCenter(new Vector3()))).scale(half), extras: { zone: true } };
+}
+
+/** Makes nodes of elements. Those of the same solids in the same arrangement share a mesh. */
+function elementNodes(file: IfcFile): (element: Entity, items: Item[]) => Node {
+  const [meshes, materials] = [new Map<string, Surface[]>(), new Map<Material, number>()];
+  return (element, items) => {
+    const matrix = file.frameOf(element).copyPosition(items[0].matrix);
+    const toFrame = matrix.clone().invert();
+    const describe = ({ solid, surface: { geometry, material }, matrix: own }: Item) => {
+      const place = toFrame.clone().multiply(own).elements.map((value, i) => Math.round(value * (i < 12 ? 1e8 : 1e5)));
+      return [solid, geometry.index!.count, materials.get(material) ?? materials.set(material, materials.size).get(material), ...place];
+    };
+    const key = items.map(describe).join(';');
+    const mesh = meshes.get(key) ?? meshes.set(key, merged(surfacesIn(matrix, items))).get(key)!;
+    return { name: nameOf(element), matrix, mesh, extras: element.text('PredefinedType') === 'LADDER' ? { climb: true } : undefined };
+  };
+}
+
+function groupBy<T>(items: readonly T[], keyOf: (item: T) => string | undefined): Map<string | undefined, T[]> {
+  const groups = new Map<string | undefined, T[]>();
+  for (const item of items) (groups.get(keyOf(item)) ?? groups.set(keyOf(item), []).get(keyOf(item))!).push(item);
+  return groups;
+}
+
+/** A node for each storey, and in that one for each class. Where there are too many for layers, the rarest classes go without. */
+function arrange(elements: Element[], storeys: string[], source: Source): Node[] {
+  const byStorey = [...groupBy(elements, ({ storey }) => storey)].sort(([a], [b]) => storeys.indexOf(a!) - storeys.indexOf(b!));
+  const classes = [...groupBy(elements, ({ type }) => type)].sort(([, a], [, b]) => b.length - a.length);
+  const wanted = [...byStorey, ...classes].flatMap(([name]) => name ?? []);
+  const layers = new Set<string | undefined>(wanted.slice(0, MOST_LAYERS));
+  if (wanted.length > MOST_LAYERS) source.warn(`a scene has at most ${MOST_LAYERS} layers, so ${someOf(wanted.slice(MOST_LAYERS))} cannot be switched off`);
+  return byStorey.map(([storey, own]) => ({
+    name: storey,
+    children: [...groupBy(own, ({ type }) => type)].map(([type, all]) => {
+      const layer = [storey, type].filter((name) => layers.has(name));
+      return { name: type, extras: layer.length > 0 ? { layer } : undefined, children: all.map(({ node }) => node) };
+    }),
+  }));
+}
+
+export async function readIfc(source: Source): Promise<Model> {
+  const file = await IfcFile.open(source);
+  const products = new Map(file.all(IFCPRODUCT).map((product) => [product.id, product]));
+  const storeys = file.all(IFCBUILDINGSTOREY).sort((a, b) => (a.number('Elevation') ?? 0) - (b.number('Elevation') ?? 0));
+  const shaped = [...products.values()].filter((product) => product.number('Representation') && !IMMATERIAL.test(product.type));
+  const nodeOfElement = elementNodes(file);
+  const [elements, zones, lost]: [Element[], Node[], string[]] = [[], [], []];
+  const doors = new Map<Entity, Item[]>();
+
+  const add = (product: Entity, node: Node) => {
+    const ancestors = ancestorsOf(file, product).flatMap((id) => products.get(id) ?? []);
+    const storey = ancestors.find(({ type }) => type === 'IfcBuildingStorey');
+    // The slabs of a roof and the flights of a stair go with their whole.
+    const whole = ancestors.filter((each, i) => i === 0 || (file.wholes.get(ancestors[i - 1].id) === each.id && /^Ifc(Roof|Stair|Ramp|CurtainWall|Wall|Slab|Window)/.test(each.type))).at(-1)!;
+    elements.push({ node, storey: storey && nameOf(storey), type: classOf(classOf(product) === 'IfcDoor' ? product : whole) });
+  };
+
+  for (const [index, product] of shaped.entries()) {
+    if (index % 20 === 0) source.progress(`Converting ${source.name}`, index / shaped.length);
+    const items = file.shapeOf(product);
+    const door = [product, products.get(file.wholes.get(product.id) ?? 0)].find((each) => each && classOf(each) === 'IfcDoor');
+    if (items.length === 0) {
+      const bodies = product.entity('Representation')?.entities('Representations').filter((shape) => shape.text('RepresentationIdentifier') === 'Body');
+      if (bodies?.length && product.type !== 'IfcSpace') lost.push(nameOf(product));
+    } else if (product.type === 'IfcSpace') zones.push(nodeOfSpace(product, items));
+    else if (door) doors.set(door, [...(doors.get(door) ?? []), ...items]);
+    else add(product, nodeOfElement(product, items));
+  }
+  for (const [door, items] of doors) add(door, nodeOfDoor(file, door, items, nameOf(door)));
+
+  if (lost.length > 0) source.warn(`the shapes of ${someOf(lost)} could not be read, and are left out`);
+  if (zones.length > MOST_ZONES) source.warn(`a scene has at most ${MOST_ZONES} zones, so the spaces ${someOf(zones.splice(MOST_ZONES).map(({ name }) => name!))} have none`);
+  const somewhere = new Vector3().setFromMatrixPosition(elements.at(elements.length >> 1)?.node.matrix ?? new Matrix4());
+  const children = [...arrange(elements, storeys.map(nameOf), source), ...zones];
+  return { root: { name: file.project?.text('Name'), matrix: surveyMatrix(file, somewhere), children }, unit: file.unit, up: 'z' };
+}
