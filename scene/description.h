@@ -59,6 +59,8 @@ typedef enum { ANIMATION_LOOP, ANIMATION_HOLD, ANIMATION_OFF } animation_mode;
 typedef struct placement {
     const char *url; // Of the file, relative to the scene's URL. Points into `files`.
     bool z_up;
+    bool has_up, has_scale; // They were given, and so replace what the file states.
+    double unit;            // The metres that its file states for one unit, if that was applied.
     double scale[3];
     double rotation[4];
     double position[3];
@@ -194,6 +196,7 @@ typedef struct {
 
 typedef struct {
     char *name;
+    bool bare; // It is one mesh file, with no manifest.
     walk_settings walk;
 
     source_mesh geometry; // All static geometry, in world space.

@@ -9,9 +9,12 @@
 #include "scene/assembly.h"
 #include "scene/bake/bake.h"
 #include "scene/bake/models.h"
+#include "scene/bake/sky.h"
 #include "scene/bake/spawns.h"
 #include "scene/import/affine.h"
+#include "scene/import/extent.h"
 #include "scene/import/import.h"
+#include "scene/progress.h"
 #include "scene/warnings.h"
 
 _Static_assert((int)SCENE_MAX_OBJECTS <= (int)QUERY_SET_MAX_OBJECTS,
@@ -81,6 +84,31 @@ static bool check_positions(const scene *scene, double *lowest, failure *error) 
     return true;
 }
 
+static bool out_of_memory(const scene *scene, failure *error) {
+    return failure_set(error, "%s: out of memory while baking", scene->description.name);
+}
+
+// The unit that a lone file is taken to be in, if it states one or has been given one; or 0.
+static double unit_of(const scene_description *description) {
+    static const double UNITS[] = {0.3048, 0.0254, 0.01, 0.001};
+    const placement *entry = description->world;
+    for (size_t i = 0; description->world_count == 1 && i < sizeof UNITS / sizeof *UNITS; i++)
+        if (entry->has_scale && entry->scale[0] == UNITS[i])
+            return UNITS[i];
+    return description->world_count == 1 ? entry->unit : 0;
+}
+
+static bool guess_scene(scene *scene, region inner, double span) {
+    const scene_description *description = &scene->description;
+    guess_context context = {.inner = inner,
+                             .unit = unit_of(description),
+                             .most_scale = SCENE_MAX_EXTENT / span,
+                             .was_stood_up = description->world_count && description->world->z_up};
+    progress_report("checking units", 0, 1);
+    return guess_units(scene->baked, &context, &scene->guess);
+}
+
+// A scene that is too wide is baked all the same, to tell which units it is in.
 static bool bake(scene *scene, failure *error) {
     scene_description *description = &scene->description;
     scene_summary *summary = &scene->summary;
@@ -89,19 +117,26 @@ static bool bake(scene *scene, failure *error) {
         scene->origin[axis] =
             ORIGIN_GRAIN * round((summary->min[axis] + summary->max[axis]) / 2 / ORIGIN_GRAIN) +
             0.0;
-    double lowest;
-    if (!check_positions(scene, &lowest, error) || !assembly_resolve(description, error))
+    double span = extent_span(&description->geometry), lowest = summary->min[1];
+    bool fits = span <= SCENE_MAX_EXTENT;
+    if ((fits && !check_positions(scene, &lowest, error)) || !assembly_resolve(description, error))
         return false;
 
-    baked_scene *baked = bake_block(description, scene->origin, (float)(lowest - scene->origin[1]));
-    scene->baked = baked;
+    scene->baked = bake_block(description, scene->origin, (float)(lowest - scene->origin[1]));
+    if (!scene->baked)
+        return out_of_memory(scene, error);
+    region whole = {baked_from_world(scene->baked, summary->min),
+                    baked_from_world(scene->baked, summary->max)};
+    region inner;
+    if (!sky_find_inner(&description->geometry, scene->origin, whole, &inner) ||
+        !guess_scene(scene, inner, span))
+        return out_of_memory(scene, error);
+    if (!fits)
+        return warnings_refuse_span(description, span, scene->guess, error);
     description_drop_meshes(description);
-    if (!baked || !warnings_add(description, baked, summary->min, summary->max) ||
-        !spawns_bake(
-            description, baked,
-            (region){baked_from_world(baked, summary->min), baked_from_world(baked, summary->max)}))
-        return failure_set(error, "%s: out of memory while baking", description->name);
-    return true;
+    return (warnings_add(description, scene->baked, scene->guess) &&
+            spawns_bake(description, scene->baked, whole)) ||
+           out_of_memory(scene, error);
 }
 
 scene *scene_bake(scene_description *description, failure *error) {
@@ -119,19 +154,28 @@ scene *scene_bake(scene_description *description, failure *error) {
     return NULL;
 }
 
-bool scene_import(const char *path, scene_description *description, failure *error) {
+static bool import_as(const char *path, import_options options, scene_description *description,
+                      failure *error) {
     struct stat status;
     bool on_disk = path && stat(path, &status) == 0 && !S_ISDIR(status.st_mode);
     if (!path || (!on_disk && strcmp(path, SCENE_WORKSHOP) == 0))
         return import_scene(EMBEDDED_WORKSHOP_MANIFEST, embedded_workshop, description, error);
     if (!on_disk && strcmp(path, SCENE_PUMP_ROOM) == 0)
         return import_scene(EMBEDDED_PUMP_ROOM_MANIFEST, embedded_pump_room, description, error);
-    return import_scene(path, NULL, description, error);
+    return import_scene_as(path, NULL, options, description, error);
+}
+
+bool scene_import(const char *path, scene_description *description, failure *error) {
+    return import_as(path, (import_options){0}, description, error);
+}
+
+scene *scene_load_as(const char *path, import_options options, failure *error) {
+    scene_description description;
+    return import_as(path, options, &description, error) ? scene_bake(&description, error) : NULL;
 }
 
 scene *scene_load(const char *path, failure *error) {
-    scene_description description;
-    return scene_import(path, &description, error) ? scene_bake(&description, error) : NULL;
+    return scene_load_as(path, (import_options){0}, error);
 }
 
 void scene_free(scene *scene) {

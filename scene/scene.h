@@ -3,7 +3,9 @@
 
 #include "base/failure.h"
 #include "collision/geometry/vec.h"
+#include "scene/bake/guess_units.h"
 #include "scene/description.h"
+#include "scene/import/import.h"
 
 typedef struct baked_scene baked_scene;
 
@@ -19,6 +21,7 @@ typedef struct {
     // Without its meshes. It has at least one spawn: the author's, or one that was found.
     scene_description description;
     scene_summary summary;
+    unit_guess guess; // How it would have to be scaled and turned to look right.
     double origin[3]; // World space = origin + scene space.
     baked_scene *baked;
 } scene;
@@ -33,6 +36,9 @@ bool scene_import(const char *path, scene_description *description, failure *err
 // Imports and bakes. Returns NULL and fills `error` when it cannot; otherwise the caller frees the
 // result with scene_free, after the worlds that use it.
 scene *scene_load(const char *path, failure *error);
+
+// The same, with a scale or an up axis if `path` is a bare mesh file.
+scene *scene_load_as(const char *path, import_options options, failure *error);
 
 // Bakes a description, and takes it over whether or not that succeeds.
 scene *scene_bake(scene_description *description, failure *error);

@@ -1,80 +1,94 @@
 #include "scene/warnings.h"
 
-#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "scene/assembly_warnings.h"
-#include "scene/bake/guess_units.h"
-#include "scene/progress.h"
-
-// Within half of this from the origin, a float's steps are finer than an object's skin.
-#define EXACT_SPAN 8000.0
 
 // In metres: a ladder, and a hangar's door. A mug in centimetres is over the first.
 #define LARGEST_LOOSE_OBJECT 6.0
 #define LARGEST_JOINTED_OBJECT 40.0
 enum { MOST_OBJECT_WARNINGS = 10 };
 
-static bool warn_of_size(scene_description *description, const double min[3], const double max[3]) {
-    double span = 0;
+// The "scale" that multiplies a placement's size by this factor.
+static void write_scale(char *out, size_t size, const placement *placement, double factor) {
+    double scale[3];
     for (int axis = 0; axis < 3; axis++)
-        span = fmax(span, max[axis] - min[axis]);
-    return span <= EXACT_SPAN || list_add_string(&description->warnings,
-                                                 "the scene spans %.1f km; over %.0f km from its "
-                                                 "middle, objects can pass through surfaces",
-                                                 span / 1000, EXACT_SPAN / 2000);
+        scale[axis] = factor * (placement->unit > 0 ? placement->unit : placement->scale[axis]);
+    if (scale[0] == scale[1] && scale[0] == scale[2])
+        snprintf(out, size, "\"scale\": %g", scale[0]);
+    else
+        snprintf(out, size, "\"scale\": [%g, %g, %g]", scale[0], scale[1], scale[2]);
 }
 
-// The "scale" that makes a placement smaller by this factor.
-static void write_scale(char *out, size_t size, const placement *placement, double factor) {
-    const double *scale = placement->scale;
-    if (scale[0] == scale[1] && scale[0] == scale[2])
-        snprintf(out, size, "\"scale\": %g", scale[0] / factor);
-    else
-        snprintf(out, size, "\"scale\": [%g, %g, %g]", scale[0] / factor, scale[1] / factor,
-                 scale[2] / factor);
+// The key that stands a placement up, and the flag that does if there is one.
+typedef struct {
+    const char *key, *flag;
+} up_fix;
+
+static up_fix fix_up(const placement *entry, int up_z) {
+    if (!up_z)
+        return (up_fix){entry->z_up ? "\"up\": \"z\"" : "", entry->z_up ? " --up z" : ""};
+    if (entry->z_up)
+        return up_z < 0 ? (up_fix){"\"up\": \"y\"", " --up y"}
+                        : (up_fix){"\"up\": \"y\", \"rotation\": [1, 0, 0, 0]", NULL};
+    return up_z > 0 ? (up_fix){"\"up\": \"z\"", " --up z"}
+                    : (up_fix){"\"rotation\": [0.7071068, 0, 0, 0.7071068]", NULL};
 }
 
 // Words for the whole fix, so that either of two warnings is enough to follow.
 static void write_fix(char *out, size_t size, const scene_description *description,
                       unit_guess guess) {
     const placement plain = PLACEMENT_DEFAULT;
-    const placement *first = description->world_count ? description->world : &plain;
     bool single = description->world_count == 1;
-    char scale[128] = "";
-    if (guess.units > 1)
-        write_scale(scale, sizeof scale, single ? first : &plain, guess.units);
-    // A mesh that was stood upright when it already was lies on its back too.
-    const char *up = first->z_up ? "\"up\": \"y\"" : "\"up\": \"z\"";
-    char keys[160];
-    snprintf(keys, sizeof keys, "%s%s%s", guess.z_up ? up : "", guess.z_up && *scale ? ", " : "",
-             scale);
+    const placement *entry = single ? description->world : &plain;
+    char scale[128] = "", keys[192];
+    if (guess.scale != 1 || (description->bare && entry->has_scale))
+        write_scale(scale, sizeof scale, entry, guess.scale);
+    up_fix up = fix_up(entry, guess.up_z);
+    snprintf(keys, sizeof keys, "%s%s%s", up.key, *up.key && *scale ? ", " : "", scale);
     if (!single) {
         snprintf(out, size, "write %s in the manifest's \"world\" entries for such meshes", keys);
         return;
     }
-    const char *file = basename(first->url);
-    if (first->z_up || first->scale[0] != 1)
+    const char *file = basename(entry->url);
+    if (!description->bare) {
         snprintf(out, size, "write %s in the manifest's entry for %s", keys, file);
-    else
-        snprintf(out, size, "place it with a manifest: {\"world\": [{\"mesh\": \"%s\", %s}]}", file,
-                 keys);
+        return;
+    }
+    char flags[192] = "";
+    if (up.flag)
+        snprintf(flags, sizeof flags, "pass%s%s%s, or ", up.flag, *scale ? " --scale" : "",
+                 *scale ? strchr(scale, ' ') : "");
+    snprintf(out, size, "%splace it with a manifest: {\"world\": [{\"mesh\": \"%s\", %s}]}", flags,
+             file, keys);
 }
 
 static bool warn_of_units(scene_description *description, unit_guess guess) {
-    if (!guess.z_up && guess.units == 1)
+    if (!guess_is_advice(guess))
         return true;
     char fix[768];
     write_fix(fix, sizeof fix, description, guess);
-    return (!guess.z_up ||
+    return (!guess.up_z ||
             list_add_string(&description->warnings,
-                            "the scene looks Z-up, since its floors face along Z; %s", fix)) &&
-           (guess.units == 1 ||
+                            "the scene looks Z-up, since its floors face along %sZ; %s",
+                            guess.up_z < 0 ? "-" : "", fix)) &&
+           (guess.scale == 1 ||
             list_add_string(&description->warnings,
-                            "the scene looks like %s, since its walls are about %.0f m high; %s",
-                            guess.units == 100 ? "centimetres" : "millimetres", guess.wall_height,
-                            fix));
+                            "the scene looks like %s, since its walls are about %.*f m high; %s",
+                            guess.units, guess.wall_height < 2 ? 3 : 0, guess.wall_height, fix));
+}
+
+bool warnings_refuse_span(const scene_description *description, double span, unit_guess guess,
+                          failure *error) {
+    char fix[768] = "";
+    if (guess.scale < 1)
+        write_fix(fix, sizeof fix, description, guess);
+    return failure_set(
+        error, "%s: the static geometry spans %.0f m, over the limit of %.0f m%s%s%s%s",
+        description->world_count == 1 ? basename(description->world->url) : description->name, span,
+        SCENE_MAX_EXTENT, *fix ? "; if it is in " : "", *fix ? guess.units : "", *fix ? ", " : "",
+        fix);
 }
 
 static bool warn_of_large_object(scene_description *description, const source_object *object,
@@ -82,8 +96,8 @@ static bool warn_of_large_object(scene_description *description, const source_ob
     char centimetres[128] = "its node a scale of 0.01";
     char millimetres[128] = "0.001";
     if (!object->node.given) {
-        write_scale(centimetres, sizeof centimetres, &object->placement, 100);
-        write_scale(millimetres, sizeof millimetres, &object->placement, 1000);
+        write_scale(centimetres, sizeof centimetres, &object->placement, 0.01);
+        write_scale(millimetres, sizeof millimetres, &object->placement, 0.001);
     }
     return list_add_string(&description->warnings,
                            "the object \"%s\" is %.0f m long; give %s%s if its mesh is in "
@@ -117,11 +131,8 @@ static bool warn_of_large_objects(scene_description *description, const baked_sc
     return true;
 }
 
-bool warnings_add(scene_description *description, const baked_scene *baked, const double min[3],
-                  const double max[3]) {
-    progress_report("checking units", 0, 1);
-    unit_guess guess = guess_units(baked);
+bool warnings_add(scene_description *description, const baked_scene *baked, unit_guess guess) {
     return warn_of_units(description, guess) &&
-           warn_of_large_objects(description, baked, guess.units == 1) &&
-           warn_of_size(description, min, max) && assembly_warnings_add(description);
+           warn_of_large_objects(description, baked, guess.scale == 1) &&
+           assembly_warnings_add(description);
 }

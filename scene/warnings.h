@@ -1,10 +1,13 @@
 // Warnings about a scene that loads, but will not behave as its author expects.
 #pragma once
 
-#include "collision/geometry/baked.h"
+#include "base/failure.h"
+#include "scene/bake/guess_units.h"
 #include "scene/description.h"
 
-// Adds them to the description. `min` and `max` bound the static geometry as authored. Returns
-// false when out of memory.
-bool warnings_add(scene_description *description, const baked_scene *baked, const double min[3],
-                  const double max[3]);
+// Adds them to the description. Returns false when out of memory.
+bool warnings_add(scene_description *description, const baked_scene *baked, unit_guess guess);
+
+// Refuses a scene that spans this many metres, with the scale that would mend it. Returns false.
+bool warnings_refuse_span(const scene_description *description, double span, unit_guess guess,
+                          failure *error);

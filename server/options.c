@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "scene/import/property.h"
 #include "server/auth/origins.h"
 #include "server/runtime/limits.h"
 #include "server/runtime/process_usage.h"
@@ -12,6 +13,8 @@ typedef enum {
     OPTION_HOST,
     OPTION_PORT,
     OPTION_DATA,
+    OPTION_SCALE,
+    OPTION_UP,
     OPTION_SECRET_FILE,
     OPTION_OPEN,
     OPTION_INVITE,
@@ -40,6 +43,8 @@ static const flag_row rows[OPTION_COUNT] = {
     {"--port", "HOLDFAST_PORT", "PORT", "Port to listen on (7440; 0 picks a free one)"},
     {"--data", "HOLDFAST_DATA", "DIR",
      "Keep rooms and recordings in this folder (rooms in memory only)"},
+    {"--scale", "HOLDFAST_SCALE", "FACTOR", OPTIONS_SCALE_HELP},
+    {"--up", "HOLDFAST_UP", "AXIS", OPTIONS_UP_HELP},
     OPTIONS_SECRET_ROW,
     {"--open", "HOLDFAST_OPEN", NULL, "With no secret, allow other machines and proxies"},
     {"--invite", "HOLDFAST_INVITE", "ROOMS", "Let guests into these rooms by a short link"},
@@ -75,6 +80,33 @@ bool options_read_secret(flag_setting file, secret *key, failure *error) {
     // An image may name a file as its default, which whoever runs it overrides with the key.
     bool overridden = text && file.text && *file.source != '-';
     return secret_load(overridden ? NULL : file.text, text, key, error);
+}
+
+bool options_read_import(flag_setting scale, flag_setting up, char *const *scenes, size_t count,
+                         import_options *options, failure *error) {
+    *options = (import_options){0};
+    if (scale.text) {
+        char *end;
+        options->scale = strtod(scale.text, &end);
+        if (*end || !(options->scale >= MIN_SCALE && options->scale <= MAX_SCALE))
+            return failure_set(error,
+                               "%s must be a number from %.6f to %.0f, such as 0.01 for "
+                               "centimetres or 0.0254 for inches, not \"%s\"",
+                               scale.source, MIN_SCALE, MAX_SCALE, scale.text);
+    }
+    if (up.text) {
+        options->up = strcasecmp(up.text, "z") == 0 ? UP_Z : UP_Y;
+        if (options->up == UP_Y && strcasecmp(up.text, "y") != 0)
+            return failure_set(error, "%s must be y or z, not \"%s\"", up.source, up.text);
+    }
+    for (size_t i = 0; i < count; i++)
+        if (import_is_mesh(scenes[i]))
+            return true;
+    return (!scale.text && !up.text) ||
+           failure_set(error,
+                       "%s is for a bare mesh file, and none is given; in a manifest, write \"%s\" "
+                       "in the mesh's entry",
+                       scale.text ? scale.source : up.source, scale.text ? "scale" : "up");
 }
 
 static unsigned default_threads(void) {
@@ -158,5 +190,7 @@ bool options_parse(int count, char **arguments, serve_options *options, failure 
     options->data = given[OPTION_DATA].text;
     options->limits_loopback = given[OPTION_MAX_PER_ADDRESS].text;
     return read_numbers(given, options, error) && read_access(given, options, error) &&
+           options_read_import(given[OPTION_SCALE], given[OPTION_UP], arguments,
+                               options->scene_count, &options->import, error) &&
            read_log_format(given[OPTION_LOG_FORMAT], &options->log_format, error);
 }

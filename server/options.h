@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/flags.h"
+#include "scene/import/import.h"
 #include "server/auth/secret.h"
 #include "server/runtime/address.h"
 #include "server/runtime/log.h"
@@ -31,6 +32,7 @@ typedef struct {
 
     char *const *scenes;
     size_t scene_count;
+    import_options import; // For those that are bare mesh files.
 } serve_options;
 
 // Reads the arguments after `serve`, and gathers the scenes at the start of their array.
@@ -45,6 +47,12 @@ static inline key_files options_key_files(const serve_options *options) {
 }
 
 void options_print_help(FILE *out);
+
+// For every command that loads scenes. A flag is refused if no scene is a bare mesh file.
+#define OPTIONS_SCALE_HELP "Metres in one unit of a mesh file (what it states, or 1)"
+#define OPTIONS_UP_HELP "The axis that is up in a mesh file: y or z (y)"
+bool options_read_import(flag_setting scale, flag_setting up, char *const *scenes, size_t count,
+                         import_options *options, failure *error);
 
 // For every command that takes the signing key. The key itself is no flag, which would show in a
 // list of processes.

@@ -124,13 +124,14 @@ static bool choose_address(const serve_options *options, listen_address *where, 
 }
 
 // A file that is written to between its import and its copy would be drawn new and solid old.
-static served_scene *load_unchanged(const catalog *scenes, const char *path, failure *error) {
+static served_scene *load_unchanged(const catalog *scenes, const char *path, import_options import,
+                                    failure *error) {
     enum { TRIES = 4 };
     for (int i = 0; i < TRIES; i++) {
         double began = clock_read(CLOCK_REALTIME_COARSE);
         progress_bar progress_bar;
         progress_bar_start(&progress_bar, STDERR_FILENO, clock_now);
-        scene *scene = scene_load(path, error);
+        scene *scene = scene_load_as(path, import, error);
         progress_bar_stop(&progress_bar);
         served_scene *served = scene ? served_scene_create(scene, &scenes->options, error) : NULL;
         if (!served || !scene_snapshot_is_stale(&scene->description, began))
@@ -142,8 +143,8 @@ static served_scene *load_unchanged(const catalog *scenes, const char *path, fai
 }
 
 // NULL is the workshop.
-static bool add_scene(catalog *scenes, const char *path, failure *error) {
-    served_scene *made = load_unchanged(scenes, path, error);
+static bool add_scene(catalog *scenes, const char *path, import_options import, failure *error) {
+    served_scene *made = load_unchanged(scenes, path, import, error);
     if (!made)
         return false;
     const served_scene *served = catalog_hold(scenes, made);
@@ -161,10 +162,10 @@ static bool add_scene(catalog *scenes, const char *path, failure *error) {
 
 static bool load_scenes(const serve_options *options, catalog *scenes, failure *error) {
     for (size_t i = 0; i < options->scene_count; i++)
-        if (!add_scene(scenes, options->scenes[i], error))
+        if (!add_scene(scenes, options->scenes[i], options->import, error))
             return false;
-    return options->scene_count ||
-           (add_scene(scenes, NULL, error) && add_scene(scenes, SCENE_PUMP_ROOM, error));
+    return options->scene_count || (add_scene(scenes, NULL, options->import, error) &&
+                                    add_scene(scenes, SCENE_PUMP_ROOM, options->import, error));
 }
 
 static bool prepare(server *server, listen_address *where, failure *error) {

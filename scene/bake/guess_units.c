@@ -1,228 +1,286 @@
+// Scores are roughly logarithms of odds.
 #include "scene/bake/guess_units.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
-#include "scene/reach/faces.h"
+#include "scene/bake/known_sizes.h"
 
-// ---- Sampling
-//
-// Picks points all over the static surfaces, the same ones every time.
+enum { MOST_SAMPLES = WEIGHTINGS * SURFACE_SAMPLE_COUNT };
 
-enum { SAMPLE_COUNT = 1024 };
-
-// How much a triangle counts. By area, a ground plane or a sky box drowns out all else; by number,
-// one finely modelled chair does.
-typedef enum { BY_AREA, BY_SIZE, BY_NUMBER, WEIGHTINGS } weighting;
-
+// Lengths, as the scene is now.
 typedef struct {
-    vec3 point, normal;
-} sample;
+    float values[MOST_SAMPLES];
+    size_t count;
+} lengths;
 
-// All counts are 0 if no triangle qualifies.
-typedef struct {
-    sample samples[WEIGHTINGS][SAMPLE_COUNT];
-    size_t counts[WEIGHTINGS];
-} surface_samples;
-
-#define PARALLEL 0.05F
-
-typedef struct {
-    vec3 along;
-    double totals[WEIGHTINGS], passed[WEIGHTINGS];
-    surface_samples *taken;
-} sampler;
-
-static bool weigh(const sampler *sampler, const face *face, double weights[WEIGHTINGS]) {
-    if (abs_f(vec_dot(face->normal, sampler->along)) > PARALLEL || vec_length2(face->normal) == 0)
-        return false;
-    float area = face_area(face);
-    weights[BY_AREA] = area;
-    weights[BY_SIZE] = sqrt_f(area);
-    weights[BY_NUMBER] = 1;
-    return true;
+static float quantile(lengths *all, float share) {
+    qsort(all->values, all->count, sizeof *all->values, compare_f);
+    return all->count ? all->values[(size_t)(share * (float)all->count)] : 0;
 }
 
-static bool add_weights(const face *face, void *context) {
-    sampler *sampler = context;
-    double weights[WEIGHTINGS];
-    if (weigh(sampler, face, weights))
-        for (weighting by = 0; by < WEIGHTINGS; by++)
-            sampler->totals[by] += weights[by];
-    return true;
+// One guess at the up axis, and what is measured along it.
+typedef struct {
+    int up_z;
+    vec3 up;
+    float wall_height;
+    float detail; // The size of the smaller upright triangles.
+    lengths known[KNOWN_KINDS];
+} axis_trial;
+
+typedef struct {
+    surface_samples all, walls;
+    axis_trial axis;
+    lengths scratch[2];
+} guesser;
+
+// ---- The shape
+
+static lengths *heights_of(guesser *guesser, weighting by, vec3 up) {
+    lengths *heights = &guesser->scratch[0];
+    heights->count = guesser->all.counts[by];
+    for (size_t i = 0; i < heights->count; i++)
+        heights->values[i] = vec_dot(guesser->all.samples[by][i].point, up);
+    return heights;
 }
 
-// The multiples of these two irrational numbers cover a square evenly.
-static vec3 point_on(const face *face, size_t turn) {
-    float u = (float)fmod(0.5 + 0.7548776662 * (double)turn, 1);
-    float v = (float)fmod(0.3 + 0.5698402910 * (double)turn, 1);
-    const vec3 *corner = face->corner;
-    bool folded = u + v > 1;
-    return vec_mad(vec_lerp(corner[0], corner[1], folded ? 1 - u : u),
-                   vec_sub(corner[2], corner[0]), folded ? 1 - v : v);
-}
-
-// One sample at each equal step of the running weight.
-static bool take_samples(const face *face, void *context) {
-    sampler *sampler = context;
-    double weights[WEIGHTINGS];
-    if (!weigh(sampler, face, weights))
-        return true;
+// Buildings are wider than they are high, with much level surface, and most of that low down.
+// Ground has no underside. Detail is near the floor, and has the open air above it.
+static float score_shape(guesser *guesser, vec3 up) {
+    static const struct {
+        float level, level_and_low, one_sided, open_above;
+    } WEIGHTS[WEIGHTINGS] = {[BY_AREA] = {4.5F, 2.3F, 0.9F, 0}, [BY_SIZE] = {1.9F, 0, 0, 0.9F}};
+    const float FLATNESS = 2.5F, LOW_DETAIL = 3, TALL = 0.6F;
+    const surface_samples *all = &guesser->all;
+    lengths *heights = heights_of(guesser, BY_AREA, up);
+    float low = quantile(heights, 0.01F), high = quantile(heights, 0.99F),
+          middle = (low + high) / 2;
+    float detail = quantile(heights_of(guesser, BY_SIZE, up), 0.5F);
+    float tallness = (high - low) / vec_distance(all->inner.low, all->inner.high);
+    float score = -FLATNESS * logf(min_f(tallness, TALL) + 0.02F);
+    if (high > low)
+        score += LOW_DETAIL * clamp_f((middle - detail) / (high - low), -0.5F, 0.5F);
     for (weighting by = 0; by < WEIGHTINGS; by++) {
-        sampler->passed[by] += weights[by] * SAMPLE_COUNT;
-        size_t *count = &sampler->taken->counts[by];
-        for (; *count < SAMPLE_COUNT &&
-               ((double)*count + 0.5) * sampler->totals[by] < sampler->passed[by];
-             ++*count)
-            sampler->taken->samples[by][*count] = (sample){point_on(face, *count), face->normal};
+        float sum = 0;
+        for (const surface_sample *at = all->samples[by]; at < all->samples[by] + all->counts[by];
+             at++) {
+            float cosine = vec_dot(at->face.normal, up), over = vec_dot(at->point, up) - middle;
+            sum += WEIGHTS[by].one_sided * cosine;
+            if (abs_f(cosine) > 0.9F) {
+                sum += WEIGHTS[by].level + WEIGHTS[by].level_and_low * (over > 0 ? -1.0F : 1.0F);
+            } else if (abs_f(cosine) < 0.5F && WEIGHTS[by].open_above > 0) {
+                clearance gap = surface_samples_clearance(all, surface_samples_front(at), up);
+                sum += WEIGHTS[by].open_above *
+                       (float)((gap.ahead == INFINITY) - (gap.behind == INFINITY));
+            }
+        }
+        score += sum / max_f((float)all->counts[by], 1);
     }
-    return true;
+    return score;
 }
 
-// Takes only triangles that are parallel to the unit vector `along`, or all if that is zero.
-static void sample_surfaces(const baked_scene *baked, vec3 along, surface_samples *taken) {
-    sampler sampler = {.along = along, .taken = taken};
-    for (weighting by = 0; by < WEIGHTINGS; by++)
-        taken->counts[by] = 0;
-    region everywhere = faces_extent(baked);
-    faces_under(baked, baked->body_root, everywhere, add_weights, &sampler);
-    faces_under(baked, baked->body_root, everywhere, take_samples, &sampler);
+// ---- The heights
+
+// Takes the walls that have room in front of them, which leaves out the insides of cupboards.
+// `bottom` stands for a floor that is missing, or is infinite to leave such walls out.
+static size_t measure_walls(guesser *guesser, vec3 up, float bottom) {
+    const float ROOMY = 0.3F;
+    const surface_samples *walls = &guesser->walls;
+    lengths *rises = &guesser->scratch[0], *ceilings = &guesser->scratch[1];
+    size_t floored = 0;
+    rises->count = ceilings->count = 0;
+    for (size_t i = 0; i < walls->counts[BY_AREA]; i++) {
+        const surface_sample *at = &walls->samples[BY_AREA][i];
+        vec3 front = surface_samples_front(at);
+        clearance gap = surface_samples_clearance(walls, front, up);
+        float rise = gap.behind < INFINITY ? gap.behind : abs_f(vec_dot(front, up) - bottom);
+        floored += gap.behind < INFINITY;
+        float room = surface_samples_clearance(walls, front, at->face.normal).ahead;
+        if (!(room > ROOMY * rise))
+            continue;
+        rises->values[rises->count++] = rise;
+        if (room > ROOMY * (rise + gap.ahead))
+            ceilings->values[ceilings->count++] = rise + gap.ahead;
+    }
+    return floored;
 }
 
-// ---- Guessing
+// From how far the walls rise over a floor and, indoors, from how high the ceilings are.
+static float find_wall_height(guesser *guesser, vec3 up) {
+    const float HIGH_ON_A_WALL = 0.9F;
+    region inner = guesser->walls.inner;
+    if (measure_walls(guesser, up, INFINITY) <= guesser->walls.counts[BY_AREA] / 3)
+        measure_walls(guesser, up, min_f(vec_dot(inner.low, up), vec_dot(inner.high, up)));
+    lengths *rises = &guesser->scratch[0], *ceilings = &guesser->scratch[1];
+    float height = quantile(rises, HIGH_ON_A_WALL) / HIGH_ON_A_WALL;
+    return 2 * ceilings->count > rises->count ? sqrt_f(height * quantile(ceilings, 0.75F)) : height;
+}
 
-#define FAR 1e5F
-#define CLEAR_OF_WALL 0.02F
+static void measure_heights(guesser *guesser) {
+    axis_trial *axis = &guesser->axis;
+    surface_samples_take(&guesser->walls, axis->up);
+    axis->wall_height = find_wall_height(guesser, axis->up);
+    lengths *sizes = &guesser->scratch[0];
+    sizes->count = guesser->walls.counts[BY_SIZE];
+    for (size_t i = 0; i < sizes->count; i++)
+        sizes->values[i] = sqrt_f(face_area(&guesser->walls.samples[BY_SIZE][i].face));
+    axis->detail = quantile(sizes, 0.25F);
+    for (known_kind kind = 0; kind < KNOWN_KINDS; kind++) {
+        const surface_samples *from = kind == KNOWN_DOOR ? &guesser->walls : &guesser->all;
+        lengths *found = &axis->known[kind];
+        found->count = 0;
+        for (weighting by = 0; by < WEIGHTINGS; by++) {
+            for (size_t i = 0; i < from->counts[by]; i++) {
+                float height = known_sizes_measure(from, &from->samples[by][i], axis->up, kind);
+                if (height > 0)
+                    found->values[found->count++] = height;
+            }
+        }
+    }
+}
 
-// Cosines between a normal and the up axis.
-#define FLOOR_COSINE 0.9F
-#define WALL_COSINE 0.05F
+// ---- The units
 
-// By how much Z must outscore Y. Buildings favour their true axis by 0.1 to 1.
-#define CLEAR_LEAD 0.08F
+static float score_wall_height(float metres) {
+    static const struct {
+        float metres, score;
+    } CURVE[] = {{1, -4},    {1.6F, -2.4F}, {2.3F, 0},   {4, 0},
+                 {6, -1.2F}, {12, -1.4F},   {22, -2.7F}, {100, -6.5F}};
+    size_t next = 1;
+    while (next + 1 < sizeof CURVE / sizeof *CURVE && metres > CURVE[next].metres)
+        next++;
+    float along = logf(max_f(metres, CURVE[0].metres) / CURVE[next - 1].metres) /
+                  logf(CURVE[next].metres / CURVE[next - 1].metres);
+    return CURVE[next - 1].score + along * (CURVE[next].score - CURVE[next - 1].score);
+}
 
-// Doorways are worth this much of a score, once they are this share of the samples.
-#define DOOR_SCORE 0.3F
-#define DOOR_SHARE 0.01F
+// Some of what was measured falls in any range by chance, so that much counts for nothing.
+static float score_known_sizes(const axis_trial *axis, float scale) {
+    static const struct {
+        float low, high; // In metres.
+        float weight, by_chance;
+    } USUAL[KNOWN_KINDS] = {[KNOWN_DOOR] = {1.88F, 2.25F, 1.2F, 0.6F},
+                            [KNOWN_STAIR] = {0.14F, 0.22F, 0.8F, 0},
+                            [KNOWN_TABLE] = {0.68F, 0.82F, 1.1F, 0},
+                            [KNOWN_FURNITURE] = {0.4F, 1.15F, 4.5F, 0}};
+    float score = 0;
+    for (known_kind kind = 0; kind < KNOWN_KINDS; kind++) {
+        const lengths *found = &axis->known[kind];
+        float usual = 0, all = (float)found->count;
+        for (size_t i = 0; i < found->count; i++) {
+            float metres = found->values[i] * scale;
+            usual += (float)(metres >= USUAL[kind].low && metres <= USUAL[kind].high);
+        }
+        float evidence =
+            kind == KNOWN_FURNITURE ? usual / (all + 15) : logf(1 + usual / (2 + all / 10));
+        score += USUAL[kind].weight * max_f(evidence - USUAL[kind].by_chance, 0);
+    }
+    return score;
+}
 
-// A scene is in small units if its walls rise this high, taken by area and by number of triangles:
-// the second keeps a sky box or a mast from deciding alone. Both are the upper quartile of the
-// height above the floor, which is three quarters of a plain wall.
-#define LEAST_RISE_BY_AREA 110.0F
-#define LEAST_RISE_BY_NUMBER 15.0F
-#define QUARTILE 0.75F
-
-// Between an 18 m hall in centimetres and a furnished 2.4 m room in millimetres.
-#define LEAST_RISE_IN_MILLIMETRES 1350.0F
-
-static const vec3 AXES[3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
-
-// The free distances from just in front of a sample, along a direction and against it.
 typedef struct {
-    float ahead, behind;
-} clearance;
+    unit_guess guess;
+    float score;
+} scored_guess;
 
-static clearance clearance_at(const baked_scene *baked, sample at, vec3 direction) {
-    mesh_bvh statics = baked_statics(baked, FILTER_BODY);
-    mesh_hit hits[2];
-    unsigned met =
-        bvh_line(&statics, vec_mad(at.point, at.normal, CLEAR_OF_WALL), direction, FAR, FAR, hits);
-    return (clearance){met & 1 ? hits[0].distance : INFINITY,
-                       met & 2 ? hits[1].distance : INFINITY};
+static const struct {
+    const char *name;
+    double metres;
+    float odds; // Against metres, in a file that does not say.
+} UNITS[] = {{"metres", 1, 0},
+             {"feet", 0.3048, -1.8F},
+             {"inches", 0.0254, -2.2F},
+             {"centimetres", 0.01, -2},
+             {"millimetres", 0.001, -2.2F}};
+
+// Against a unit that the file or its user has stated.
+#define MISSTATED (-3.8F)
+
+// Halls are high, and game levels are often built three times too large, so feet need more than
+// walls to show them. And a level would have no detail finer than this, in metres.
+#define LEAST_FOR_FEET 0.8F
+#define COARSE_DETAIL 0.2F
+#define DOUBTFUL_FEET (-1.5F)
+
+static scored_guess score_scale(const axis_trial *axis, const char *units, double scale,
+                                float odds) {
+    float known = score_known_sizes(axis, (float)scale), score = odds + known;
+    if (scale == 0.3048 && (known < LEAST_FOR_FEET || axis->detail * scale > COARSE_DETAIL))
+        score += DOUBTFUL_FEET;
+    // With no walls there is nothing to go by, and no score.
+    if (axis->wall_height > 0)
+        score += score_wall_height(axis->wall_height * (float)scale);
+    scored_guess scored = {{axis->up_z, scale, .wall_height = axis->wall_height}, score};
+    snprintf(scored.guess.units, sizeof scored.guess.units, "%s", units);
+    return scored;
 }
 
-// Whether a sample is on the side of a doorway, in any of the units, given its clearance along
-// `up`.
-static bool is_door_jamb(const baked_scene *baked, sample at, vec3 up, clearance gap) {
-    float height = gap.ahead + gap.behind;
-    float unit = height > 1000 ? 1000.0F : height > 100 ? 100.0F : 1.0F;
-    if (height < 1.9F * unit || height > 2.5F * unit)
-        return false;
-    float width = clearance_at(baked, at, at.normal).ahead;
-    if (width < 0.55F * unit || width > 1.3F * unit)
-        return false;
-    // Unlike a window on its side, it has the same floor as the larger spaces that it joins.
-    sample middle = {vec_mad(at.point, at.normal, width / 2), at.normal};
-    for (int side = -1; side <= 1; side += 2) {
-        sample past = {vec_mad(middle.point, vec_cross(up, at.normal), 0.5F * unit * (float)side),
-                       at.normal};
-        clearance across = clearance_at(baked, past, at.normal);
-        clearance upright = clearance_at(baked, past, up);
-        if (across.ahead + across.behind < 1.2F * width ||
-            upright.ahead + upright.behind < 1.05F * height ||
-            abs_f(upright.behind - gap.behind) > 0.2F * unit)
-            return false;
+static scored_guess choose_units(const axis_trial *axis, const guess_context *context) {
+    scored_guess best =
+        score_scale(axis, UNITS[0].name, 1, context->most_scale < 1 ? -INFINITY : 0);
+    for (size_t i = 0; i < sizeof UNITS / sizeof *UNITS; i++) {
+        bool stated = context->unit > 0;
+        double scale = UNITS[i].metres / (stated ? context->unit : 1);
+        scored_guess next =
+            score_scale(axis, UNITS[i].name, scale, stated ? MISSTATED : UNITS[i].odds);
+        if (scale <= context->most_scale && next.score > best.score)
+            best = next;
     }
+    return best;
+}
+
+// ---- Both together
+
+// By how much Z must outscore Y. A scene is seldom turned the other way, unless it was stood up.
+#define CLEAR_LEAD 1.0F
+#define SELDOM 2.5F
+
+// Heights make up for no worse a shape than this, so they are then not measured.
+#define HOPELESS 4.0F
+
+// A scene with less room than this is a thing, which may lie any way.
+#define LEAST_HEADROOM 1.9F
+
+static bool has_headroom(const guesser *guesser, unit_guess guess) {
+    region inner = guesser->all.inner;
+    vec3 size = vec_scale(vec_sub(inner.high, inner.low), (float)guess.scale);
+    bool is_ground = size.z < min_f(size.x, size.y) / 10 && min_f(size.x, size.y) > LEAST_HEADROOM;
+    return is_ground || min_f(size.z, min_f(size.x, size.y)) > LEAST_HEADROOM;
+}
+
+static unit_guess choose_axis(guesser *guesser, const guess_context *context) {
+    static const int AXES[] = {0, 1, -1};
+    scored_guess best = {.score = -INFINITY};
+    float upright_shape = 0;
+    for (int i = 0; i < 3; i++) {
+        axis_trial *axis = &guesser->axis;
+        axis->up_z = AXES[i];
+        axis->up = (vec3){0, i == 0, (float)AXES[i]};
+        float shape = score_shape(guesser, axis->up);
+        if (i == 0)
+            upright_shape = shape;
+        else
+            shape -= CLEAR_LEAD + ((axis->up_z < 0) == context->was_stood_up ? 0 : SELDOM);
+        if (shape < upright_shape - HOPELESS)
+            continue;
+        measure_heights(guesser);
+        scored_guess next = choose_units(axis, context);
+        next.score += shape;
+        if (i == 0 || (next.score > best.score && has_headroom(guesser, next.guess)))
+            best = next;
+    }
+    return best.guess;
+}
+
+bool guess_units(const baked_scene *baked, const guess_context *context, unit_guess *guess) {
+    guesser *guesser = malloc(sizeof *guesser);
+    if (!guesser)
+        return false;
+    guesser->all.baked = guesser->walls.baked = baked;
+    guesser->all.inner = guesser->walls.inner = context->inner;
+    surface_samples_take(&guesser->all, (vec3){0, 0, 0});
+    *guess = choose_axis(guesser, context);
+    free(guesser);
     return true;
-}
-
-// How much these samples look as if `up`, or its opposite, were up.
-static float score_samples(const baked_scene *baked, const sample *samples, size_t count, vec3 up) {
-    float floors = 0, walls = 0, one_sided = 0, settled = 0, doors = 0;
-    for (const sample *at = samples; at < samples + count; at++) {
-        float cosine = vec_dot(at->normal, up);
-        if (abs_f(cosine) > FLOOR_COSINE) {
-            floors++;
-            one_sided += cosine; // Ground has no underside.
-        } else if (abs_f(cosine) < WALL_COSINE) {
-            walls++;
-            // Furniture is nearer to the floor than to the ceiling, and open air is above.
-            clearance gap = clearance_at(baked, *at, up);
-            settled += (float)((gap.ahead > gap.behind) - (gap.ahead < gap.behind));
-            doors += (float)is_door_jamb(baked, *at, up, gap);
-        }
-    }
-    float all = max_f((float)count, 1);
-    // Walls are upright at any heading, so about the true axis little is neither floor nor wall.
-    return (2 * floors + walls + abs_f(one_sided) + abs_f(settled) * 0.75F) / all +
-           DOOR_SCORE * min_f(doors / all / DOOR_SHARE, 1);
-}
-
-static bool is_z_up(const baked_scene *baked, surface_samples *taken) {
-    sample_surfaces(baked, (vec3){0, 0, 0}, taken);
-    float scores[3] = {0};
-    float least_lead = INFINITY;
-    for (weighting by = BY_AREA; by <= BY_SIZE; by++) {
-        float own[3];
-        for (int axis = 0; axis < 3; axis++) {
-            own[axis] = score_samples(baked, taken->samples[by], taken->counts[by], AXES[axis]);
-            scores[axis] += own[axis] / 2;
-        }
-        least_lead = min_f(least_lead, own[2] - own[1]);
-    }
-    // Too thin for a storey, and too thick for a bare floor: a corridor, or a facade.
-    region extent = faces_extent(baked);
-    float depth = extent.high.z - extent.low.z;
-    bool narrow = depth < 2.2F && depth > 0.5F;
-    return !narrow && least_lead > -CLEAR_LEAD && scores[2] > scores[1] + CLEAR_LEAD &&
-           scores[2] > scores[0];
-}
-
-// The upper quartile of the samples' heights over a floor, or 0 if few of them have one.
-static float rise_of(const baked_scene *baked, const sample *samples, size_t count, vec3 up) {
-    float heights[SAMPLE_COUNT];
-    size_t found = 0;
-    for (const sample *at = samples; at < samples + count; at++) {
-        float height = clearance_at(baked, *at, up).behind;
-        if (height == INFINITY) // The floor may be on the wall's other side.
-            height = clearance_at(baked, (sample){at->point, vec_scale(at->normal, -1)}, up).behind;
-        if (height < INFINITY)
-            heights[found++] = height;
-    }
-    qsort(heights, found, sizeof *heights, compare_f);
-    return found > count / 8 ? heights[(size_t)(QUARTILE * (float)found)] : 0;
-}
-
-unit_guess guess_units(const baked_scene *baked) {
-    surface_samples taken;
-    unit_guess guess = {.z_up = is_z_up(baked, &taken), .units = 1};
-    vec3 up = AXES[guess.z_up ? 2 : 1];
-    sample_surfaces(baked, up, &taken);
-    float by_area = rise_of(baked, taken.samples[BY_AREA], taken.counts[BY_AREA], up);
-    guess.wall_height = by_area / QUARTILE;
-    if (by_area >= LEAST_RISE_BY_AREA &&
-        rise_of(baked, taken.samples[BY_NUMBER], taken.counts[BY_NUMBER], up) >=
-            LEAST_RISE_BY_NUMBER)
-        guess.units = by_area >= LEAST_RISE_IN_MILLIMETRES ? 1000 : 100;
-    return guess;
 }

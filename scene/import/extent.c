@@ -7,6 +7,8 @@ typedef struct {
     double min[3], max[3];
 } extent;
 
+#define IF_MILLIMETRES "if it is in millimetres, place it with \"scale\": 0.001 in a manifest"
+
 #define EXTENT_EMPTY ((extent){{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}})
 
 // Returns false for a point that is too far out, or not a number after its transforms.
@@ -22,25 +24,42 @@ static bool include(extent *box, const double point[3]) {
     return true;
 }
 
+// Returns the first vertex that is too far out, or NULL.
+static const double *measure(const source_mesh *mesh, extent *box) {
+    *box = EXTENT_EMPTY;
+    for (size_t i = 0; i < mesh->vertex_count; i++)
+        if (!include(box, mesh->vertices[i]))
+            return mesh->vertices[i];
+    return NULL;
+}
+
+static double span_of(const extent *box) {
+    return fmax(box->max[0] - box->min[0],
+                fmax(box->max[1] - box->min[1], box->max[2] - box->min[2]));
+}
+
+double extent_span(const source_mesh *mesh) {
+    extent box;
+    return measure(mesh, &box) ? INFINITY : fmax(span_of(&box), 0);
+}
+
 static bool check_mesh(const char *path, const char *place, const source_mesh *mesh, extent *box,
                        failure *error) {
-    *box = EXTENT_EMPTY;
-    for (size_t i = 0; i < mesh->vertex_count; i++) {
-        const double *point = mesh->vertices[i];
-        if (!include(box, point))
-            return failure_set(error,
-                               "%s: %s has a vertex at (%g, %g, %g), beyond the limit of %g m from "
-                               "the origin",
-                               path, place, point[0], point[1], point[2], SCENE_MAX_COORDINATE);
-    }
-    for (int axis = 0; axis < 3; axis++)
-        if (box->max[axis] - box->min[axis] > SCENE_MAX_EXTENT)
-            return failure_set(error,
-                               "%s: %s spans %.0f m along %c, over the limit of %.0f m; if it is "
-                               "in millimetres, place it with \"scale\": 0.001 in a manifest",
-                               path, place, box->max[axis] - box->min[axis], "XYZ"[axis],
-                               SCENE_MAX_EXTENT);
-    return true;
+    const double *point = measure(mesh, box);
+    return !point || failure_set(error,
+                                 "%s: %s has a vertex at (%g, %g, %g), beyond the limit of %g m "
+                                 "from the origin; " IF_MILLIMETRES,
+                                 path, place, point[0], point[1], point[2], SCENE_MAX_COORDINATE);
+}
+
+static bool check_object(const char *path, size_t index, const source_mesh *mesh, failure *error) {
+    char place[64];
+    snprintf(place, sizeof place, "objects[%zu]: its mesh", index);
+    extent box;
+    return check_mesh(path, place, mesh, &box, error) &&
+           (span_of(&box) <= SCENE_MAX_EXTENT ||
+            failure_set(error, "%s: %s spans %.0f m, over the limit of %.0f m; " IF_MILLIMETRES,
+                        path, place, span_of(&box), SCENE_MAX_EXTENT));
 }
 
 // With no static geometry, the first position stands for it.
@@ -60,17 +79,14 @@ static bool check_position(const char *path, const char *list_key, size_t index,
 }
 
 bool extent_check(const char *path, const scene_description *description, failure *error) {
-    extent world, own;
+    extent world;
     bool fits = check_mesh(path, "the static geometry", &description->geometry, &world, error);
     bool checked[SCENE_MAX_OBJECTS] = {0}; // By mesh.
     for (size_t i = 0; i < description->object_count && fits; i++) {
         const source_object *object = &description->objects[i];
         fits = check_position(path, "objects", i, object->placement.position, &world, error);
-        if (fits && !checked[object->mesh]) {
-            char place[64];
-            snprintf(place, sizeof place, "objects[%zu]: its mesh", i);
-            fits = check_mesh(path, place, &description->object_meshes[object->mesh], &own, error);
-        }
+        if (fits && !checked[object->mesh])
+            fits = check_object(path, i, &description->object_meshes[object->mesh], error);
         checked[object->mesh] = true;
     }
     for (size_t i = 0; i < description->spawn_count && fits; i++)

@@ -18,6 +18,7 @@
 #include "scene/import/obj/obj.h"
 #include "scene/import/path.h"
 #include "scene/import/property.h"
+#include "scene/import/strays.h"
 #include "scene/import/text.h"
 #include "scene/progress.h"
 
@@ -94,6 +95,7 @@ typedef struct {
 typedef struct {
     file_location file;
     bool bare; // The file is itself a mesh.
+    import_options options;
     scene_description *description;
     failure *error;
     manifest plan;
@@ -134,7 +136,7 @@ static bool add_warnings(importer *importer, const char *path, const list *warni
     return true;
 }
 
-static bool is_mesh(const char *path) {
+bool import_is_mesh(const char *path) {
     return path_has_extension(path, ".glb") || path_has_extension(path, ".gltf") ||
            path_has_extension(path, ".obj");
 }
@@ -165,7 +167,7 @@ static bool list_layer_nodes(scene_description *description, mesh_file *mesh) {
 // `entry` is the entry of `world` that it is read for, or NULL for an object.
 static bool read_mesh(importer *importer, const char *path, const placement *entry,
                       mesh_file *mesh) {
-    if (!is_mesh(path))
+    if (!import_is_mesh(path))
         return failure_set(importer->error, "%s: a mesh must be a .glb, .gltf or .obj file", path);
     model_input input = {.file = {path, importer->file.table},
                          .max_triangles = SCENE_MAX_TRIANGLES - importer->triangles,
@@ -208,6 +210,27 @@ static bool count_triangles(importer *importer, size_t count) {
            failure_set(importer->error, TOO_MANY_TRIANGLES);
 }
 
+// Makes the placement allow for what its file states. A given `scale` or `up` replaces that.
+static void apply_stated(placement *entry, stated_frame stated) {
+    if (stated.unit > 0 && !entry->has_scale)
+        entry->unit = stated.unit;
+    for (int axis = 0; axis < 3 && stated.unit > 0; axis++)
+        entry->scale[axis] = (entry->has_scale ? entry->scale[axis] : stated.unit) /
+                             (stated.applied ? stated.unit : 1);
+    if (!stated.z_up)
+        return;
+    if (!stated.applied || !entry->has_up || entry->z_up) {
+        entry->z_up = !stated.applied && (entry->z_up || !entry->has_up);
+        return;
+    }
+    // Its conversion stood it up, so it is laid down again: a quarter turn about X comes first.
+    const double *q = entry->rotation, *scale = entry->scale;
+    const double turned[4] = {M_SQRT1_2 * (q[0] + q[3]), M_SQRT1_2 * (q[1] + q[2]),
+                              M_SQRT1_2 * (q[2] - q[1]), M_SQRT1_2 * (q[3] - q[0])};
+    memcpy(entry->rotation, turned, sizeof turned);
+    memcpy(entry->scale, (double[3]){scale[0], scale[2], scale[1]}, sizeof entry->scale);
+}
+
 static bool plan_placement(importer *importer, size_t index) {
     placement *entry = &importer->description->world[index];
     const mesh_file *mesh =
@@ -215,6 +238,7 @@ static bool plan_placement(importer *importer, size_t index) {
     if (!mesh)
         return false;
     importer->placed[index].contents = &mesh->contents;
+    apply_stated(entry, mesh->contents.stated);
     entry->url = mesh->url;
     entry->first_layer_node = mesh->first_layer_node;
     entry->layer_node_count = mesh->contents.annotations.layer_nodes.count;
@@ -253,6 +277,7 @@ static bool plan_object(importer *importer, size_t index) {
             "played; list the file under \"world\" for that",
             index))
         return out_of_memory(importer);
+    apply_stated(&object->placement, mesh->contents.stated);
     object->placement.url = mesh->url;
     placement unposed = PLACEMENT_DEFAULT;
     unposed.z_up = object->placement.z_up;
@@ -336,6 +361,10 @@ static bool build(importer *importer) {
         built = model_append_with_objects(&world, importer->placed[i].contents,
                                           importer->placed[i].tree_count, &whole, traits);
     }
+    list strays = {0};
+    built = built && strays_remove(&world, &strays) &&
+            add_warnings(importer, importer->file.path, &strays);
+    list_free_strings(&strays);
     description->geometry = world.mesh;
     built = built && list_parts(description, &world);
     free(world.parts);
@@ -351,7 +380,15 @@ static bool plan_bare_mesh(importer *importer) {
     if (!description->world ||
         !list_add_string(&importer->plan.world_files, "%s", importer->file.path))
         return out_of_memory(importer);
-    description->world[description->world_count++] = PLACEMENT_DEFAULT;
+    import_options given = importer->options;
+    placement *entry = &description->world[description->world_count++];
+    *entry = PLACEMENT_DEFAULT;
+    entry->has_up = given.up != UP_UNSET;
+    entry->z_up = given.up == UP_Z;
+    entry->has_scale = given.scale > 0;
+    for (int axis = 0; axis < 3 && entry->has_scale; axis++)
+        entry->scale[axis] = given.scale;
+    description->bare = true;
     return true;
 }
 
@@ -390,9 +427,15 @@ static bool finish(importer *importer) {
 
 bool import_scene(const char *path, const embedded_file *embedded, scene_description *description,
                   failure *error) {
+    return import_scene_as(path, embedded, (import_options){0}, description, error);
+}
+
+bool import_scene_as(const char *path, const embedded_file *embedded, import_options options,
+                     scene_description *description, failure *error) {
     *description = (scene_description){0};
     importer importer = {.file = {path, embedded},
-                         .bare = is_mesh(path),
+                         .bare = import_is_mesh(path),
+                         .options = options,
                          .description = description,
                          .error = error,
                          .files = {.description = description},

@@ -69,6 +69,8 @@ static placement read_placement(manifest_reader *reader, json_field entry, list 
         field_fail(mesh, OUT_OF_MEMORY);
     placement placement = PLACEMENT_DEFAULT;
     placement.z_up = field_choice(field_get(entry, "up"), WORDS("y", "z"), 0) == 1;
+    placement.has_up = field_get(entry, "up").value;
+    placement.has_scale = field_get(entry, "scale").value;
     read_scale(field_get(entry, "scale"), placement.scale);
     read_rotation(reader, entry, placement.rotation);
     read_position(entry, placement.position);

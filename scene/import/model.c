@@ -46,6 +46,7 @@ bool model_append(model *target, const model *source, const affine *by, part_tra
         if (!add_part(target, to->triangle_count + part->first_triangle, part->triangle_count,
                       model_fill_traits(part->traits, traits)))
             return false;
+        target->parts[target->part_count - 1].name = part->name;
     }
     uint32_t base = (uint32_t)to->vertex_count;
     int mirrored = affine_mirrors(by);
@@ -85,24 +86,47 @@ size_t model_count_with_objects(const model *source, size_t first) {
     return count;
 }
 
-bool model_keep_solid(model *target) {
+bool model_name_parts(model *target, size_t first, model *file, const char *name) {
+    list *names = &file->part_names;
+    if (!name || !*name || first == target->part_count)
+        return true;
+    if (!list_add_string(names, "%s", name))
+        return false;
+    for (size_t i = first; i < target->part_count; i++)
+        target->parts[i].name = list_string(names, names->count - 1);
+    return true;
+}
+
+bool model_filter(model *target, triangle_test *passes, const void *context) {
     source_mesh *mesh = &target->mesh;
     size_t parts = 0, triangles = 0;
     for (size_t i = 0; i < target->part_count; i++) {
         model_part part = target->parts[i];
-        if (part.traits.collider == COLLIDER_NONE)
-            continue;
-        memmove(mesh->triangles[triangles], mesh->triangles[part.first_triangle],
-                part.triangle_count * sizeof *mesh->triangles);
-        part.first_triangle = triangles;
-        triangles += part.triangle_count;
-        target->parts[parts++] = part;
+        size_t first = triangles;
+        for (size_t k = part.first_triangle; k < part.first_triangle + part.triangle_count; k++)
+            if (passes(target, &part, k, context))
+                memmove(mesh->triangles[triangles++], mesh->triangles[k], sizeof *mesh->triangles);
+        part.first_triangle = first;
+        part.triangle_count = triangles - first;
+        if (part.triangle_count > 0)
+            target->parts[parts++] = part;
     }
-    if (parts == 0 || parts == target->part_count)
-        return true;
     target->part_count = parts;
     mesh->triangle_count = triangles;
     return model_drop_unused_vertices(target);
+}
+
+static bool is_solid(const model *source, const model_part *part, size_t triangle,
+                     const void *context) {
+    (void)source, (void)triangle, (void)context;
+    return part->traits.collider != COLLIDER_NONE;
+}
+
+bool model_keep_solid(model *target) {
+    size_t solid = 0;
+    for (size_t i = 0; i < target->part_count; i++)
+        solid += target->parts[i].traits.collider != COLLIDER_NONE;
+    return solid == 0 || solid == target->part_count || model_filter(target, is_solid, NULL);
 }
 
 bool model_drop_unused_vertices(model *target) {
@@ -163,6 +187,7 @@ void model_free(model *target) {
     free(target->mesh.vertices);
     free(target->mesh.triangles);
     free(target->parts);
+    list_free_strings(&target->part_names);
     list_free_strings(&target->geometry_buffers);
     list_free_strings(&target->other_buffers);
     list_free_strings(&target->unused_buffers);

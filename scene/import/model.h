@@ -25,6 +25,7 @@ part_traits model_fill_traits(part_traits own, part_traits fallback);
 typedef struct {
     size_t first_triangle, triangle_count;
     part_traits traits;
+    const char *name; // NULL, or one of the `part_names` of the file that it came from.
 } model_part;
 
 #define MODEL_NONE UINT32_MAX
@@ -86,12 +87,21 @@ typedef struct {
     walk_settings walk; // As property_walk gives it.
 } file_annotations;
 
+// What a file says of its own coordinates.
+typedef struct {
+    double unit; // In metres; 0 if it does not say.
+    bool z_up;
+    bool applied; // It was converted from such a file, and is now in metres and upright.
+} stated_frame;
+
 // Zeroed is empty. Once read, every vertex belongs to a triangle.
 struct model {
     source_mesh mesh;
     model_part *parts;
     size_t part_count;
     size_t vertex_capacity, triangle_capacity, part_capacity;
+    list part_names;
+    stated_frame stated;
 
     // The files that it names: relative to it, and unescaped.
     list geometry_buffers, other_buffers, unused_buffers, images;
@@ -126,6 +136,15 @@ bool model_append_with_objects(model *target, const model *source, size_t first,
 
 // How many triangles that adds.
 size_t model_count_with_objects(const model *source, size_t first);
+
+// Names the parts from number `first` on. `file` is the model that keeps the name, which may be
+// NULL.
+bool model_name_parts(model *target, size_t first, model *file, const char *name);
+
+// Keeps only the triangles that pass, and the parts and vertices that they use.
+typedef bool triangle_test(const model *source, const model_part *part, size_t triangle,
+                           const void *context);
+bool model_filter(model *target, triangle_test *passes, const void *context);
 
 // Drops the parts that are only drawn, unless all of them are.
 bool model_keep_solid(model *target);

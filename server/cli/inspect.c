@@ -13,14 +13,17 @@
 #include "server/cli/map/map.h"
 #include "server/cli/progress_bar.h"
 #include "server/cli/report.h"
+#include "server/options.h"
 #include "server/runtime/clock.h"
 #include "server/runtime/memory.h"
 
-enum { OPTION_JSON, OPTION_MAP, OPTION_COUNT };
+enum { OPTION_JSON, OPTION_MAP, OPTION_SCALE, OPTION_UP, OPTION_COUNT };
 
 static const flag_row rows[OPTION_COUNT] = {
     {"--json", NULL, NULL, "Report as one JSON object"},
     {"--map", NULL, "FILE.svg", "Draw the floor plan, with what can be reached on foot"},
+    {"--scale", NULL, "FACTOR", OPTIONS_SCALE_HELP},
+    {"--up", NULL, "AXIS", OPTIONS_UP_HELP},
 };
 
 // ---- The map's file
@@ -128,13 +131,14 @@ static bool print_report(const scene *scene, const reach *reach, bool json, fail
 }
 
 // `path` is NULL for the built-in workshop, and `map` for no floor plan.
-static int inspect(const char *path, const char *map, bool json, failure *error) {
+static int inspect(const char *path, import_options options, const char *map, bool json,
+                   failure *error) {
     if (map && !atomic_file_is_writable(map, error))
         return EXIT_FAILURE;
     progress_bar bar;
     reach reach;
     progress_bar_start(&bar, STDERR_FILENO, clock_now);
-    scene *scene = scene_load(path, error);
+    scene *scene = scene_load_as(path, options, error);
     bool done = scene && (!map || make_map(scene, map, &reach, error));
     progress_bar_stop(&bar);
     if (!scene)
@@ -158,11 +162,14 @@ int inspect_command(int count, char **arguments, failure *error) {
     flag_setting given[OPTION_COUNT];
     size_t scenes;
     bool json = false;
+    import_options options;
     if (!flags_read(rows, OPTION_COUNT, count, arguments, given, &scenes, error) ||
         !check_arguments(arguments, scenes, given[OPTION_MAP].text, error) ||
+        !options_read_import(given[OPTION_SCALE], given[OPTION_UP], arguments, scenes, &options,
+                             error) ||
         !flags_switch(given[OPTION_JSON], &json, error))
         return EXIT_USAGE;
-    return inspect(scenes ? arguments[0] : NULL, given[OPTION_MAP].text, json, error);
+    return inspect(scenes ? arguments[0] : NULL, options, given[OPTION_MAP].text, json, error);
 }
 
 void inspect_print_help(FILE *out) {

@@ -177,6 +177,15 @@ static double to_hundredths(double value) {
     return round(value * 100) / 100;
 }
 
+static json_t *advice_json(unit_guess guess) {
+    static const char *const axes[] = {"-z", "y", "z"};
+    if (!guess_is_advice(guess))
+        return NULL;
+    const double rotation[4] = {-guess.up_z * M_SQRT1_2 + 0.0, 0, 0, guess.up_z ? M_SQRT1_2 : 1};
+    return json_pack("{sf ss ss so}", "scale", guess.scale, "units", guess.units, "up",
+                     axes[guess.up_z + 1], "rotation", rotation_json(rotation));
+}
+
 static json_t *reach_json(const reach *reach) {
     if (!reach)
         return NULL;
@@ -202,6 +211,7 @@ bool report_print_json(const scene *scene, const reach *reach) {
                   to_hundredths(scene->description.walk.strength), "grid", grid, "baked_bytes",
                   (json_int_t)baked->size, "files", "warnings", "reachable", reach_json(reach));
     fill_lists(report, &scene->description);
+    set_given(report, "advice", advice_json(scene->guess));
     bool written = json_dumpf(report, stdout, JSON_REAL_PRECISION(JSON_DIGITS)) == 0;
     json_decref(report);
     return written && putchar('\n') != EOF;

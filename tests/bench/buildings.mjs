@@ -77,3 +77,24 @@ export function offices(triangles) {
 export function campus(triangles) {
   return addBuilding(ground(2000), { at: [310, 0, -420], columns: 2, rows: 2, detail: triangles / 3 });
 }
+
+/** A pitch of 105 by 68 m, in an oval of 40 rows of seats under a roof, of about this many triangles. */
+export function stadium(triangles) {
+  const ROWS = 40;
+  const mesh = new Mesh().part('pitch').sheet([-110, 0, -90], [0, 0, 180], [220, 0, 0]).part('stands');
+  const at = (share, out, y) => [(62 + out) * Math.cos(2 * Math.PI * share), y, (44 + out) * Math.sin(2 * Math.PI * share)];
+  const ring = (from, to) => mesh.surface((u, v) => at(u, from[0] + v * (to[0] - from[0]), from[1] + v * (to[1] - from[1])), 96);
+  const seats = Math.floor((triangles - 4 * 96 * (ROWS + 1)) / 12 / ROWS);
+  for (let row = 0; row < ROWS; row++) {
+    const [out, y] = [0.85 * row, 0.33 * (row + 1)];
+    ring([out, y - 0.33], [out, y]);
+    ring([out, y], [out + 0.85, y]);
+    for (let seat = 0; seat < seats; seat++) {
+      const [x, , z] = at(seat / seats, out + 0.6, y);
+      if (seat % 20 > 1) mesh.box([x - 0.2, x + 0.2], [y, y + 0.42], [z - 0.2, z + 0.2]);
+    }
+  }
+  ring([0.85 * ROWS, 0], [0.85 * ROWS, 24]);
+  ring([0.85 * ROWS, 24], [4, 27]);
+  return mesh;
+}

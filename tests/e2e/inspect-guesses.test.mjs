@@ -53,23 +53,52 @@ function exported(mesh, units, zUp) {
   return mesh;
 }
 
-const MISTAKES = [
-  [100, false, [/centimetres/]],
-  [1000, false, [/millimetres/]],
-  [1, true, [/Z-up/]],
-  [1000, true, [/Z-up/, /millimetres/]],
-];
+const UNITS = { metres: 1, feet: 0.3048, inches: 0.0254, centimetres: 0.01, millimetres: 0.001 };
 
-for (const [units, zUp, expected] of MISTAKES) {
-  test(`a house in ${units} units a metre${zUp ? ', Z up,' : ''} gets a warning whose manifest mends it`, () => {
-    const warnings = report(exported(house(), units, zUp)).warnings.filter((text) => text.includes('looks'));
-    assert.equal(warnings.length, expected.length, warnings.join('\n'));
-    expected.forEach((pattern, i) => assert.match(warnings[i], pattern));
-    const mended = inspectReport([save('mended.json', /\{.*\}/.exec(warnings[0])[0])], here);
-    assert.deepEqual(mended.warnings, []);
-    assert.ok(Math.abs(mended.max[1] - 6) < 0.001, `${mended.max}`);
-  });
+for (const [units, scale] of Object.entries(UNITS)) {
+  for (const up of scale === 1 ? ['z'] : ['y', 'z']) {
+    test(`a house in ${units} with ${up} up gets advice, as numbers, flags and a manifest, that mends it`, () => {
+      const { advice, warnings } = report(exported(house(), 1 / scale, up === 'z'));
+      const rotation = up === 'z' ? [-0.707106781186548, 0, 0, 0.707106781186548] : [0, 0, 0, 1];
+      assert.deepEqual(advice, { scale, units, up, rotation });
+      const said = warnings.flatMap((text) => /looks (?:like )?([\w-]+)/.exec(text)?.[1] ?? []);
+      assert.deepEqual(said, [...(up === 'z' ? ['Z-up'] : []), ...(scale === 1 ? [] : [units])]);
+      const fixes = [
+        [save('numbers.json', { world: [{ mesh: 'model.glb', scale, rotation }] })],
+        ['model.glb', .../pass (.*), or/.exec(warnings[0])[1].split(' ')],
+        [save('mended.json', /\{.*\}/.exec(warnings[0])[0])],
+      ];
+      for (const mended of fixes.map((args) => inspectReport(args, here))) {
+        assert.deepEqual([mended.warnings, mended.advice], [[], undefined]);
+        assert.ok(Math.abs(mended.max[1] - 6) < 0.001, `${mended.max}`);
+      }
+    });
+  }
 }
+
+const stating = (units, mesh) => save('stated.obj', `# File units = ${units}\n${mesh.obj()}`);
+
+test('units that a file states need no advice, and --scale replaces them', () => {
+  const file = stating('inches', exported(house(), 1 / 0.0254, false));
+  const { max, warnings } = inspectReport([file], here);
+  assert.deepEqual([max[1].toFixed(3), warnings], ['6.000', []]);
+  const wrong = inspectReport([file, '--scale', '0.001'], here);
+  assert.equal(wrong.max[1].toFixed(3), '0.236');
+  assert.match(wrong.warnings[0], /looks like inches.*pass --scale 0\.0254,/);
+});
+
+test('units that a file states wrongly get advice', () => {
+  const { advice, warnings } = inspectReport([stating('centimeters', house())], here);
+  assert.deepEqual([advice.units, advice.scale], ['metres', 100]);
+  assert.match(warnings[0], /pass --scale 1,/);
+});
+
+test('--scale and --up are checked', () => {
+  const file = save('ground.obj', ground(9).obj());
+  for (const bad of ['0', '-1', 'nan', '0,01', 'cm']) assert.match(inspectRefusal([file, `--scale=${bad}`], here), /--scale must be a number/);
+  assert.match(inspectRefusal([file, '--up', 'x'], here), /--up must be y or z/);
+  assert.match(inspectRefusal([save('ground.json', { world: [{ mesh: file }] }), '--up', 'z'], here), /--up is for a bare mesh file/);
+});
 
 test("the warning allows for a manifest's own scale and up axis", () => {
   const mesh = save('house.glb', house().glb());
@@ -86,7 +115,9 @@ test('size alone, or a sky box, earns no warning', () => {
 
 test('millimetres that are too large to load are refused with the same warning', () => {
   const file = save('wide.glb', exported(house({ columns: 5 }), 1000, false).glb());
-  assert.match(inspectRefusal([file], here), /millimetres.*"scale": 0\.001/);
+  assert.match(inspectRefusal([file], here), /spans 25120 m.*millimetres.*"scale": 0\.001/);
+  const site = save('site.glb', exported(addBuilding(ground(400)), 100, false).glb());
+  assert.match(inspectRefusal([site], here), /spans 40000 m.*centimetres.*"scale": 0\.01\b/);
 });
 
 test('an object the size of a house gets one warning, with the scales to try', () => {

@@ -30,6 +30,9 @@ START_TEST(a_wall_is_the_same_however_it_was_saved) {
         CORNERS "f 1 2 \\\n 3\\ \r\n4\n",
         "v 0 0 0 1 0 0\nv 2 0 0 255 0 0 255\nv 2 3 0 1.0\nv 0 3 0\nf 1 2 3 4\n",
         "f 1 2 3 4\n" CORNERS,
+        "v nan nan nan\n" CORNERS "v inf -inf 1e999\nv -nan(ind) 0 0\nf 2 3 4 5\n",
+        CORNERS "v 1.#QNAN0 -1.#IND00 1.#INF00\nf 1 2 3 4\n",
+        "# Units: 12\n# in the garden\n# this file in mm\n" CORNERS "# Units: mm\nf 1 2 3 4\n",
         "# from C:\\models\\\n" CORNERS "g wall # in C:\\models\\\nf 1 2 3 4# the wall\n",
         "# B\xFCro \x81\no T\xFCr\n" CORNERS "f 1 2 3 4\n",
     };
@@ -62,6 +65,63 @@ START_TEST(map_coordinates_keep_their_millimetres) {
 }
 END_TEST
 
+START_TEST(stated_units_are_applied_unless_a_scale_is_given) {
+    static const struct {
+        const char *header;
+        double metres;
+    } cases[] = {
+        {"# Alias OBJ Model File\r\n# Exported from SketchUp\r\n# File units = inches\r\n", 0.0254},
+        {"\xEF\xBB\xBF# File units = feet\n", 0.3048},
+        {"# This file uses centimeters as units for non-parametric coordinates.\n\n", 0.01},
+        {"mtllib a.mtl\n#Units millimeters\n", 0.001},
+        {"  # Units: Metres, Z up\n", 1},
+        {"# units in mm\n", 0.001},
+        {"# unit: in\n", 0.0254},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        double metres = cases[i].metres;
+        given("a.obj", "%s" CORNERS "f 1 2 3 4\n", cases[i].header);
+        const scene_description *scene = imported("a.obj");
+        assert_bounds(&scene->geometry, POINT(0, 0, 0), POINT(2 * metres, 3 * metres, 0));
+        assert_point(scene->world->scale, metres, metres, metres);
+
+        given("a.json", "{'world': [{'mesh': 'a.obj', 'scale': 1}], 'objects': [{'name': 'a', "
+                        "'mesh': 'a.obj'}, {'name': 'b', 'mesh': 'a.obj', 'scale': 0.5}]}");
+        scene = imported("a.json");
+        assert_bounds(&scene->geometry, POINT(0, 0, 0), POINT(2, 3, 0));
+        assert_bounds(scene->object_meshes, POINT(0, 0, 0), POINT(2 * metres, 3 * metres, 0));
+        assert_bounds(scene->object_meshes + 1, POINT(0, 0, 0), POINT(1, 1.5, 0));
+    }
+}
+END_TEST
+
+#define SURVEYED                                                                                   \
+    "v 2683456 412 -1247890\nv 2683456 412 -1247880\nv 2683466 412 -1247880\no floor\nf -3 -2 "    \
+    "-1\n"
+
+START_TEST(stray_parts_are_named_and_left_out) {
+    static const char *const cases[][2] = {
+        {"o Survey point\n" TRIANGLE_OBJ SURVEYED,
+         "a.obj: the part 'Survey point' has 1 stray triangle at (0, 0, 0), 2683.5 km from the "
+         "rest"},
+        {TRIANGLE_OBJ "f 1 3 2\n" SURVEYED, "a part with no name has 2 stray triangles"},
+        {SURVEYED "v 0 0 0\nf 1 2 4\n", "the part 'floor' has 1 stray triangle at (0, 0, 0)"},
+        {SURVEYED "v 0 1e30 0\ng spike\nf 1 2 4\n", "the part 'spike' has 1 stray triangle"},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        given("a.obj", "%s", cases[i][0]);
+        const scene_description *scene = imported("a.obj");
+        assert_bounds(&scene->geometry, POINT(2683456, 412, -1247890),
+                      POINT(2683466, 412, -1247880));
+        assert_warned(scene, cases[i][1]);
+    }
+    given("a.obj", "o peg\n" TRIANGLE_OBJ "o floor\nv 5000 0 0\nv 5000 0 9\nv 5009 0 0\nf 4 5 6\n");
+    const scene_description *scene = imported("a.obj");
+    assert_warned(scene, "the part 'peg' has 1 stray triangle at (0, 0, 0), 5 km from the rest");
+    ck_assert_uint_eq(scene->geometry.triangle_count, 2); // There is space for it.
+}
+END_TEST
+
 START_TEST(what_is_skipped_is_reported_once) {
     given("a.obj", TRIANGLE_OBJ "f 1 2\nf 1\nsurf 0 1 0 1 1 2 3\nF 1 2 3\n");
     const scene_description *scene = imported("a.obj");
@@ -84,14 +144,15 @@ START_TEST(a_broken_file_is_refused_with_the_line_and_the_cause) {
         {CORNERS "f 1 2 4294967297\n", "line 5: there is no vertex 4294967297"},
         {CORNERS "\r\nf 1 \\\n2 3.5\n", "line 6: '3.5' is not a vertex number"},
         {"v 0 0\n", "line 1: a vertex needs 3 numbers, and this has 2"},
-        {"v 0 nan 0\n", "line 1: 'nan' is not a finite number"},
-        {"v 0 1e999 0\n", "line 1: '1e999' is not a finite number"},
+        {CORNERS "v 0 nan 0\nf 1 2 5",
+         "line 6: it uses the vertex on line 5, which is not a finite"},
+        {"v 0 1e999 0\nf 1 1 1", "the vertex on line 1, which is not a finite number"},
+        {"v 0 0 -1.#IND00\nf 1 1 1", "the vertex on line 1, which is not a finite number"},
         {"v 0 1,5 0\n", "'1,5' is not a finite number; use a decimal point"},
         {"v 0 \x1B[2J 0\n", "'?[2J' is not a finite number"},
         {"<html>Not found</html>\n", "it is not an OBJ mesh"},
         {"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"},
         {"", "it is empty"},
-        {"v 0 0 0\nv 45000 0 0\nv 0 1 0\nf 1 2 3\n", "spans 45000 m along X, over the limit"},
         {"v 1e300 0 0\nf 1 1 1\n", "beyond the limit"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
@@ -128,5 +189,6 @@ END_TEST
 
 TEST_CASE(obj, a_wall_is_the_same_however_it_was_saved, utf16_from_a_windows_shell_loads,
           each_object_or_group_with_faces_is_a_part, map_coordinates_keep_their_millimetres,
+          stated_units_are_applied_unless_a_scale_is_given, stray_parts_are_named_and_left_out,
           what_is_skipped_is_reported_once, a_broken_file_is_refused_with_the_line_and_the_cause,
           a_face_may_have_only_so_many_corners, reading_stops_at_the_triangle_limit)

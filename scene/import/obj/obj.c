@@ -10,6 +10,7 @@
 
 #include "scene/import/obj/polygon.h"
 #include "scene/import/obj/statements.h"
+#include "scene/import/obj/units.h"
 #include "scene/import/text.h"
 #include "scene/progress.h"
 
@@ -22,6 +23,7 @@ typedef struct {
     statements lines;
     size_t vertices_so_far; // What a negative index counts back from.
     uint32_t *corners;      // Of one face: POLYGON_MAX_CORNERS.
+    char *group;            // The name of the faces that are being read, or NULL.
     struct {
         size_t count, first_line;
     } skipped[SKIPPED_KINDS];
@@ -44,25 +46,32 @@ static bool skip(obj_reader *reader, skipped_kind kind) {
     return true;
 }
 
-// What follows the third number is a weight or a colour.
+// What follows the third number is a weight or a colour. A vertex that is not finite is a fault
+// only if a face uses it, so it is kept as NaN and its line.
 static bool read_vertex(obj_reader *reader) {
     source_mesh *mesh = &reader->result->mesh;
     if (mesh->vertex_count >= SCENE_MAX_VERTICES)
         return fail(reader, "more than the limit of %d vertices", SCENE_MAX_VERTICES);
     if (!model_reserve(reader->result, 1, 0))
         return fail(reader, OUT_OF_MEMORY);
-    for (int axis = 0; axis < 3; axis++) {
+    double *vertex = mesh->vertices[mesh->vertex_count++];
+    // Microsoft's C library wrote "1.#INF" and "-1.#IND", which would be read as comments.
+    const char *comment = strchr(reader->lines.rest, '#');
+    bool finite = !comment ||
+                  (strncmp(comment - 1, ".#IN", 4) != 0 && strncmp(comment - 1, ".#QNAN", 6) != 0);
+    for (int axis = 0; axis < 3 && finite; axis++) {
         const char *word = statements_word(&reader->lines);
         if (!word)
             return fail(reader, "a vertex needs 3 numbers, and this has %d", axis);
         char *end;
-        double number = strtod(word, &end);
-        if (*end || !isfinite(number))
+        vertex[axis] = strtod(word, &end);
+        if (*end)
             return fail(reader, "\"%.40s\" is not a finite number%s", word,
                         *end == ',' ? "; use a decimal point, and spaces between numbers" : "");
-        mesh->vertices[mesh->vertex_count][axis] = number;
+        finite = isfinite(vertex[axis]);
     }
-    mesh->vertex_count++;
+    if (!finite)
+        memcpy(vertex, (double[3]){NAN, (double)reader->lines.line, 0}, sizeof(double[3]));
     return true;
 }
 
@@ -80,7 +89,19 @@ static bool read_corner(obj_reader *reader, const char *word, uint32_t *vertex) 
         return fail(reader, "there is no vertex %lld; the file has %lld%s", number, known,
                     number < 0 ? " so far" : "");
     *vertex = (uint32_t)(number < 0 ? known + number : number - 1);
-    return true;
+    const double *point = reader->result->mesh.vertices[*vertex];
+    return !isnan(point[0]) ||
+           fail(reader, "it uses the vertex on line %.0f, which is not a finite number", point[1]);
+}
+
+// `name` is that of the next part, or NULL at the end.
+static bool end_part(obj_reader *reader, const char *name) {
+    model *result = reader->result;
+    size_t known = result->part_count;
+    bool ended = model_end_part(result) && model_name_parts(result, known, result, reader->group);
+    free(reader->group);
+    reader->group = name ? strdup(name) : NULL;
+    return ended && (reader->group || !name);
 }
 
 static bool read_face(obj_reader *reader) {
@@ -137,7 +158,7 @@ static bool second_pass(obj_reader *reader, const char *keyword) {
     if (strcmp(keyword, "f") == 0 || strcmp(keyword, "fo") == 0)
         return read_face(reader);
     if (strcmp(keyword, "o") == 0 || strcmp(keyword, "g") == 0)
-        return model_end_part(reader->result) || fail(reader, OUT_OF_MEMORY);
+        return end_part(reader, statements_name(&reader->lines)) || fail(reader, OUT_OF_MEMORY);
     if (strcmp(keyword, "mtllib") == 0)
         return read_libraries(reader);
     if (strcmp(keyword, "surf") == 0)
@@ -165,7 +186,7 @@ static bool finish(obj_reader *reader) {
         [SKIPPED_SURFACE] = "a free-form surface (export it as polygons)",
         [SKIPPED_UNKNOWN] = "a line that is not an OBJ statement",
     };
-    bool done = model_end_part(reader->result) && model_drop_unused_vertices(reader->result);
+    bool done = end_part(reader, NULL) && model_drop_unused_vertices(reader->result);
     for (int kind = 0; kind < SKIPPED_KINDS && done; kind++)
         if (reader->skipped[kind].count > 0)
             done = list_add_string(&reader->result->warnings, "line %zu: skipped %s; %zu in all",
@@ -189,6 +210,8 @@ bool obj_read(const model_input *input, model *result, failure *error) {
         read = failure_set(error, "%s: it has no vertices (\"v\" lines), so it is not an OBJ mesh",
                            input->file.path);
     read = read && run_pass(&reader, text, "reading faces", second_pass) && finish(&reader);
+    result->stated.unit = units_stated(text);
+    free(reader.group);
     free(reader.corners);
     byte_span_free(&text);
     return read;
