@@ -78,7 +78,12 @@ const char *names_event_reason(event_reason reason); // NULL for REASON_NONE.
     X(ERROR_UNKNOWN_ROOM, "unknown_room", STAYS_OPEN)                                              \
     X(ERROR_UNKNOWN_RECORDING, "unknown_recording", STAYS_OPEN)                                    \
     X(ERROR_UNKNOWN_CHUNK, "unknown_chunk", STAYS_OPEN)                                            \
-    X(ERROR_RECORDING_UNREADABLE, "recording_unreadable", STAYS_OPEN)
+    X(ERROR_RECORDING_UNREADABLE, "recording_unreadable", STAYS_OPEN)                              \
+    X(ERROR_BAD_SCENE, "bad_scene", STAYS_OPEN)                                                    \
+    X(ERROR_SCENE_EXISTS, "scene_exists", STAYS_OPEN)                                              \
+    X(ERROR_SCENE_IN_USE, "scene_in_use", STAYS_OPEN)                                              \
+    X(ERROR_NOT_UPLOADED, "not_uploaded", STAYS_OPEN)                                              \
+    X(ERROR_UPLOADS_FULL, "uploads_full", STAYS_OPEN)
 
 #define ERROR_CONSTANT(constant, code, effect) constant,
 typedef enum { ERROR_NONE, ERRORS(ERROR_CONSTANT) ERROR_COUNT } error_code;

@@ -1,6 +1,7 @@
 // A scene as its author wrote it: what the importers produce and the baker reads.
 //
-// A description owns everything that it points to; description_free releases it all.
+// A description owns everything that it points to. description_free releases it all, and transfer.c
+// follows each pointer too.
 #pragma once
 
 #include <stdbool.h>

@@ -6,6 +6,7 @@
 #include "server/runtime/log.h"
 #include "server/runtime/signals.h"
 #include "server/serve.h"
+#include "server/storage/uploads/baker.h"
 
 static void print_help(FILE *out) {
     fputs("Holdfast is a collision server for multi-user VR.\n"
@@ -50,11 +51,9 @@ static int run(const char *command, int count, char **arguments, failure *error)
     static const struct {
         const char *name;
         int (*run)(int count, char **arguments, failure *error);
-    } commands[] = {{"serve", serve_command},
-                    {"inspect", inspect_command},
-                    {"token", token_command},
-                    {"invite", invite_command},
-                    {"import", import_command}};
+    } commands[] = {{"serve", serve_command},   {"inspect", inspect_command},
+                    {"token", token_command},   {"invite", invite_command},
+                    {"import", import_command}, {BAKER_COMMAND, bake_command}};
     for (size_t i = 0; i < sizeof commands / sizeof *commands; i++)
         if (strcmp(command, commands[i].name) == 0)
             return commands[i].run(count, arguments, error);

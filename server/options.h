@@ -8,6 +8,8 @@
 #include "server/runtime/log.h"
 #include "server/storage/redis/url.h"
 
+#define MEGABYTE UINT64_C(1000000)
+
 // Its strings point into the arguments and the environment.
 typedef struct {
     const char *host;
@@ -28,7 +30,9 @@ typedef struct {
     unsigned max_connections, max_rooms, max_room_users;
     unsigned max_per_address; // 0 is no limit.
     bool limits_loopback;
-    unsigned max_recording_size, recording_space; // Megabytes.
+    unsigned max_recording_size, recording_space;        // Megabytes.
+    unsigned max_upload_size, upload_space, bake_memory; // Likewise.
+    unsigned bake_seconds;
 
     char *const *scenes;
     size_t scene_count;

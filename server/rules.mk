@@ -1,4 +1,4 @@
-# What the server carries (its API's description and its script for Redis), and running the server from the checkout.
+# What the server carries (its API's description and its scripts for Redis), and running the server from the checkout.
 
 # A copy made only to build from may have no docs.
 $(BUILD)/libholdfast-server.a: $(BUILD)/obj/embedded_openapi.o
@@ -8,12 +8,12 @@ $(BUILD)/openapi.stamp: $(wildcard docs/openapi.json)
 	@touch $@
 
 $(BUILD)/libholdfast-server.a: $(BUILD)/obj/embedded_redis.o
-$(BUILD)/redis.stamp: server/storage/redis/rooms.lua
+$(BUILD)/redis.stamp: server/storage/redis/rooms.lua server/storage/redis/scenes.lua
 	@mkdir -p $(BUILD)/redis
 	@cp $^ $(BUILD)/redis/
 	@touch $@
 
-# Rooms, and the secret and certificates of run-lan. `make clean` leaves it alone.
+# Rooms, uploads, and the secret and certificates of run-lan. `make clean` leaves it alone.
 STATE ?= .holdfast
 
 .PHONY: run run-lan

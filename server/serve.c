@@ -193,6 +193,23 @@ static storage *open_storage(server *server, bool *unreadable, failure *error) {
     return memory_storage_open(common, error);
 }
 
+static bool start_uploads(server *server, failure *error) {
+    const serve_options *options = server->options;
+    bool clustered = options_are_clustered(options);
+    if (!clustered && !options->data)
+        return true;
+    server->uploads =
+        uploads_start(&(upload_options){.scenes = &server->scenes,
+                                        .redis = clustered ? &options->redis : NULL,
+                                        .data = options->data,
+                                        .most_bytes = options->max_upload_size * MEGABYTE,
+                                        .space = options->upload_space * MEGABYTE,
+                                        .bake_megabytes = options->bake_memory,
+                                        .bake_seconds = options->bake_seconds},
+                      error);
+    return server->uploads;
+}
+
 // Returns the exit status.
 static int serve_with_storage(server *server, const listen_address *where, failure *error) {
     bool unreadable = false;
@@ -203,7 +220,8 @@ static int serve_with_storage(server *server, const listen_address *where, failu
         return unreadable ? EXIT_USAGE : EXIT_FAILURE;
     }
     server->files = static_files_create(embedded_web, &server->scenes, server->options->data);
-    bool served = serve_until_signal(server, where, error);
+    bool served = start_uploads(server, error) && serve_until_signal(server, where, error);
+    uploads_stop(server->uploads);
     static_files_free(&server->files);
     bool saved = server->storage->close(server->storage, served ? error : &cause);
     return served && saved ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -1,7 +1,5 @@
 #include "server/threads.h"
 
-#define MEGABYTE UINT64_C(1000000)
-
 static bool start_workers(server *server, failure *error) {
     const serve_options *options = server->options;
     server->recordings = (file_writer){.data = options->data,
@@ -12,6 +10,7 @@ static bool start_workers(server *server, failure *error) {
     server->api.rooms =
         (room_threads){server->room_mailboxes, options->threads, server->storage, &server->scenes};
     server->api.recordings = options->data ? &server->recordings : NULL;
+    server->api.uploads = server->uploads;
     server->api.metrics = &server->metrics;
     return api_start(&server->api, error) &&
            (!options->data || file_writer_start(&server->recordings, error));

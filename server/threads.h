@@ -22,6 +22,7 @@ typedef struct {
     int signals; // From signals_open.
     tls *tls;    // NULL without TLS.
     storage *storage;
+    uploads *uploads; // NULL with neither --data nor --redis.
     atomic_bool draining;
     metrics metrics;
 

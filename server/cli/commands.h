@@ -10,12 +10,15 @@
 int inspect_command(int count, char **arguments, failure *error);
 void inspect_print_help(FILE *out);
 
+// The child process that bakes an upload; see storage/uploads/baker.h.
+int bake_command(int count, char **arguments, failure *error);
+
 // These two print what lets someone into a room.
 int token_command(int count, char **arguments, failure *error);
 int invite_command(int count, char **arguments, failure *error);
 void token_print_help(FILE *out);
 
-// Copies the rooms and event logs of one server's store into a cluster's Redis. The store stays as
-// it is. A room that the cluster already has is left alone, so an import that was cut short can be
-// run again.
+// Copies the rooms, event logs and uploads of one server into a cluster's Redis. The store stays as
+// it is. A room or an upload that the cluster already has is left alone, so an import that was cut
+// short can be run again.
 int import_command(int count, char **arguments, failure *error);

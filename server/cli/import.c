@@ -1,12 +1,16 @@
 #include "server/cli/commands.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
+#include "server/runtime/files.h"
 #include "server/runtime/limits.h"
 #include "server/runtime/log.h"
 #include "server/storage/redis/rooms.h"
+#include "server/storage/redis/scenes.h"
 #include "server/storage/sqlite/event_store.h"
 #include "server/storage/sqlite/room_store.h"
 #include "server/storage/sqlite/sqlite_storage.h"
@@ -19,6 +23,7 @@ static const flag_row rows[IMPORT_COUNT] = {{"--data", "HOLDFAST_DATA", "DIR", N
 typedef struct {
     redis_connection redis;
     event_store *event_store;
+    catalog scenes; // Only the names of the rows so far: a claim has to know its room's upload.
     failure *error;
     bool failed;
     char room[PROTO_MAX_ROOM_NAME + 1]; // Of the last row.
@@ -62,7 +67,8 @@ static bool copy_events(importer *importer, uint64_t fence) {
 static bool copy_row(importer *importer, const room_row *row, bool with_events) {
     redis_update update = {
         .releases = true, .scene = row->scene, .touched = row->touched, .saved = row->saved};
-    redis_begin_claim(&importer->redis, importer->room, &(catalog){0});
+    catalog_note_unloadable(&importer->scenes, row->scene, "it is being imported");
+    redis_begin_claim(&importer->redis, importer->room, &importer->scenes);
     if (!expect(importer, "claimed", &update.fence) ||
         (with_events && !copy_events(importer, update.fence)))
         return false;
@@ -106,11 +112,41 @@ static bool import_stores(room_store *rooms, event_store *events, const redis_ur
                     ? room_store_export(rooms, visit, &importer, error) && !importer.failed
                     : failure_set(error, "%s", importer.redis.cause.message);
     redis_close(&importer.redis);
+    catalog_free(&importer.scenes);
     if (!done)
         return false;
     printf("rooms copied: %zu; already in the cluster: %zu\n", importer.copied, importer.skipped);
     return !importer.damaged ||
            failure_set(error, "damaged records were left out: %zu", importer.damaged);
+}
+
+static bool import_upload(redis_connection *redis, const char *folder, const char *name,
+                          failure *error) {
+    int scratch = files_open_scratch(folder);
+    byte_span glb = {0};
+    bool done = upload_folder_read(folder, name, scratch, error) &&
+                (files_map(scratch, &glb) || failure_set(error, "%s: %s", name, strerror(errno)));
+    redis_scene_outcome outcome = done ? redis_add_scene(redis, name, glb) : REDIS_SCENE_FAILED;
+    if (outcome == REDIS_SCENE_DONE || outcome == REDIS_SCENE_EXISTS)
+        printf("scene %s: %s\n",
+               outcome == REDIS_SCENE_DONE ? "copied" : "left as the cluster has it", name);
+    else if (done)
+        done = failure_set(error, "cannot import the scene %s: %s", name, redis->cause.message);
+    files_unmap(&glb);
+    if (scratch >= 0)
+        close(scratch);
+    return done;
+}
+
+static bool import_uploads(const char *folder, const redis_url *url, failure *error) {
+    redis_connection redis = REDIS_SCENES_CONNECTION(url);
+    list names = upload_folder_list(folder);
+    bool done = true;
+    for (size_t i = 0; done && i < names.count; i++)
+        done = import_upload(&redis, folder, list_string(&names, i), error);
+    list_free_strings(&names);
+    redis_close(&redis);
+    return done;
 }
 
 static bool read_options(int count, char **arguments, const char **folder, redis_url *redis,
@@ -135,7 +171,8 @@ int import_command(int count, char **arguments, failure *error) {
     room_store *rooms = bad_input ? NULL : room_store_open(folder, &bad_input, error);
     event_store *events =
         rooms ? event_store_open(folder, (event_retention){0}, &bad_input, error) : NULL;
-    bool done = events && import_stores(rooms, events, &redis, error);
+    bool done = events && import_uploads(folder, &redis, error) &&
+                import_stores(rooms, events, &redis, error);
     event_store_close(events);
     room_store_close(rooms);
     return done ? EXIT_SUCCESS : bad_input ? EXIT_USAGE : EXIT_FAILURE;

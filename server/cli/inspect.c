@@ -15,6 +15,7 @@
 #include "server/cli/report.h"
 #include "server/options.h"
 #include "server/runtime/clock.h"
+#include "server/runtime/files.h"
 #include "server/runtime/memory.h"
 
 enum { OPTION_JSON, OPTION_MAP, OPTION_SCALE, OPTION_UP, OPTION_COUNT };
@@ -73,60 +74,36 @@ static mode_t mode_for(const char *target) {
     return DEFFILEMODE & ~mask;
 }
 
-// Closes the file. Sets errno if it fails.
-static bool fill(int file, const char *bytes, size_t size) {
-    ssize_t written = 0;
-    for (size_t done = 0; done < size && written >= 0; done += written)
-        written = write(file, bytes + done, size - done);
-    bool whole = written >= 0 && fsync(file) == 0;
-    return close(file) == 0 && whole;
-}
-
 // Follows a symbolic link, and keeps the permissions of a file that is there.
 static bool atomic_file_write(const char *path, const char *bytes, size_t size, failure *error) {
     char *target = resolved(path);
-    char *temporary = beside(target, ".holdfast-XXXXXX");
-    int file = mkstemp(temporary);
-    // Some file systems have no permissions to set, which is no reason to fail.
-    if (file >= 0)
-        fchmod(file, mode_for(target));
-    bool replaced = file >= 0 && fill(file, bytes, size) && rename(temporary, target) == 0;
-    if (!replaced) {
-        refuse(path, strerror(errno), error);
-        if (file >= 0)
-            unlink(temporary);
-    }
-    free(temporary);
+    byte_span contents = {(const unsigned char *)bytes, size, NULL};
+    bool replaced = files_replace(target, mode_for(target), &contents, 1) ||
+                    refuse(path, strerror(errno), error);
     free(target);
     return replaced;
 }
 
 // ---- The command
 
-// Keeps the areas of `reach`, and releases its navigation grid.
 static bool make_map(const scene *scene, const char *path, reach *reach, failure *error) {
-    char *svg = NULL;
-    size_t size = 0;
-    FILE *out = open_memstream(&svg, &size);
-    memory_require(out && reach_find(scene->baked, REACH_MOST_NODES, reach));
-    map_write(out, scene, reach);
-    nav_grid_free(&reach->nav);
-    memory_require(!ferror(out) && fclose(out) == 0);
+    char *svg = map_draw(scene, reach);
     // A write beyond `ulimit -f` then fails like any other, and its temporary file is removed.
     signal(SIGXFSZ, SIG_IGN);
-    bool saved = atomic_file_write(path, svg, size, error);
+    bool saved = atomic_file_write(path, svg, strlen(svg), error);
     free(svg);
     return saved;
 }
 
 // `reach` is NULL if no map was made.
 static bool print_report(const scene *scene, const reach *reach, bool json, failure *error) {
-    bool written = true;
-    if (json)
-        written = report_print_json(scene, reach);
+    char *text = json ? report_json(scene, reach) : NULL;
+    if (text)
+        puts(text);
     else
         report_print_text(scene, reach);
-    return (written && fflush(stdout) == 0 && !ferror(stdout)) ||
+    free(text);
+    return (fflush(stdout) == 0 && !ferror(stdout)) ||
            failure_set(error, "cannot write the report: %s", strerror(errno));
 }
 

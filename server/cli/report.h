@@ -1,11 +1,14 @@
-// What `inspect` says about a scene, on standard output. `reach` is NULL if no map was made.
+// What `inspect` says about a scene, and the answer to an upload. `reach` is NULL if no map was
+// made.
 #pragma once
 
 #include "scene/reach/reach.h"
 #include "scene/scene.h"
 
 void report_print_text(const scene *scene, const reach *reach);
-bool report_print_json(const scene *scene, const reach *reach);
+
+// One object, on one line. The caller frees it.
+char *report_json(const scene *scene, const reach *reach);
 
 // The given masses of the object with this id and of all its parts.
 double report_total_mass(const scene_description *description, uint32_t id);

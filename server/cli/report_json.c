@@ -2,7 +2,6 @@
 
 #include <jansson.h>
 #include <math.h>
-#include <stdio.h>
 
 #include "server/runtime/memory.h"
 
@@ -196,7 +195,7 @@ static json_t *reach_json(const reach *reach) {
                      to_hundredths(area[ACCESS_ONE_WAY]), "complete", reach->complete);
 }
 
-bool report_print_json(const scene *scene, const reach *reach) {
+char *report_json(const scene *scene, const reach *reach) {
     const baked_scene *baked = scene->baked;
     const scene_summary *summary = &scene->summary;
     json_t *grid = json_pack("{si si sf sI}", "columns", baked->grid.columns, "rows",
@@ -212,7 +211,8 @@ bool report_print_json(const scene *scene, const reach *reach) {
                   (json_int_t)baked->size, "files", "warnings", "reachable", reach_json(reach));
     fill_lists(report, &scene->description);
     set_given(report, "advice", advice_json(scene->guess));
-    bool written = json_dumpf(report, stdout, JSON_REAL_PRECISION(JSON_DIGITS)) == 0;
+    char *text = json_dumps(report, JSON_REAL_PRECISION(JSON_DIGITS));
+    memory_require(text);
     json_decref(report);
-    return written && putchar('\n') != EOF;
+    return text;
 }

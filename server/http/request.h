@@ -36,7 +36,7 @@ typedef struct {
 
     bool length_unknown; // It has a body, but no Content-Length that is a number.
     uint64_t length;
-    byte_buffer body; // Empty if `length` is over LIMIT_BODY_BYTES.
+    byte_buffer body; // Empty if `length` is over LIMIT_BODY_BYTES, or if it is streamed.
 } http_request;
 
 static inline bool http_method_is(const http_request *request, const char *method) {

@@ -10,6 +10,7 @@ void http_response_free(http_response *response) {
     if (response->source == BODY_ON_DISK)
         close(response->file);
     served_scene_release(response->scene);
+    free(response->message);
     buffer_free(&response->headers);
     buffer_free(&response->body);
     *response = (http_response){0};
@@ -28,6 +29,11 @@ void http_set_error_status(http_response *response, error_code code, int retry_s
         http_add_header(response, "WWW-Authenticate: Bearer");
     if (response->status == 429 || response->status == 503)
         http_add_header(response, "Retry-After: %d", response->status == 429 ? retry_seconds : 5);
+}
+
+void http_set_long_fault(http_response *response, error_code code, const char *message) {
+    fault_set(&response->fault, code, "%s", message);
+    response->message = memory_format("%s", message);
 }
 
 int http_status_of(error_code code) {
@@ -59,7 +65,11 @@ int http_status_of(error_code code) {
         [ERROR_NO_STORAGE] = 409,
         [ERROR_RECORDINGS_FULL] = 409,
         [ERROR_RECORDING_UNREADABLE] = 409,
+        [ERROR_SCENE_IN_USE] = 409,
+        [ERROR_NOT_UPLOADED] = 409,
+        [ERROR_UPLOADS_FULL] = 409,
         [ERROR_LENGTH_REQUIRED] = 411,
+        [ERROR_SCENE_EXISTS] = 412,
         [ERROR_TOO_LARGE] = 413,
         [ERROR_RATE_LIMIT] = 429,
         [ERROR_ADDRESS_LIMIT] = 429,
@@ -89,6 +99,7 @@ const char *http_status_text(int status) {
                                         "405 Method Not Allowed",
                                         "409 Conflict",
                                         "411 Length Required",
+                                        "412 Precondition Failed",
                                         "413 Content Too Large",
                                         "426 Upgrade Required",
                                         "429 Too Many Requests",

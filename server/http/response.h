@@ -24,6 +24,7 @@ typedef struct http_response {
 
     // For the API's handlers.
     plain_fault fault; // If it has a code, that is the answer, and the rest does not count.
+    char *message;     // If not NULL: the whole of the fault's message, which it owns.
     bool created;      // The status is then 201; otherwise 200, or 204 with no body.
     bool in_parts;     // It has been flushed.
     quota *quota;      // If not NULL, the request counts against it until this is freed.
@@ -31,6 +32,10 @@ typedef struct http_response {
     // Sends the body so far as one part, waits until the client has taken that, and empties it.
     // Returns false if the client wants no more.
     bool (*flush)(struct http_response *response);
+    // Only if router_streams_body: waits for the next piece of the request's body, which lasts
+    // until the next call. It is empty at the end, and NULL if the client has gone before that.
+    const byte_buffer *(*receive)(struct http_response *response);
+    atomic_bool abandoned; // The client has gone.
     // Hands it back from the handler's thread, complete.
     void (*finish)(struct http_response *response);
 } http_response;
@@ -47,6 +52,9 @@ void http_set_text(http_response *response, int status, const char *text);
 // Sets the status for an error, and any header that this calls for. A client that is over a rate
 // is told to wait `retry_seconds`.
 void http_set_error_status(http_response *response, error_code code, int retry_seconds);
+
+// As fault_set, for a message that may be too long for a fault.
+void http_set_long_fault(http_response *response, error_code code, const char *message);
 
 int http_status_of(error_code code);
 const char *http_status_text(int status);

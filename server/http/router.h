@@ -22,6 +22,12 @@ typedef struct {
     void *owner;
 } router;
 
+// Whether the request is to be answered before its body is read, so that a large body is taken only
+// from someone who may send it. A handler then gets that from `response->receive`.
+static inline bool router_streams_body(const http_request *request) {
+    return api_takes_file(request);
+}
+
 // Returns true if the response is complete. Otherwise an API handler has both until it calls
 // `response->finish`.
 bool router_answer(const router *router, const http_request *request, http_response *response);

@@ -11,12 +11,34 @@
 // connection, and the client may then never see why.
 enum { MOST_SKIPPED_BYTES = 1 << 20 };
 
+// Once so much of a streamed body waits for the handler, no more is read.
+enum { PIECE_BYTES = 1 << 20 };
+
 static void clear(http_transaction *transaction) {
     http_request_free(&transaction->request);
     http_response_free(&transaction->response);
     transaction->writer = (response_writer){0};
     transaction->phase = TRANSACTION_IDLE;
     transaction->body_received = 0;
+    transaction->streams = transaction->continued = false;
+    buffer_free(&transaction->incoming);
+    buffer_free(&transaction->piece);
+}
+
+static bool awaits_stream(const http_transaction *transaction) {
+    return transaction->streams && transaction->body_received < transaction->request.length;
+}
+
+static void offer_piece(http_transaction *transaction) {
+    bool expects_more = transaction->socket && awaits_stream(transaction);
+    if (!transaction->piece_wanted || (expects_more && transaction->incoming.size < PIECE_BYTES))
+        return;
+    byte_buffer emptied = transaction->piece;
+    buffer_clear(&emptied);
+    transaction->piece = transaction->incoming;
+    transaction->incoming = emptied;
+    transaction->piece_wanted = false;
+    completion_signal(&transaction->part_sent);
 }
 
 static void wake_handler(http_transaction *transaction) {
@@ -26,10 +48,10 @@ static void wake_handler(http_transaction *transaction) {
 
 void http_transaction_close(http_transaction *transaction) {
     transaction->socket = NULL;
-    if (transaction->phase == TRANSACTION_WRITING && transaction->handler_waits) {
-        transaction->abandoned = true;
+    transaction->response.abandoned = true;
+    offer_piece(transaction);
+    if (transaction->phase == TRANSACTION_WRITING && transaction->handler_waits)
         wake_handler(transaction);
-    }
     if (transaction->phase != TRANSACTION_IN_HANDLER)
         clear(transaction);
 }
@@ -53,10 +75,29 @@ static bool flush(http_response *response) {
     completion_wait(&transaction->part_sent);
     transaction->handler_waits = false;
     buffer_clear(&response->body);
-    return !transaction->abandoned;
+    return !response->abandoned;
+}
+
+static const byte_buffer *receive(http_response *response) {
+    http_transaction *transaction = (http_transaction *)response;
+    transaction->handler_receives = true;
+    hand_back(response);
+    completion_wait(&transaction->part_sent);
+    transaction->handler_receives = false;
+    return response->abandoned ? NULL : &transaction->piece;
 }
 
 // ---- The response
+
+// If the client waits for that.
+static bool send_continue(http_transaction *transaction) {
+    static const char LINE[] = "HTTP/1.1 100 Continue\r\n\r\n";
+    uint8_t bytes[LWS_PRE + sizeof LINE];
+    memcpy(bytes + LWS_PRE, LINE, sizeof LINE);
+    return strcasecmp(transaction->request.headers[HEADER_EXPECT], "100-continue") != 0 ||
+           lws_write(transaction->socket, bytes + LWS_PRE, strlen(LINE), LWS_WRITE_HTTP_HEADERS) >=
+               0;
+}
 
 static bool await_writable(struct lws *socket) {
     lws_set_timeout(socket, PENDING_TIMEOUT_HTTP_CONTENT, TIME_FOR_PIECE);
@@ -79,7 +120,19 @@ static bool write_piece(http_transaction *transaction) {
                                              out->size - LWS_PRE, LWS_WRITE_HTTP) >= 0;
 }
 
+// Closing on unread bytes resets the connection, and the client might never see the refusal. So
+// they are read for a moment longer.
+static bool linger(http_transaction *transaction) {
+    transaction->phase = TRANSACTION_DISCARDING;
+    transaction->began = clock_now();
+    http_response_free(&transaction->response);
+    lws_set_timeout(transaction->socket, PENDING_TIMEOUT_HTTP_CONTENT, TIME_TO_CLOSE);
+    return shutdown(lws_get_socket_fd(transaction->socket), SHUT_WR) == 0;
+}
+
 static bool finish(http_transaction *transaction) {
+    if (awaits_stream(transaction))
+        return linger(transaction);
     bool closing = transaction->writer.closing;
     clear(transaction);
     if (closing)
@@ -104,7 +157,23 @@ bool http_transaction_write(http_transaction *transaction) {
     return true;
 }
 
+static void read_for_handler(http_transaction *transaction) {
+    transaction->piece_wanted = true;
+    offer_piece(transaction);
+    if (!transaction->socket || !awaits_stream(transaction))
+        return;
+    lws_rx_flow_control(transaction->socket, 1);
+    if (!transaction->continued && !send_continue(transaction))
+        socket_abort(transaction->socket);
+    transaction->continued = true;
+}
+
 void http_transaction_resume(http_transaction *transaction) {
+    if (transaction->handler_receives) {
+        read_for_handler(transaction);
+        return;
+    }
+    transaction->writer.closing |= awaits_stream(transaction);
     transaction->phase = TRANSACTION_WRITING;
     if (!transaction->socket) {
         http_transaction_close(transaction);
@@ -125,22 +194,46 @@ void http_transaction_resume(http_transaction *transaction) {
 static bool answer(http_transaction *transaction) {
     http_response *response = &transaction->response;
     response->flush = flush;
+    response->receive = receive;
     response->finish = hand_back;
     completion_init(&transaction->part_sent);
     if (router_answer(&transaction->context->router, &transaction->request, response)) {
         transaction->phase = TRANSACTION_WRITING;
+        transaction->writer.closing |= awaits_stream(transaction);
         return http_transaction_write(transaction);
     }
     transaction->phase = TRANSACTION_IN_HANDLER;
     lws_set_timeout(transaction->socket, PENDING_TIMEOUT_HTTP_CONTENT, TIME_FOR_PIECE);
-    return lws_rx_flow_control(transaction->socket, 0) == 0;
+    return awaits_stream(transaction) || lws_rx_flow_control(transaction->socket, 0) == 0;
 }
 
 bool http_transaction_end_body(http_transaction *transaction) {
-    return transaction->phase != TRANSACTION_READING || answer(transaction);
+    if (transaction->phase == TRANSACTION_READING)
+        return answer(transaction);
+    // Baking has a time limit of its own.
+    if (transaction->streams && transaction->phase == TRANSACTION_IN_HANDLER)
+        lws_set_timeout(transaction->socket, NO_PENDING_TIMEOUT, 0);
+    return transaction->phase != TRANSACTION_DISCARDING;
+}
+
+static bool read_stream(http_transaction *transaction, const void *bytes, size_t size) {
+    uint64_t left = transaction->request.length - transaction->body_received;
+    size_t taken = size < left ? size : (size_t)left;
+    transaction->body_received += taken;
+    transaction->writer.closing |= taken < size;
+    transaction->input_waited = false;
+    double spent = clock_now() - transaction->began;
+    if (transaction->phase != TRANSACTION_IN_HANDLER)
+        return transaction->phase != TRANSACTION_DISCARDING || spent < TIME_TO_CLOSE;
+    memory_append(&transaction->incoming, bytes, taken);
+    offer_piece(transaction);
+    bool pauses = !awaits_stream(transaction) || transaction->incoming.size >= PIECE_BYTES;
+    return spent < TIME_FOR_UPLOAD && (!pauses || lws_rx_flow_control(transaction->socket, 0) == 0);
 }
 
 bool http_transaction_read(http_transaction *transaction, const void *bytes, size_t size) {
+    if (transaction->streams)
+        return read_stream(transaction, bytes, size);
     http_request *request = &transaction->request;
     bool reading = transaction->phase == TRANSACTION_READING;
     uint64_t left = reading ? request->length - transaction->body_received : 0;
@@ -173,13 +266,6 @@ static bool is_pipelined(const http_transaction *transaction) {
            tcp_bytes_read(lws_get_socket_fd(transaction->socket)) <= transaction->bytes_read + 1;
 }
 
-static bool send_continue(struct lws *socket) {
-    static const char LINE[] = "HTTP/1.1 100 Continue\r\n\r\n";
-    uint8_t bytes[LWS_PRE + sizeof LINE];
-    memcpy(bytes + LWS_PRE, LINE, sizeof LINE);
-    return lws_write(socket, bytes + LWS_PRE, strlen(LINE), LWS_WRITE_HTTP_HEADERS) >= 0;
-}
-
 static bool read_head(http_transaction *transaction) {
     if (transaction->phase != TRANSACTION_IDLE)
         return false;
@@ -200,15 +286,15 @@ bool http_transaction_begin(http_transaction *transaction) {
     bool has_body = library_expects_body(request);
     if (has_body && is_pipelined(transaction))
         return false;
-    bool unread = request->length_unknown || request->length > MOST_SKIPPED_BYTES ||
-                  (has_body && !request->length);
+    transaction->began = clock_now();
+    transaction->streams = !request->length_unknown && router_streams_body(request);
+    bool unread = request->length_unknown || (has_body && !request->length) ||
+                  (request->length > MOST_SKIPPED_BYTES && !transaction->streams);
     transaction->writer.closing = unread || request->refusal.code;
-    if (unread || !has_body)
+    if (unread || !has_body || transaction->streams)
         return answer(transaction);
     transaction->phase = TRANSACTION_READING;
-    transaction->began = clock_now();
-    return strcasecmp(request->headers[HEADER_EXPECT], "100-continue") != 0 ||
-           send_continue(transaction->socket);
+    return send_continue(transaction);
 }
 
 bool http_transaction_upgrade(http_transaction *transaction, char *protocol) {
@@ -235,7 +321,7 @@ bool http_transaction_upgrade(http_transaction *transaction, char *protocol) {
 // does.
 void http_transaction_watch(http_transaction *transaction) {
     const SSL *ssl = lws_get_ssl(transaction->socket);
-    if (ssl && SSL_in_init(ssl))
+    if ((ssl && SSL_in_init(ssl)) || awaits_stream(transaction))
         return;
     char byte;
     bool waiting = recv(lws_get_socket_fd(transaction->socket), &byte, 1, MSG_PEEK) >= 0;

@@ -1,5 +1,5 @@
 // HTTP on one connection: reads a request whole, gives it to the router, and writes the response.
-// Then it is ready for the next.
+// Then it is ready for the next. A body that is streamed goes to the handler while it is read.
 //
 // Each function that returns a bool returns false if the connection must close.
 #pragma once
@@ -17,13 +17,21 @@ typedef struct {
         TRANSACTION_READING,
         TRANSACTION_IN_HANDLER, // On another thread, so this must not be freed yet.
         TRANSACTION_WRITING,
+        TRANSACTION_DISCARDING, // The rest of a streamed body, after the response.
     } phase;
     double began;
     uint64_t body_received;
 
     // Between a flush and the end of its part, the handler waits for `part_sent`.
-    bool handler_waits, abandoned;
+    bool handler_waits;
     completion part_sent;
+
+    // A streamed body gathers in `incoming`, and changes places with `piece` when the handler asks.
+    // That waits for `part_sent` too.
+    bool streams, continued;
+    bool handler_receives; // The handler's: its mail asks for a piece.
+    bool piece_wanted;     // That mail has come.
+    byte_buffer incoming, piece;
 
     // The owner sets these.
     struct lws *socket; // NULL once it has closed.
@@ -48,7 +56,7 @@ bool http_transaction_upgrade(http_transaction *transaction, char *protocol);
 bool http_transaction_read(http_transaction *transaction, const void *bytes, size_t size);
 bool http_transaction_end_body(http_transaction *transaction);
 
-// Acts on MAIL_RESPONSE: the handler has flushed, or finished.
+// Acts on MAIL_RESPONSE: the handler has flushed, asked for a piece, or finished.
 void http_transaction_resume(http_transaction *transaction);
 
 // The socket is writable.

@@ -75,7 +75,7 @@ static room *make_room(room_table *table, const opened_room *opened, const char 
     } else if (!opened->saved.size) {
         const served_scene *served = catalog_acquire(table->scenes, scene_name);
         if (!served)
-            fault_set(fault, ERROR_UNKNOWN_SCENE, "the scene has just been deleted");
+            fault_set(fault, ERROR_UNKNOWN_SCENE, "the scene has been deleted, or does not load");
         else if (room = room_create(&table->context, opened->room, opened->lease, served, now),
                  !room)
             fault_set(fault, ERROR_NO_MEMORY, "the server has no memory for another room");

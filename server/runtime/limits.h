@@ -44,6 +44,15 @@ enum {
     LIMIT_RECORDING_RATE = 2000,                // Bytes a second, for each user with a body.
     LIMIT_UNWRITTEN_RECORDING_BYTES = 64 << 20, // That wait for the disk.
 
+    // Uploaded scenes. The first three are defaults of options, in megabytes.
+    LIMIT_UPLOAD_SIZE = 500,
+    LIMIT_UPLOAD_SPACE = 4000,
+    LIMIT_BAKE_MEMORY = 2000,
+    LIMIT_MOST_UPLOAD_SIZE = 2000,
+    LIMIT_UPLOADS = 256,
+    LIMIT_UPLOADS_AT_ONCE = 32,        // That are being received, or wait to be baked...
+    LIMIT_LARGEST_UPLOADS_AT_ONCE = 4, // ...and their bytes, as a multiple of the most for one.
+
     // Of the API: requests under way, one's body, and the events or rooms in one answer.
     LIMIT_REQUESTS = 512,
     LIMIT_BODY_BYTES = 4096,
@@ -83,8 +92,11 @@ enum {
 
 // In seconds.
 enum {
-    TIME_FOR_REQUEST = 10, // For a TLS handshake, and for the headers of each request.
-    TIME_FOR_PIECE = 30,   // For a download to move on; for the body of a request, and its answer.
+    TIME_FOR_REQUEST = 10,  // For a TLS handshake, and for the headers of each request.
+    TIME_FOR_PIECE = 30,    // For a download to move on; for the body of a request, and its answer.
+    TIME_FOR_UPLOAD = 3600, // For the body of one.
+    TIME_TO_BAKE = 60,      // The default of an option.
+    TIME_MOST_BAKE = 600,
     TIME_FOR_HELLO = 10,
     TIME_TO_PING = 2,    // Of silence either way, before a WebSocket ping.
     TIME_TO_LOSE = 10,   // Of silence, before a connection counts as lost.

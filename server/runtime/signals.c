@@ -54,3 +54,12 @@ signal_wish signals_take(int descriptor) {
         return had_terminal && !isatty(STDERR_FILENO) ? SIGNAL_STOP : SIGNAL_RELOAD;
     return caught.ssi_signo == SIGTERM ? SIGNAL_DRAIN : SIGNAL_STOP;
 }
+
+bool signals_want_stop(void) {
+    sigset_t waiting;
+    bool wanted = false;
+    sigpending(&waiting);
+    for (size_t i = 0; i < sizeof STOPPING / sizeof *STOPPING; i++)
+        wanted |= sigismember(&waiting, STOPPING[i]) == 1;
+    return wanted;
+}

@@ -2,6 +2,8 @@
 // a crash end it in any other way.
 #pragma once
 
+#include <stdbool.h>
+
 typedef enum {
     SIGNAL_NONE,
     SIGNAL_RELOAD, // SIGHUP
@@ -18,3 +20,6 @@ int signals_open(void);
 
 // Does not wait.
 signal_wish signals_take(int descriptor);
+
+// Whether a signal to stop or to drain is waiting to be taken.
+bool signals_want_stop(void);

@@ -18,7 +18,7 @@ import { eventually, serveFor, startServer } from './support/server.mjs';
 
 const LISTED = 'https://app.example';
 const position = [2, 1, 2];
-const filled = (path, room) => path.slice('/api'.length).replace('{room}', room).replace(/{id}|{offset}/, '1').replace('{recording}', '20260302-091407246-9f3a61c2');
+const filled = (path, room) => path.slice('/api'.length).replace('{room}', room).replace('{scene}', 'plant').replace(/{id}|{offset}/, '1').replace('{recording}', '20260302-091407246-9f3a61c2');
 
 let server, api;
 before(async () => {
@@ -46,7 +46,8 @@ test('the OpenAPI file is valid, is served, and has the routes, parameters and k
   const taken = async (call) => /takes (.*)/.exec((await expect(400, call)).error.message)[1].split(', ').sort();
   for (const { method, path, parameters, requestBody } of OPERATIONS) {
     const url = filled(path, 'any');
-    assert.deepEqual(await taken(api(method, `${url}?other=1`)), parameters?.map((each) => resolved(each).name).sort() ?? ['none']);
+    assert.deepEqual(await taken(api(method, `${url}?other=1`)), parameters?.map(resolved).filter((each) => each.in === 'query').map(({ name }) => name).sort() ?? ['none']);
+    if (requestBody && !requestBody.content['application/json']) continue;
     const keys = requestBody ? Object.keys(resolved(requestBody.content['application/json'].schema).properties).sort() : ['none'];
     assert.deepEqual(await taken(api(method, url, '{"other":1}', { 'content-length': 11 })), keys);
   }
@@ -162,7 +163,7 @@ test('a server at one of its limits says which, and when to try again', async (t
   }
 });
 
-test("with a secret, every route needs an instructor's token that covers the room", async (t) => {
+test("with a secret, every route needs a token, and but for the list of scenes an instructor's that covers the room", async (t) => {
   const own = await serveFor(t, { env: { HOLDFAST_SECRET: SECRET } });
   const as = (claims, signing) => apiOf(own, signToken({ role: 'instructor', ...claims }, signing));
   for (const room of ['mine', 'theirs']) await expect(201, as({ room })('PUT', `/rooms/${room}`));
@@ -171,7 +172,7 @@ test("with a secret, every route needs an instructor's token that covers the roo
     await assertRefused(apiOf(own)(method, url), 401, 'token_required', /Bearer/);
     await assertRefused(as({}, { key: 'another key' })(method, url), 401, 'bad_token');
     await assertRefused(as({ exp: 1 })(method, url), 401, 'token_expired');
-    await assertRefused(as({ role: 'participant' })(method, url), 403, 'forbidden', /participant/);
+    if (path !== '/api/scenes') await assertRefused(as({ role: 'participant' })(method, url), 403, 'forbidden', /participant/);
     if (path.includes('{room}')) await assertRefused(as({ room: 'mine' })(method, url), 403, 'wrong_room');
   }
   const listedFor = async (room) => (await expect(200, as({ room })('GET', '/rooms'))).rooms.map(({ name }) => name);
@@ -257,6 +258,6 @@ for (const where of ['memory', 'a store', 'Redis']) {
   });
 }
 
-test('every success that the OpenAPI file describes has been seen above, or is left to the tests of recordings and layers', () => {
-  assert.deepEqual(unseenSuccesses().filter((answer) => !/\/(recordings|layers)/.test(answer)), []);
+test('every success that the OpenAPI file describes has been seen above, or is left to the tests of recordings, layers and uploads', () => {
+  assert.deepEqual(unseenSuccesses().filter((answer) => !/\/(recordings|layers|scenes\/)/.test(answer)), []);
 });

@@ -124,3 +124,11 @@ test('rooms from a newer release are left alone', async () => {
   await assert.rejects(claim('room', 'a'), ({ stdout, stderr }) => /newer Holdfast/.test(stdout + stderr));
   assert.equal(await redis.command('DBSIZE'), 1);
 });
+
+test('a node that has yet to load an upload cannot claim a room that was last on it', async () => {
+  await visit('class');
+  await visit('class', { scene: 'hall' });
+  await redis.command('HSET', 'holdfast:scenes', 'hall', '1');
+  assert.deepEqual(await claim('class', 'b'), ['busy']);
+  assert.equal((await claim('class', 'b', { scenes: ['floor', 'hall'] }))[0], 'claimed');
+});

@@ -285,7 +285,7 @@ static pixel arrange(const layout *layout, pixel *corners) {
                    bottom};
 }
 
-void map_write(FILE *out, const scene *scene, const reach *reach) {
+static void map_write(FILE *out, const scene *scene, const reach *reach) {
     progress_report("drawing the map", 0, 1);
     level_list *levels = memory_zeroed(1, sizeof *levels);
     levels_find(&reach->nav, levels);
@@ -307,4 +307,15 @@ void map_write(FILE *out, const scene *scene, const reach *reach) {
     }
     fputs("</svg>\n", out);
     free(levels);
+}
+
+char *map_draw(const scene *scene, reach *reach) {
+    char *svg = NULL;
+    size_t size = 0;
+    FILE *out = open_memstream(&svg, &size);
+    memory_require(out && reach_find(scene->baked, REACH_MOST_NODES, reach));
+    map_write(out, scene, reach);
+    nav_grid_free(&reach->nav);
+    memory_require(!ferror(out) && fclose(out) == 0);
+    return svg;
 }

@@ -1,10 +1,8 @@
 // The floor plan that `holdfast inspect --map` draws.
 #pragma once
 
-#include <stdio.h>
-
 #include "scene/reach/reach.h"
 #include "scene/scene.h"
 
-// Writes one SVG document. The caller checks the stream for errors.
-void map_write(FILE *out, const scene *scene, const reach *reach);
+// One SVG document, for the caller to free. It fills in `reach`, and releases its navigation grid.
+char *map_draw(const scene *scene, reach *reach);

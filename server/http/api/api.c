@@ -41,7 +41,9 @@ static void answer_fault(const api_job *job) {
         http_add_header(response, "Allow: %s", job->match.methods);
     response->content_type = JSON;
     buffer_clear(&response->body);
-    json_write_answer(fault_to_json(fault), &response->body);
+    json_write_answer(
+        fault_to_json(fault->code, response->message ? response->message : fault->message),
+        &response->body);
 }
 
 // ---- On a worker
@@ -53,6 +55,8 @@ static void run_handler(void *argument) {
     api_request request = {.rooms = &job->api->rooms,
                            .recordings = job->api->recordings,
                            .replay_worker = job->api->replay_worker,
+                           .uploads = job->api->uploads,
+                           .http = job->request,
                            .path = job->match.path,
                            .caller = job->caller,
                            .query = job->request->query,
@@ -96,22 +100,28 @@ static bool check_token(const access_rules *rules, api_job *job, plain_fault *fa
     token_claims claims;
     if (!access_check_token(rules, job->request, *room ? room : NULL, &claims, fault))
         return false;
-    if (claims.role != ROLE_INSTRUCTOR)
+    const route *route = job->match.found;
+    job->caller.is_instructor = claims.role == ROLE_INSTRUCTOR;
+    if (!job->caller.is_instructor &&
+        (claims.metrics_only || !route || route->callers != FOR_ANY_ROLE))
         return fault_set(fault, ERROR_FORBIDDEN,
                          "the API needs an instructor's token, and this one's role is %s",
                          token_role_name(&claims));
     memcpy(job->caller.subject, claims.subject, sizeof job->caller.subject);
     if (strcmp(claims.room, TOKEN_ANY_ROOM) != 0)
         memcpy(job->caller.only_room, claims.room, sizeof job->caller.only_room);
-    return true;
+    return !route || route->callers != FOR_INSTRUCTORS_OF_ALL || !*job->caller.only_room ||
+           fault_set(
+               fault, ERROR_FORBIDDEN,
+               "scenes are shared by all rooms, so changing one needs an instructor's token for *");
 }
 
-static bool check_length(const http_request *request, plain_fault *fault) {
+static bool check_length(const http_request *request, const route *route, plain_fault *fault) {
     if (request->length_unknown)
         return fault_set(
             fault, ERROR_LENGTH_REQUIRED,
             "a body needs a Content-Length that is a number, and no Transfer-Encoding");
-    return request->length <= LIMIT_BODY_BYTES ||
+    return request->length <= LIMIT_BODY_BYTES || (route && route->takes_file) ||
            fault_set(fault, ERROR_TOO_LARGE, "the body is larger than the limit of %d bytes",
                      LIMIT_BODY_BYTES);
 }
@@ -125,7 +135,8 @@ static void add_cors_headers(const api_job *job, bool preflight) {
         return;
     http_add_header(response, "Access-Control-Allow-Methods: %s", job->match.methods);
     http_add_header(response, "Access-Control-Max-Age: 600");
-    http_add_header(response, "Access-Control-Allow-Headers: Authorization, Content-Type");
+    http_add_header(response, "Access-Control-Allow-Headers: Authorization, Content-Type%s",
+                    *job->match.path.scene ? ", If-None-Match" : "");
 }
 
 // A stranger learns nothing of the paths, but a preflight comes with no token.
@@ -143,7 +154,13 @@ static bool check_request(const access_rules *rules, api_job *job, bool prefligh
         return false;
     if (!preflight || !*job->match.methods)
         *fault = route_fault;
-    return !fault->code && check_length(request, fault);
+    return !fault->code && check_length(request, job->match.found, fault);
+}
+
+bool api_takes_file(const http_request *request) {
+    route_match match = {0};
+    route_find(request->method, request->path, &match, &(plain_fault){0});
+    return match.found && match.found->takes_file;
 }
 
 bool api_answer(api *api, const access_rules *rules, const http_request *request,
@@ -164,7 +181,8 @@ bool api_answer(api *api, const access_rules *rules, const http_request *request
         return true;
     }
     response->quota = &api->quota;
-    worker_post(job.match.found->reads_files ? api->replay_worker : api->worker, run_handler, &job,
-                sizeof job);
+    const route *route = job.match.found;
+    worker_post(route->reads_files || route->takes_file ? api->replay_worker : api->worker,
+                run_handler, &job, sizeof job);
     return false;
 }

@@ -53,6 +53,15 @@ bool query_whole(const api_request *request, const char *name, int64_t least, in
     return true;
 }
 
+bool query_switch(const api_request *request, const char *name, bool *out, plain_fault *fault) {
+    const char *value = query_text(request, name);
+    if (!value)
+        return true;
+    *out = !*value || comma_list_have("true, 1", value);
+    return *out || comma_list_have("false, 0", value) ||
+           fault_set(fault, ERROR_INVALID, "`%s` must be true or false", name);
+}
+
 bool query_limit(const api_request *request, size_t *out, plain_fault *fault) {
     int64_t limit = LIMIT_PAGE;
     bool valid = query_whole(request, "limit", 1, LIMIT_PAGE, &limit, fault);

@@ -26,6 +26,9 @@ const char *query_text(const api_request *request, const char *name);
 bool query_whole(const api_request *request, const char *name, int64_t least, int64_t most,
                  int64_t *out, plain_fault *fault);
 
+// `true` or `1`, `false` or `0`; with no value it is true.
+bool query_switch(const api_request *request, const char *name, bool *out, plain_fault *fault);
+
 // `limit`, whose default is the most that it may be.
 bool query_limit(const api_request *request, size_t *out, plain_fault *fault);
 

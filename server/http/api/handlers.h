@@ -11,19 +11,22 @@
 #include "server/http/response.h"
 #include "server/recording/file_writer.h"
 #include "server/room/room_calls.h"
+#include "server/storage/uploads/uploads.h"
 
 // The segments of a path that vary.
 typedef struct {
     char room[PROTO_MAX_ROOM_NAME + 1];
+    char scene[SCENE_MAX_NAME_BYTES + 1]; // Not checked. Empty if it is too long.
     uint32_t id;
     recording_id recording;
     uint64_t offset;
 } api_path;
 
-// From the token. With no secret, both are empty.
+// From the token. With no secret, anyone is a nameless instructor of every room.
 typedef struct {
     char subject[PROTO_MAX_NAME + 1];
     char only_room[PROTO_MAX_ROOM_NAME + 1]; // Empty for a token that is for any.
+    bool is_instructor;
 } api_caller;
 
 // Its query and its body have no names but those that its route allows.
@@ -31,6 +34,8 @@ typedef struct {
     const room_threads *rooms;
     file_writer *recordings; // NULL if the server has no --data.
     worker *replay_worker;   // The one that reads their files.
+    uploads *uploads;        // NULL if the server has nowhere to keep them.
+    const http_request *http;
     api_path path;
     api_caller caller;
     byte_buffer query; // See arguments.h.
@@ -41,7 +46,7 @@ typedef struct {
 typedef void api_handler(const api_request *request, http_response *response);
 
 // scenes.c
-api_handler api_get_specification, api_list_scenes;
+api_handler api_get_specification, api_list_scenes, api_put_scene, api_delete_scene;
 
 // rooms.c
 api_handler api_list_rooms, api_get_room, api_create_room, api_update_room, api_delete_room,

@@ -8,7 +8,10 @@
 
 static const route ROUTES[] = {
     {"GET", "/api/openapi.json", .handler = api_get_specification},
-    {"GET", "/api/scenes", .handler = api_list_scenes},
+    {"GET", "/api/scenes", api_list_scenes, .parameters = "room", .callers = FOR_ANY_ROLE},
+    {"PUT", "/api/scenes/{scene}", api_put_scene, .parameters = "dry_run, map", .takes_file = true,
+     .callers = FOR_INSTRUCTORS_OF_ALL},
+    {"DELETE", "/api/scenes/{scene}", api_delete_scene, .callers = FOR_INSTRUCTORS_OF_ALL},
     {"GET", "/api/rooms", api_list_rooms, .parameters = "after, limit"},
     {"GET", "/api/rooms/{room}", .handler = api_get_room},
     {"PUT", "/api/rooms/{room}", api_create_room, .keys = "scene"},
@@ -44,12 +47,14 @@ static const route ROUTES[] = {
 
 // Where the path has each of these, or NULL.
 typedef struct {
-    const char *room, *id, *recording, *offset;
+    const char *room, *scene, *id, *recording, *offset;
 } segments;
 
 static const char **segment_for(const char *pattern, segments *found) {
     if (strncmp(pattern, "{room}", strlen("{room}")) == 0)
         return &found->room;
+    if (pattern[1] == 's')
+        return &found->scene;
     return pattern[1] == 'i' ? &found->id : pattern[1] == 'o' ? &found->offset : &found->recording;
 }
 
@@ -92,6 +97,8 @@ static bool read_number(const char *given, const char *name, uint64_t most, uint
 }
 
 static bool read_segments(segments given, route_match *match, plain_fault *fault) {
+    if (given.scene && strlen(given.scene) < sizeof match->path.scene)
+        memcpy(match->path.scene, given.scene, strlen(given.scene));
     uint64_t id = 0;
     bool read = (!given.room || read_room(given.room, match, fault)) &&
                 (!given.id || read_number(given.id, "id", UINT32_MAX, &id, fault)) &&

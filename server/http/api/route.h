@@ -7,10 +7,12 @@
 
 typedef struct {
     const char *method;
-    const char *path; // With {room}, {id}, {recording} and {offset}, each for one segment.
+    const char *path; // With {room}, {scene}, {id}, {recording} and {offset}, each for one segment.
     api_handler *handler;
     const char *parameters, *keys; // Those that its query and its body may have, between ", ".
     bool reads_files;              // It runs on the worker for recordings.
+    bool takes_file;               // So does this, and its body is streamed.
+    enum { FOR_INSTRUCTORS, FOR_ANY_ROLE, FOR_INSTRUCTORS_OF_ALL } callers;
 } route;
 
 enum { ROUTE_METHODS_BYTES = 64 };

@@ -138,9 +138,15 @@ static json_t *zone_to_json(const proto_zone *zone) {
     return map;
 }
 
-static json_t *scene_to_json(const served_scene *served) {
+json_t *scene_to_json(const served_scene *served) {
     const scene_description *source = &served->scene->description;
+    const scene_summary *summary = &served->scene->summary;
     json_t *map = name_to_json(source->name);
+    set(map, "version", text(served->version));
+    set(map, "uploaded", json_boolean(served->uploaded));
+    set(map, "triangles", json_integer((json_int_t)summary->triangles));
+    set(map, "min", numbers(summary->min, 3));
+    set(map, "max", numbers(summary->max, 3));
     json_t *objects = add_array(map, "objects");
     for (size_t i = 0; i < source->object_count; i++) {
         const proto_item *listed = &served->items[i];
@@ -165,18 +171,8 @@ static json_t *scene_to_json(const served_scene *served) {
     return map;
 }
 
-json_t *scenes_to_json(const catalog *scenes) {
-    json_t *map = json_object();
-    json_t *all = add_array(map, "scenes");
-    list names = catalog_names(scenes);
-    for (size_t i = 0; i < names.count; i++) {
-        const served_scene *served = catalog_acquire(scenes, list_string(&names, i));
-        if (served)
-            append(all, scene_to_json(served));
-        served_scene_release(served);
-    }
-    list_free(&names);
-    return map;
+json_t *unloadable_to_json(const char *name, const char *message) {
+    return json_pack("{so so}", "name", text(name), "message", text(message));
 }
 
 // ---- Rooms
@@ -462,9 +458,9 @@ json_t *person_to_json(const char *name, const char *subject) {
     return map;
 }
 
-json_t *fault_to_json(const plain_fault *fault) {
-    return json_pack("{s{ss so}}", "error", "code", names_error(fault->code, NULL).code, "message",
-                     text(fault->message));
+json_t *fault_to_json(error_code code, const char *message) {
+    return json_pack("{s{ss so}}", "error", "code", names_error(code, NULL).code, "message",
+                     text(message));
 }
 
 static int write_piece(const char *bytes, size_t size, void *out) {

@@ -5,7 +5,8 @@
 
 #include "server/room/room_calls.h"
 
-json_t *scenes_to_json(const catalog *scenes);
+json_t *scene_to_json(const served_scene *served);
+json_t *unloadable_to_json(const char *name, const char *message);
 json_t *rooms_to_json(const listed_room *rooms, size_t count, size_t limit);
 json_t *room_to_json(const char *name, const report *report);
 json_t *room_orphans_to_json(const char *name, const list *orphans);
@@ -14,7 +15,7 @@ json_t *object_to_json(const report *report, const reported_object *object);
 json_t *event_to_json(const logged_event *event);
 json_t *name_to_json(const char *name);
 json_t *person_to_json(const char *name, const char *subject); // Either may be empty.
-json_t *fault_to_json(const plain_fault *fault);
+json_t *fault_to_json(error_code code, const char *message);
 
 // Each appends the value's text, and frees the value. `flags` are jansson's. A whole answer ends in
 // a line break.

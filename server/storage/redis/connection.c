@@ -16,7 +16,7 @@
 
 enum { KEEP_BYTES = 64 << 10 };
 
-extern const embedded_file embedded_redis[]; // rooms.lua, by server/rules.mk.
+extern const embedded_file embedded_redis[]; // The scripts, by server/rules.mk.
 
 static void disconnect(redis_connection *redis) {
     redisFree(redis->context);
@@ -155,12 +155,15 @@ static bool choose_database(redis_connection *redis) {
 }
 
 static bool load_script(redis_connection *redis) {
+    const embedded_file *script = embedded_redis;
+    while (strcmp(script->path, redis->file ? redis->file : "rooms.lua") != 0)
+        script++;
     char *text = memory_format(
         "local LEASE_MS, ASK_MS, KEPT_MS, GRACE_MS, MOST_ROOMS, ROOM_EVENTS, ALL_EVENTS, "
         "FLOOD_EVENTS = %d, %d, %d, %d, %d, %d, %d, %d %.*s",
         TIME_OF_LEASE * 1000, TIME_BETWEEN_ASKS * 1000, TIME_TO_TAKE_OVER * 1000,
         TIME_OF_GRACE * 1000, LIMIT_STORED_ROOMS, LIMIT_ROOM_EVENTS, LIMIT_STORED_EVENTS,
-        LIMIT_FLOOD_EVENTS, (int)embedded_redis->size, (const char *)embedded_redis->bytes);
+        LIMIT_FLOOD_EVENTS, (int)script->size, (const char *)script->bytes);
     redis_begin(redis, "SCRIPT");
     redis_add_text(redis, "LOAD");
     redis_add_text(redis, text);
@@ -190,7 +193,8 @@ bool redis_connect(redis_connection *redis) {
     redis->refused = false;
     if (redis->context->err || redisSetTimeout(redis->context, timeout) != REDIS_OK)
         note_failure(redis, redis->context->errstr);
-    else if (log_in(redis) && choose_database(redis) && load_script(redis) && check_settings(redis))
+    else if (log_in(redis) && choose_database(redis) && load_script(redis) &&
+             (redis->file || check_settings(redis)))
         return true;
     disconnect(redis);
     return false;

@@ -1,4 +1,4 @@
-// One connection to Redis, with rooms.lua loaded. It blocks, for at most TIME_FOR_REDIS at a time,
+// One connection to Redis, with a script loaded. It blocks, for at most TIME_FOR_REDIS at a time,
 // and one thread uses it.
 #pragma once
 
@@ -7,9 +7,10 @@
 #include "base/buffer.h"
 #include "server/storage/redis/url.h"
 
-// Set `url`, which must outlive it, and zero the rest.
+// Set `url`, which must outlive it, and perhaps `file`; and zero the rest.
 typedef struct {
     const redis_url *url;
+    const char *file;      // Of the script, if that is not rooms.lua.
     redisContext *context; // NULL while it is not connected.
     char script[41];       // Its SHA-1.
     double retry_at;

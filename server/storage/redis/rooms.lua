@@ -1,4 +1,4 @@
--- All that a cluster does to Redis, bar reading event logs. ARGV[1] names the function, and each
+-- All that a cluster does to its rooms, bar reading event logs. ARGV[1] names the function, and each
 -- call is atomic. The server defines LEASE_MS, ASK_MS, KEPT_MS, GRACE_MS, MOST_ROOMS,
 -- ROOM_EVENTS, ALL_EVENTS and FLOOD_EVENTS ahead of this text. docs/cluster.md lists the keys.
 --
@@ -38,6 +38,21 @@ end
 local function latest_save(hash)
   local scene = latest_scene(hash)
   return scene and redis.call('HGET', hash, 'record:' .. scene) or ''
+end
+
+-- Whether the room was last on an upload that is not among those scenes. The node has yet to load it,
+-- and would begin the room again on another.
+local function awaits_upload(hash)
+  local latest = latest_scene(hash)
+  local latest_fence = latest and number(redis.call('HGET', hash, 'saved:' .. latest)) or 0
+  for _, field in ipairs(redis.call('HKEYS', hash)) do
+    local scene = string.match(field, '^saved:(.*)')
+    if scene and number(redis.call('HGET', hash, field)) > latest_fence and
+        redis.call('HEXISTS', 'holdfast:scenes', scene) == 1 then
+      return true
+    end
+  end
+  return false
 end
 
 -- A request that timed out can still arrive, after its node has sent a newer one.
@@ -179,7 +194,7 @@ end
 function calls.claim()
   local room, node, turn = argument(), argument(), argument()
   local hash, lease = key('room', room), key('lease', room)
-  if is_overtaken(hash, node, turn) then
+  if is_overtaken(hash, node, turn) or awaits_upload(hash) then
     return {'busy'}
   end
   local owner = owner_of(room)

@@ -49,11 +49,12 @@ function check(method, path, sent, answer) {
 
 /**
  * A function `(method, path, body, headers)` that resolves to `{status, headers, body, text, bytes}`. The
- * path is below /api, and a body that is a string goes as it is.
+ * path is below /api, and a body that is a string or a Buffer goes as it is.
  */
 export function apiOf(server, token) {
   return async (method, path, body, headers = {}) => {
-    const bytes = typeof body === 'object' ? JSON.stringify(body) : body;
+    const json = typeof body === 'object' && !Buffer.isBuffer(body) && body;
+    const bytes = json ? JSON.stringify(json) : body;
     const all = { ...(token && { authorization: `Bearer ${token}` }), ...headers };
     const [response] = await once(request(`${server.url}/api${path}`, { method, headers: all, agent: false }).end(bytes), 'response');
     const chunks = [];
@@ -62,7 +63,7 @@ export function apiOf(server, token) {
     const text = received.toString();
     const isJson = text && response.headers['content-type'] === 'application/json';
     const answer = { status: response.statusCode, headers: response.headers, text, bytes: received, body: isJson ? JSON.parse(text) : text };
-    if (method !== 'OPTIONS' && method !== 'HEAD') check(method, `/api${path}`, typeof body === 'object' && body, answer);
+    if (method !== 'OPTIONS' && method !== 'HEAD') check(method, `/api${path}`, json, answer);
     return answer;
   };
 }

@@ -1,0 +1,63 @@
+#include "server/storage/uploads/upload_folder.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/utf8.h"
+#include "server/runtime/file_path.h"
+#include "server/runtime/files.h"
+#include "server/runtime/memory.h"
+
+#define FOLDER "%s/uploads"
+#define SUFFIX ".glb"
+
+bool upload_name_is_valid(const char *name) {
+    return *name && *name != '.' && strlen(name) <= UPLOAD_MAX_NAME && !strpbrk(name, "/\\") &&
+           utf8_is_printable(name);
+}
+
+static file_path path_of(const char *data, const char *name) {
+    return file_path_format(FOLDER "/%s" SUFFIX, data, name);
+}
+
+list upload_folder_list(const char *data) {
+    file_path folder = file_path_format(FOLDER, data);
+    files_remove_leftovers(folder.text);
+    list files = files_list(folder.text), names = {0};
+    for (size_t i = 0; i < files.count; i++) {
+        char *name = list_string(&files, i), *suffix = strrchr(name, '.');
+        if (!suffix || strcmp(suffix, SUFFIX) != 0)
+            continue;
+        *suffix = '\0';
+        memory_require(!upload_name_is_valid(name) || list_add_string(&names, "%s", name));
+    }
+    list_free_strings(&files);
+    return names;
+}
+
+static bool refuse(const char *verb, const char *name, failure *error) {
+    return failure_set(error, "cannot %s uploads/%s" SUFFIX " in the server's --data: %s", verb,
+                       name, strerror(errno));
+}
+
+bool upload_folder_read(const char *data, const char *name, int scratch, failure *error) {
+    int file = open(path_of(data, name).text, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    bool read = (file >= 0 && files_copy(file, scratch)) || refuse("read", name, error);
+    if (file >= 0)
+        close(file);
+    return read;
+}
+
+bool upload_folder_write(const char *data, const char *name, byte_span glb, failure *error) {
+    file_path path = path_of(data, name);
+    return (file_path_make_folders(path) && files_replace(path.text, S_IRUSR | S_IWUSR, &glb, 1)) ||
+           refuse("write", name, error);
+}
+
+bool upload_folder_delete(const char *data, const char *name, failure *error) {
+    return unlink(path_of(data, name).text) == 0 || errno == ENOENT ||
+           refuse("delete", name, error);
+}
