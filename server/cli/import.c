@@ -122,9 +122,9 @@ static bool import_stores(room_store *rooms, event_store *events, const redis_ur
 
 static bool import_upload(redis_connection *redis, const char *folder, const char *name,
                           failure *error) {
-    int scratch = files_open_scratch(folder);
+    int scratch = upload_folder_read(folder, name, error);
     byte_span glb = {0};
-    bool done = upload_folder_read(folder, name, scratch, error) &&
+    bool done = scratch >= 0 &&
                 (files_map(scratch, &glb) || failure_set(error, "%s: %s", name, strerror(errno)));
     redis_scene_outcome outcome = done ? redis_add_scene(redis, name, glb) : REDIS_SCENE_FAILED;
     if (outcome == REDIS_SCENE_DONE || outcome == REDIS_SCENE_EXISTS)

@@ -112,6 +112,22 @@ bool files_map(int file, byte_span *contents) {
     return bytes != MAP_FAILED;
 }
 
+bool files_map_new(const char *folder, size_t size, byte_span *contents) {
+    *contents = (byte_span){(const unsigned char *)"", 0, NULL};
+    if (!size)
+        return true;
+    int file = files_open_scratch(folder);
+    bool fits = file >= 0 && posix_fallocate(file, 0, (off_t)size) == 0;
+    // Only what is shared outlasts files_page_out.
+    void *bytes = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | (fits ? 0 : MAP_ANONYMOUS),
+                       fits ? file : -1, 0);
+    if (file >= 0)
+        close(file);
+    if (bytes != MAP_FAILED)
+        *contents = (byte_span){bytes, size, NULL};
+    return bytes != MAP_FAILED;
+}
+
 void files_unmap(byte_span *contents) {
     if (contents->size)
         munmap((void *)contents->bytes, contents->size);

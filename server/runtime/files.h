@@ -32,5 +32,9 @@ bool files_copy(int from, int to);
 bool files_map(int file, byte_span *contents);
 void files_unmap(byte_span *contents);
 
+// Maps `size` zeroed bytes that may be written, for files_unmap. They are in a scratch file if
+// `folder` has the space for one, and otherwise in memory.
+bool files_map_new(const char *folder, size_t size, byte_span *contents);
+
 // Gives back the memory that reading mapped bytes took. They are read again when they are needed.
 void files_page_out(byte_span contents);

@@ -12,64 +12,62 @@
 
 typedef struct {
     size_t offset, size;
+    bool is_first; // A texture that many meshes name is copied once.
 } extent;
 
-// Appends the file to `scratch`.
-static bool copy_file(const char *scene, const source_file *file, key_files keys, int scratch,
-                      extent *copied, failure *error) {
+// Returns the size of them all.
+static size_t lay_out(const scene_description *description, extent *extents) {
+    json_t *first_by_path = json_object();
+    size_t end = 0;
+    for (size_t i = 0; i < description->file_count; i++) {
+        const char *path = description->files[i].path;
+        const json_t *first = path ? json_object_get(first_by_path, path) : NULL;
+        if (first) {
+            extents[i] = extents[json_integer_value(first)];
+            extents[i].is_first = false;
+        } else if (path) {
+            struct stat status;
+            json_object_set_new_nocheck(first_by_path, path, json_integer((json_int_t)i));
+            extents[i] = (extent){end, stat(path, &status) == 0 ? (size_t)status.st_size : 0, true};
+            end += extents[i].size;
+        }
+    }
+    json_decref(first_by_path);
+    return end;
+}
+
+// One whose size has changed since it was measured makes the snapshot stale.
+static bool copy_file(const char *scene, const source_file *file, key_files keys, byte_span to,
+                      failure *error) {
     int descriptor = -1;
     const char *cause = file_open_checked(file->path, file->kind, &descriptor);
     if (cause)
         return failure_set(error, "%s: %s", file->path, cause);
-    struct stat status;
-    bool done = false;
-    copied->offset = (size_t)lseek(scratch, 0, SEEK_CUR);
+    ssize_t count = 1;
+    for (size_t done = 0; done < to.size && count > 0; done += count)
+        count = read(descriptor, (void *)(to.bytes + done), to.size - done);
+    bool copied = count >= 0 || failure_set(error, "%s: %s", file->path, strerror(errno));
     // A key in binary can pass for a buffer, and would then be in the baked geometry too.
+    struct stat status;
     if (fstat(descriptor, &status) == 0 && key_files_include(keys, &status))
-        failure_set(error, "the scene %s names %s, which is one of the server's keys", scene,
-                    file->path);
-    else if (done = files_copy(descriptor, scratch), !done)
-        failure_set(error, "cannot keep a copy of %s: %s", file->path, strerror(errno));
-    copied->size = (size_t)lseek(scratch, 0, SEEK_CUR) - copied->offset;
+        copied = failure_set(error, "the scene %s names %s, which is one of the server's keys",
+                             scene, file->path);
     close(descriptor);
-    return done;
-}
-
-// A texture that many meshes name is copied once.
-static bool copy_files(const scene_description *description, const char *folder, key_files keys,
-                       byte_span *mapped, extent *extents, failure *error) {
-    int scratch = files_open_scratch(folder);
-    json_t *first_by_path = json_object();
-    bool done = true;
-    for (size_t i = 0; done && i < description->file_count; i++) {
-        const source_file *file = &description->files[i];
-        const json_t *first = file->path ? json_object_get(first_by_path, file->path) : NULL;
-        if (first) {
-            extents[i] = extents[json_integer_value(first)];
-        } else if (file->path) {
-            json_object_set_new_nocheck(first_by_path, file->path, json_integer((json_int_t)i));
-            done = copy_file(description->name, file, keys, scratch, &extents[i], error);
-        }
-    }
-    done = done && (!json_object_size(first_by_path) || files_map(scratch, mapped) ||
-                    failure_set(error, "%s: %s", description->name, strerror(errno)));
-    json_decref(first_by_path);
-    if (scratch >= 0)
-        close(scratch);
-    return done;
+    return copied;
 }
 
 bool scene_snapshot_take(const scene_description *description, const char *folder, key_files keys,
                          byte_span *mapped, byte_span *contents, failure *error) {
     extent *extents = memory_zeroed(description->file_count, sizeof *extents);
-    // A full disk does not keep the server from starting.
-    bool taken = copy_files(description, folder, keys, mapped, extents, error) ||
-                 copy_files(description, NULL, keys, mapped, extents, error);
+    bool taken = files_map_new(folder, lay_out(description, extents), mapped) ||
+                 failure_set(error, "%s: " OUT_OF_MEMORY, description->name);
     for (size_t i = 0; taken && i < description->file_count; i++) {
-        const embedded_file *embedded = description->files[i].embedded;
-        contents[i] = embedded
-                          ? (byte_span){embedded->bytes, embedded->size, NULL}
+        const source_file *file = &description->files[i];
+        contents[i] = file->embedded
+                          ? (byte_span){file->embedded->bytes, file->embedded->size, NULL}
                           : (byte_span){mapped->bytes + extents[i].offset, extents[i].size, NULL};
+        taken =
+            !extents[i].is_first || copy_file(description->name, file, keys, contents[i], error);
     }
     free(extents);
     return taken;

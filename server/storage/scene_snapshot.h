@@ -6,7 +6,7 @@
 #include "scene/description.h"
 #include "server/auth/secret.h"
 
-// Copies those that are on disk to a scratch file in `folder`, and maps that, for files_unmap.
+// Copies those that are on disk into `mapped`, which comes from files_map_new.
 // Sets contents[i] to the bytes of description->files[i], whether on disk or embedded. It fails if
 // one of them is a key.
 bool scene_snapshot_take(const scene_description *description, const char *folder, key_files keys,

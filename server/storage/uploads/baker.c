@@ -155,8 +155,7 @@ static void read_answer(const bake_request *request, FILE *in, bake_result *resu
         failure_set(&result->error, "%.*s", (int)refusal.size, (const char *)refusal.bytes);
     } else if (!scene) {
         result->code = ERROR_NO_MEMORY;
-        failure_set(&result->error,
-                    "the server has no memory or no disk space for the baked scene");
+        failure_set(&result->error, "the server has no memory for the baked scene");
     } else {
         result->served = served_scene_create_uploaded(scene, request->glb, picture,
                                                       request->options, &result->error);
@@ -168,7 +167,7 @@ static void read_answer(const bake_request *request, FILE *in, bake_result *resu
 
 bake_result baker_run(const bake_request *request) {
     bake_result result = {.code = ERROR_BAD_SCENE};
-    int output = files_open_scratch(request->options->scratch);
+    int output = files_open_scratch(NULL); // It is bound for memory anyway, and a disk may be full.
     FILE *in = output < 0 ? NULL : fdopen(output, "r");
     pid_t child = 0;
     int cause = in ? spawn(request, output, &child) : errno;

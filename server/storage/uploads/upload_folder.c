@@ -43,12 +43,26 @@ static bool refuse(const char *verb, const char *name, failure *error) {
                        name, strerror(errno));
 }
 
-bool upload_folder_read(const char *data, const char *name, int scratch, failure *error) {
-    int file = open(path_of(data, name).text, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    bool read = (file >= 0 && files_copy(file, scratch)) || refuse("read", name, error);
+static int copy_to_scratch(file_path path, const char *folder) {
+    int file = open(path.text, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    int scratch = file < 0 ? -1 : files_open_scratch(folder);
+    bool copied = scratch >= 0 && files_copy(file, scratch);
+    int cause = errno;
     if (file >= 0)
         close(file);
-    return read;
+    if (!copied && scratch >= 0)
+        close(scratch);
+    errno = cause;
+    return copied ? scratch : -1;
+}
+
+int upload_folder_read(const char *data, const char *name, failure *error) {
+    int scratch = copy_to_scratch(path_of(data, name), data);
+    if (scratch < 0 && (errno == ENOSPC || errno == EDQUOT)) // A server starts on a full disk.
+        scratch = copy_to_scratch(path_of(data, name), NULL);
+    if (scratch < 0)
+        refuse("read", name, error);
+    return scratch;
 }
 
 bool upload_folder_write(const char *data, const char *name, byte_span glb, failure *error) {

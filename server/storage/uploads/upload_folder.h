@@ -16,8 +16,8 @@ bool upload_name_is_valid(const char *name);
 // Their names, in order, for list_free_strings.
 list upload_folder_list(const char *data);
 
-// Appends one to a scratch file.
-bool upload_folder_read(const char *data, const char *name, int scratch, failure *error);
+// Returns a scratch file with a copy of one, or -1.
+int upload_folder_read(const char *data, const char *name, failure *error);
 
 // Whole or not at all.
 bool upload_folder_write(const char *data, const char *name, byte_span glb, failure *error);

@@ -31,11 +31,9 @@ struct uploads {
 // ---- Starting and stopping
 
 static void load_from_folder(const upload_options *options, const char *name) {
-    int scratch = files_open_scratch(options->scenes->options.scratch);
     failure error;
-    const served_scene *served = upload_folder_read(options->data, name, scratch, &error)
-                                     ? upload_load(options, name, scratch, &error)
-                                     : NULL;
+    int scratch = upload_folder_read(options->data, name, &error);
+    const served_scene *served = scratch >= 0 ? upload_load(options, name, scratch, &error) : NULL;
     if (served)
         upload_select(options, served);
     else
