@@ -24,10 +24,10 @@ LABEL org.opencontainers.image.title="Holdfast" \
       org.opencontainers.image.description="A networked collision server for multi-user VR" \
       org.opencontainers.image.licenses="MIT"
 COPY --from=build /runtime-packages /usr/local/share/doc/holdfast/runtime-packages
-# A minimal Debian 13 has no useradd until it has passwd.
+# A minimal Debian 13 has no useradd until it has passwd. Node.js converts IFC, STEP and the like.
 RUN apt-get -q update \
     && DEBIAN_FRONTEND=noninteractive xargs -a /usr/local/share/doc/holdfast/runtime-packages \
-        apt-get -q install --yes --no-install-recommends passwd \
+        apt-get -q install --yes --no-install-recommends passwd nodejs \
     && apt-get clean \
     && rm -rf /var/lib/apt/lists/* \
     && groupadd --gid 10001 holdfast \

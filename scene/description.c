@@ -109,6 +109,12 @@ void description_free_socket(source_socket *socket) {
     *socket = (source_socket){0};
 }
 
+uint64_t description_layers_of(const scene_description *description, uint32_t number) {
+    if (number > SCENE_MAX_LAYERS)
+        return ((uint64_t *)description->intersections.items)[number - SCENE_MAX_LAYERS - 1];
+    return number ? (uint64_t)1 << (number - 1) : 0;
+}
+
 void description_free(scene_description *description) {
     description_drop_meshes(description);
     for (size_t i = 0; i < description->object_count; i++)
@@ -125,6 +131,8 @@ void description_free(scene_description *description) {
     }
     list_free_strings(&description->warnings);
     list_free_strings(&description->layers);
+    list_free(&description->intersections);
+    list_free_strings(&description->converted);
     list_free(&description->layer_nodes);
     free(description->name);
     free(description->parts);

@@ -18,6 +18,7 @@ enum {
     SCENE_MAX_SOCKETS = 4096,
     SCENE_MAX_ZONES = 256,
     SCENE_MAX_LAYERS = 64,
+    SCENE_MAX_INTERSECTIONS = 190, // Of layers. With those, they are numbered in a byte.
     SCENE_MAX_NAME_BYTES = 256,
     SCENE_MAX_TRIANGLES = 20000000, // The static geometry and the object meshes together.
     SCENE_MAX_VERTICES = 3 * SCENE_MAX_TRIANGLES,
@@ -44,7 +45,7 @@ typedef struct {
     size_t first_triangle, triangle_count;
     collider_kind collider;
     bool climb;
-    uint32_t layer; // Into `layers`, from 1; 0 for none.
+    uint32_t layer; // As description_layers_of takes it.
 } source_part;
 
 // A glTF node that names a layer. It holds for the scenery below it too, down to the next such
@@ -204,8 +205,10 @@ typedef struct {
     source_part *parts;
     placement *world;
     size_t part_count, world_count;
-    list layers;      // Of strings: their names.
-    list layer_nodes; // Of source_layer_node, for renderers.
+    list layers;        // Of strings: their names.
+    list intersections; // Of uint64_t: each set of several layers that some scenery is in.
+    list converted;     // Of the allocations that hold files which were converted.
+    list layer_nodes;   // Of source_layer_node, for renderers.
 
     source_object *objects;     // The object at index i has the id i + 1.
     source_mesh *object_meshes; // In the object's frame, scaled. A pivot's is empty.
@@ -236,5 +239,9 @@ void description_free_socket(source_socket *socket);
 
 // Releases the vertices and triangles, which nothing needs after baking. The counts stay.
 void description_drop_meshes(scene_description *description);
+
+// The layers that scenery is in, with bit n - 1 for layer n. `number` is 0 for none, a layer's own
+// from 1, or beyond SCENE_MAX_LAYERS that of an intersection.
+uint64_t description_layers_of(const scene_description *description, uint32_t number);
 
 void description_free(scene_description *description);

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "scene/import/convert.h"
 #include "server/cli/commands.h"
 #include "server/runtime/log.h"
 #include "server/runtime/signals.h"
@@ -20,7 +21,8 @@ static void print_help(FILE *out) {
           "  holdfast --help | --version\n"
           "\n"
           "A SCENE is a .glb, .gltf or .obj file, or a .json manifest that places such files.\n"
-          "It may also be workshop or pump-room, which are built in. With none, serve has\n"
+          "With Node.js, a file may also be " CONVERT_EXTENSIONS ".\n"
+          "The scenes workshop and pump-room are built in. With no SCENE, serve has\n"
           "both of those, and inspect takes the workshop.\n"
           "\n"
           "Options of inspect:\n",
@@ -78,6 +80,7 @@ int main(int argc, char **argv) {
         puts("holdfast " HOLDFAST_VERSION);
         return EXIT_SUCCESS;
     }
+    convert_enable(embedded_converter, embedded_web);
     failure error = {""};
     int status = run(command, argc - 2, argv + 2, &error);
     if (status != EXIT_SUCCESS && *error.message)

@@ -19,7 +19,8 @@ typedef enum {
 // solid.
 typedef enum { TREE_BODY, TREE_FINE, TREE_CLIMB, STATIC_TREES } static_tree;
 
-enum { BAKED_MAX_LAYERS = 64 };
+// What is in several layers at once has a number too, after those of the layers themselves.
+enum { BAKED_MAX_LAYERS = 64, BAKED_LAYER_NUMBERS = 255 };
 
 // Bit n - 1 is for layer n. What is in no layer has the number 0, and is always there.
 typedef uint64_t layer_set;
@@ -32,8 +33,9 @@ static inline bool layer_is_in(layer_set set, uint32_t layer) {
     return set & layer_bit(layer);
 }
 
-// The triangles of one layer.
+// The triangles that are in just these layers, and are there while all of them are on.
 typedef struct {
+    layer_set set;
     branch trees[STATIC_TREES];
     uint32_t filled; // Bit t: trees[t] is set.
 } baked_layer;
@@ -85,7 +87,7 @@ typedef struct baked_scene {
     uint32_t body_root, fine_root; // Nodes over all static triangles of each filter, on or off.
     baked_array packets, nodes, obstacles, shapes, spawns;
     baked_array models, sockets, names, keyframes;
-    baked_array layers;      // By their numbers, so one more than the scene names.
+    baked_array layers;      // By their numbers, from 0.
     baked_array cell_starts; // Where each cell's list begins in cell_lists, and the last one ends.
     baked_array cell_lists;
 
@@ -95,7 +97,7 @@ typedef struct baked_scene {
     baked_array tops[STATIC_TREES]; // Nodes over the layers that are on. No climbable has none.
 } baked_scene;
 
-_Static_assert(sizeof(baked_layer) == 112 && sizeof(obstacle) == 84 && sizeof(object_shape) == 80 &&
+_Static_assert(sizeof(baked_layer) == 120 && sizeof(obstacle) == 84 && sizeof(object_shape) == 80 &&
                    sizeof(keyframe) == 36 && sizeof(object_model) == 152 &&
                    sizeof(socket_def) == 64,
                "the server bakes what WebAssembly reads, so their layouts must agree");
@@ -117,7 +119,8 @@ static inline mesh_bvh baked_tree(const baked_scene *baked, static_tree tree) {
 
 static inline bool obstacle_meets(const baked_scene *baked, const obstacle *listed,
                                   filter_mask filter) {
-    return listed->filters & filter && !layer_is_in(baked->off, listed->layer);
+    const baked_layer *layers = baked_at(baked, baked->layers);
+    return listed->filters & filter && !(baked->off && baked->off & layers[listed->layer].set);
 }
 
 // All static triangles that `filter` meets, for a query too long or too rare for the grid's cache.

@@ -7,7 +7,8 @@ static uint32_t gather(const baked_scene *baked, bool with_fixed, layer_set chos
     const baked_layer *layers = baked_at(baked, baked->layers);
     uint32_t count = 0;
     for (uint32_t layer = 0; layer < baked->layers.count; layer++)
-        if ((layer ? layer_is_in(chosen, layer) : with_fixed) && layers[layer].filled >> tree & 1)
+        if ((with_fixed || layers[layer].set & chosen) &&
+            !(layers[layer].set & baked->off & ~chosen) && layers[layer].filled >> tree & 1)
             nodes_append(tops, count++, layers[layer].trees[tree]);
     return (count + PACKET_SIZE - 1) / PACKET_SIZE;
 }

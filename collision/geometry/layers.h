@@ -6,7 +6,7 @@
 
 #include "collision/geometry/baked.h"
 
-enum { LAYER_TOP_NODES = (1 + BAKED_MAX_LAYERS + PACKET_SIZE - 1) / PACKET_SIZE };
+enum { LAYER_TOP_NODES = (BAKED_LAYER_NUMBERS + PACKET_SIZE - 1) / PACKET_SIZE };
 
 // It must stay at one address.
 typedef struct {
@@ -14,9 +14,10 @@ typedef struct {
     box_node tops[STATIC_TREES][LAYER_TOP_NODES];
 } layered_scene;
 
-// They are numbered from 1 to this.
+// They are numbered from 1 to this at most.
 static inline uint32_t layers_count(const baked_scene *baked) {
-    return (uint32_t)baked->layers.count - 1;
+    return baked->layers.count > BAKED_MAX_LAYERS ? BAKED_MAX_LAYERS
+                                                  : (uint32_t)baked->layers.count - 1;
 }
 
 // All layers are on at first. `block` must outlive the scene.
@@ -25,6 +26,7 @@ void layers_open(layered_scene *scene, const baked_scene *block);
 // Every cache of the scene's triangles is stale afterwards, and has to be emptied.
 void layers_switch(layered_scene *scene, layer_set off);
 
-// The triangles of some layers alone, whether they are on or off. It is valid as long as `tops`.
+// The triangles of some layers alone, whether those are on or off, unless another that is off has
+// them too. It is valid as long as `tops`.
 mesh_bvh layers_tree(const baked_scene *baked, layer_set layers, static_tree tree,
                      box_node tops[LAYER_TOP_NODES]);

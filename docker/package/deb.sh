@@ -24,6 +24,8 @@ write_copyright() {
     done
     printf '\n%s\n' "It also includes the Draco and Basis Universal decoders, and code from wasi-libc," \
         "under the licence in /usr/share/common-licenses/Apache-2.0."
+    printf '\n'
+    cat "$build/convert/licences.txt"
 }
 
 # Names and versions differ between releases, so they are looked up. dpkg-shlibdeps insists on a

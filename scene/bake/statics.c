@@ -16,6 +16,8 @@ enum { MOST_CELLS = 1 << 20, MOST_CELLS_A_SIDE = 1 << 14, SPARE_ENTRIES = 1 << 2
 _Static_assert(3 * BVH_CLUSTER_SIZE <= 256, "a byte can number a cluster's corners");
 
 _Static_assert((int)SCENE_MAX_LAYERS <= (int)BAKED_MAX_LAYERS, "a set has a bit for each layer");
+_Static_assert(1 + SCENE_MAX_LAYERS + SCENE_MAX_INTERSECTIONS == BAKED_LAYER_NUMBERS,
+               "each has a number");
 
 typedef struct {
     list solid[FILTER_ALL + 1]; // By filter_mask.
@@ -228,7 +230,7 @@ static bool build_layer(layer_triangles *faces, bvh_builder *builder, obstacle_s
 }
 
 static bool build_root(static_index *index, static_tree tree, bvh_builder *builder) {
-    branch parts[1 + SCENE_MAX_LAYERS];
+    branch parts[BAKED_LAYER_NUMBERS];
     unsigned count = 0;
     const baked_layer *layers = index->layers.items;
     for (size_t i = 0; i < index->layers.count; i++)
@@ -266,8 +268,10 @@ static bool build_trees(layer_triangles *faces, bvh_builder *builder, static_ind
 
 bool statics_bake(const scene_description *description, baked_scene *header, bvh_builder *builder,
                   static_index *index) {
-    layer_triangles faces[1 + SCENE_MAX_LAYERS] = {0};
-    size_t count = 1 + description->layers.count;
+    layer_triangles faces[BAKED_LAYER_NUMBERS] = {0};
+    size_t intersections = description->intersections.count;
+    size_t count =
+        1 + (intersections ? SCENE_MAX_LAYERS + intersections : description->layers.count);
     for (size_t i = 0; i < count; i++) {
         faces[i].climbable = LIST_OF(triangle);
         for (filter_mask mask = FILTER_BODY; mask <= FILTER_ALL; mask++)
@@ -282,6 +286,8 @@ bool statics_bake(const scene_description *description, baked_scene *header, bvh
     }
     if (!ok)
         return false;
+    for (uint32_t i = 0; i < count; i++)
+        ((baked_layer *)index->layers.items)[i].set = description_layers_of(description, i);
     header->body_root = index->roots[TREE_BODY];
     header->fine_root = index->roots[TREE_FINE];
     header->grid = choose_grid(&index->obstacles);

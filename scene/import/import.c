@@ -9,6 +9,7 @@
 
 #include "scene/import/annotations.h"
 #include "scene/import/asset_list.h"
+#include "scene/import/convert.h"
 #include "scene/import/extent.h"
 #include "scene/import/gltf/gltf.h"
 #include "scene/import/intern.h"
@@ -84,6 +85,7 @@ static bool build_object_meshes(recipe_set *set, scene_description *description)
 
 enum { MAX_WARNINGS = 100 };
 
+#define IMPORT_MESH_FILE ".glb, .gltf, .obj, " CONVERT_EXTENSIONS " file"
 #define LFS_POINTER "version https://git-lfs"
 
 typedef struct {
@@ -138,7 +140,7 @@ static bool add_warnings(importer *importer, const char *path, const list *warni
 
 bool import_is_mesh(const char *path) {
     return path_has_extension(path, ".glb") || path_has_extension(path, ".gltf") ||
-           path_has_extension(path, ".obj");
+           path_has_extension(path, ".obj") || convert_is_needed(path);
 }
 
 static bool read_contents(file_location file, byte_span *contents, failure *error) {
@@ -164,23 +166,43 @@ static bool list_layer_nodes(scene_description *description, mesh_file *mesh) {
     return true;
 }
 
+// Puts the GLB that `file` converts to in its place. The description keeps its bytes.
+static bool convert_mesh(importer *importer, file_location *file) {
+    if (file->table)
+        return failure_set(importer->error, "%s: only a file on the disk is converted", file->path);
+    embedded_file *glb = convert_file(file->path, importer->error);
+    list *kept = &importer->description->converted;
+    if (glb && !list_lengthen(kept, kept->count + 1, sizeof(void *))) {
+        free(glb);
+        return out_of_memory(importer);
+    }
+    if (glb) {
+        ((void **)kept->items)[kept->count - 1] = glb;
+        *file = (file_location){glb->path, glb};
+    }
+    return glb;
+}
+
 // `entry` is the entry of `world` that it is read for, or NULL for an object.
 static bool read_mesh(importer *importer, const char *path, const placement *entry,
                       mesh_file *mesh) {
     if (!import_is_mesh(path))
-        return failure_set(importer->error, "%s: a mesh must be a .glb, .gltf or .obj file", path);
-    model_input input = {.file = {path, importer->file.table},
+        return failure_set(importer->error, "%s: a mesh must be a " IMPORT_MESH_FILE, path);
+    file_location file = {path, importer->file.table};
+    if (convert_is_needed(path) && !convert_mesh(importer, &file))
+        return false;
+    model_input input = {.file = {path, file.table},
                          .max_triangles = SCENE_MAX_TRIANGLES - importer->triangles,
                          .animation = entry ? entry->animation : ANIMATION_LOOP,
-                         .layers = entry ? &importer->description->layers : NULL};
+                         .scenery_of = entry ? importer->description : NULL};
     model *contents = &mesh->contents;
-    bool read = read_contents(input.file, &input.contents, importer->error) &&
+    bool read = read_contents(file, &input.contents, importer->error) &&
                 (path_has_extension(path, ".obj") ? obj_read(&input, contents, importer->error)
                                                   : gltf_read(&input, contents, importer->error));
     byte_span_free(&input.contents);
     if (!read)
         return false;
-    mesh->url = asset_list_add_mesh(&importer->files, input.file, contents);
+    mesh->url = asset_list_add_mesh(&importer->files, file, contents);
     bool empty = model_count_with_objects(contents, 0) == 0;
     if (!mesh->url || !list_layer_nodes(importer->description, mesh) ||
         (empty && !list_add_string(&contents->warnings, "it has no triangles")))
@@ -404,8 +426,7 @@ static bool read_manifest(importer *importer) {
     bool read = read_contents(importer->file, &contents, importer->error);
     if (read && !looks_like_manifest(path, contents))
         read = failure_set(importer->error,
-                           "%s: a scene must be a .glb, .gltf or .obj file, or a .json manifest",
-                           path);
+                           "%s: a scene must be a " IMPORT_MESH_FILE ", or a .json manifest", path);
     read = read &&
            manifest_read(path, contents, &importer->plan, importer->description, importer->error);
     byte_span_free(&contents);

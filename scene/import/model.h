@@ -114,9 +114,9 @@ struct model {
 typedef struct {
     file_location file; // For messages, and to find buffers.
     byte_span contents;
-    size_t max_triangles;     // What is left of the scene's limit.
-    animation_mode animation; // For nodes that do not say.
-    list *layers; // The names of the scene's, to add to. NULL if the file is not scenery.
+    size_t max_triangles;          // What is left of the scene's limit.
+    animation_mode animation;      // For nodes that do not say.
+    scene_description *scenery_of; // To add its layers to. NULL if the file is not scenery.
 } model_input;
 
 // Reserves this many more. Like the rest, returns false when out of memory.

@@ -99,6 +99,29 @@ double property_yaw(json_field entry) {
     return remainder(degrees, 360) * M_PI / 180;
 }
 
+size_t property_find_layers(scene_description *description, const list *names) {
+    uint64_t set = 0;
+    size_t number = 0;
+    for (size_t i = 0; i < names->count; i++) {
+        number = property_find_layer(&description->layers, list_string(names, i));
+        if (number == 0 || number == SIZE_MAX)
+            return number;
+        set |= description_layers_of(description, (uint32_t)number);
+    }
+    if (set == description_layers_of(description, (uint32_t)number))
+        return number;
+    list *known = &description->intersections;
+    size_t index = 0;
+    while (index < known->count && ((uint64_t *)known->items)[index] != set)
+        index++;
+    if (index == SCENE_MAX_INTERSECTIONS)
+        return 0;
+    if (index == known->count && !list_lengthen(known, index + 1, sizeof set))
+        return SIZE_MAX;
+    ((uint64_t *)known->items)[index] = set;
+    return SCENE_MAX_LAYERS + 1 + index;
+}
+
 size_t property_find_layer(list *layers, const char *name) {
     for (size_t i = 0; i < layers->count; i++)
         if (strcmp(list_string(layers, i), name) == 0)

@@ -35,6 +35,9 @@ double property_yaw(json_field entry); // In radians.
 // space for it, and SIZE_MAX when out of memory.
 size_t property_find_layer(list *layers, const char *name);
 
+// Likewise for scenery that is in all of several layers, as description_layers_of numbers it.
+size_t property_find_layers(scene_description *description, const list *names);
+
 #define SOCKET_KEYS "radius", "accepts", "parent", "guide", "angle"
 
 // Reads those, into a socket that the caller frees whether or not the document fails.

@@ -16,7 +16,8 @@ double report_total_mass(const scene_description *description, uint32_t id) {
 size_t report_layer_triangles(const scene_description *description, uint32_t layer) {
     size_t count = 0;
     for (size_t i = 0; i < description->part_count; i++)
-        count += description->parts[i].layer == layer ? description->parts[i].triangle_count : 0;
+        if (description_layers_of(description, description->parts[i].layer) >> (layer - 1) & 1)
+            count += description->parts[i].triangle_count;
     return count;
 }
 

@@ -61,9 +61,18 @@ static json_t *placement_json(const placement *place) {
     return entry;
 }
 
-static json_t *with_layer(json_t *map, const scene *scene, uint32_t layer) {
-    if (layer)
-        json_object_set_new(map, "layer", json_string(scene_layer_name(scene, layer)));
+// What is in several layers has one as `layer`, and the others as `also`.
+static json_t *with_layer(json_t *map, const scene *scene, uint32_t number) {
+    uint64_t set = description_layers_of(&scene->description, number);
+    if (set & (set - 1))
+        json_object_set_new(map, "also", json_array());
+    for (uint64_t left = set; left; left &= left - 1) {
+        json_t *name = json_string(scene_layer_name(scene, 1 + __builtin_ctzll(left)));
+        if (left == set)
+            json_object_set_new(map, "layer", name);
+        else
+            json_array_append_new(json_object_get(map, "also"), name);
+    }
     return map;
 }
 

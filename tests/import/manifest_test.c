@@ -210,12 +210,13 @@ START_TEST(trouble_with_a_mesh_names_the_entry_and_the_file) {
     static const char *const cases[][2] = {
         {"{'world': [{'mesh': 'a.obj'}, {'mesh': 'b.glb'}]}", "world[1].mesh: b.glb: no such file"},
         {"{'world': [{'mesh': 'broken.obj'}]}", "s.json: world[0].mesh: broken.obj: line 1: "},
-        {"{'world': [{'mesh': 's.json'}]}", "a mesh must be a .glb, .gltf or .obj file"},
+        {"{'world': [{'mesh': 's.json'}]}", "a mesh must be a .glb, .gltf, .obj, .ifc"},
         {"{'objects': [{'name': 'a', 'mesh': 'points.obj'}]}", "points.obj has no triangles"},
     };
     assert_manifests_refused(cases, sizeof cases / sizeof *cases);
-    given("plant.fbx", "Kaydara FBX Binary");
-    assert_refused("plant.fbx", "a scene must be a .glb, .gltf or .obj file, or a .json manifest");
+    given("plant.dwg", "AC1032");
+    assert_refused("plant.dwg", "a scene must be a .glb, .gltf, .obj, .ifc, .step, .stp, .fbx, "
+                                ".stl or .ply file, or a .json manifest");
 }
 END_TEST
 

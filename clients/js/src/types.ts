@@ -237,8 +237,8 @@ export interface Scenery extends Model {
   readonly rotation: Quat;
   /** The layer that it is in, but for its `nodes`. */
   readonly layer?: string;
-  /** glTF nodes that are in a `layer` of their own or in none, each with all below it down to the next of them. */
-  readonly nodes?: readonly { node: number; layer?: string }[];
+  /** glTF nodes that are in a `layer` of their own or in none, each with all below it down to the next of them. One is there only while the layers in `also` are on too. */
+  readonly nodes?: readonly { node: number; layer?: string; also?: readonly string[] }[];
 }
 
 /** The static part of a room. */

@@ -269,6 +269,21 @@ static void read_playing(extras_reader *reader, const clips *clips, node_setting
         settings->clip = clip;
 }
 
+// One name, or a list of them.
+static void read_layers(extras_reader *reader, list *names) {
+    json_field at = field_get(reader->entry, "layer");
+    bool several = json_is_array(at.value);
+    size_t count = several ? field_count(at) : !json_is_false(at.value);
+    for (size_t i = 0; i < count && field_ok(at); i++) {
+        char *name = property_optional_name(several ? field_at(at, i) : at);
+        if (name && !list_add_string(names, "%s", name))
+            field_fail(at, OUT_OF_MEMORY);
+        free(name);
+    }
+    if (forgive(reader))
+        list_free_strings(names);
+}
+
 static void read_settings(extras_reader *reader, const clips *clips, node_extras *result) {
     part_traits *traits = &result->settings.traits;
     traits->collider = (uint8_t)property_collider(reader->entry, traits->collider);
@@ -276,7 +291,7 @@ static void read_settings(extras_reader *reader, const clips *clips, node_extras
     bool climb = read_switch(reader, "climb", false);
     if (is_given(reader, "climb"))
         traits->climb = climb;
-    result->layer = read_name(reader, "layer");
+    read_layers(reader, &result->layers);
     result->has_layer = is_given(reader, "layer");
     read_playing(reader, clips, &result->settings);
 }
@@ -396,7 +411,7 @@ node_extras extras_of_node(json_field node, json_t *mesh, node_settings above, c
 }
 
 void extras_free(node_extras *extras) {
-    free(extras->layer);
+    list_free_strings(&extras->layers);
     annotation_free(&extras->details);
     description_free_object(&extras->given);
 }

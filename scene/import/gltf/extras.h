@@ -39,7 +39,7 @@ typedef struct {
 typedef struct {
     node_settings settings; // Its own, or else those from above; but for the layer.
     bool has_layer;
-    char *layer; // NULL with `has_layer`: it is in none.
+    list layers; // Their names. Empty with `has_layer`: it is in none.
 
     bool object, spawn, socket, zone;
     bool merged;        // It is told to be no object.

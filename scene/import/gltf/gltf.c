@@ -159,6 +159,23 @@ static void check_extensions(json_field required) {
     }
 }
 
+// What clients/convert found in the file that this one was made of. Anything amiss is passed over.
+static void read_conversion(json_field root, model *result) {
+    enum { MOST_WARNINGS = 20 };
+    const json_t *extras = json_object_get(field_get(root, "asset").value, "extras");
+    const json_t *facts = json_object_get(extras, "holdfast");
+    double unit = json_number_value(json_object_get(facts, "unit"));
+    const char *up = json_string_value(json_object_get(facts, "up"));
+    result->stated = (stated_frame){.unit = unit >= 1e-6 && unit <= 1e6 ? unit : 0,
+                                    .z_up = up && strcmp(up, "z") == 0,
+                                    .applied = true};
+    for (size_t i = 0; i < MOST_WARNINGS; i++) {
+        const char *text = json_string_value(json_array_get(json_object_get(facts, "warnings"), i));
+        if (text && !list_add_string(&result->warnings, "%.600s", text))
+            field_fail(root, OUT_OF_MEMORY);
+    }
+}
+
 bool gltf_read(const model_input *input, model *result, failure *error) {
     byte_span json, binary;
     if (!glb_split(input->file.path, input->contents, &json, &binary, error))
@@ -170,6 +187,7 @@ bool gltf_read(const model_input *input, model *result, failure *error) {
         json_field root = document_root(&document);
         check_version(root);
         check_extensions(field_get(root, "extensionsRequired"));
+        read_conversion(root, result);
         buffers buffers;
         if (buffers_open(&buffers, root, input->file, binary) &&
             nodes_read(root, &buffers, input, result))

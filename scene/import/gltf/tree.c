@@ -224,21 +224,23 @@ static void set_mate(tree_walker *walker, const tree_node *at, const source_mate
     owner->has_mate = true;
 }
 
-static void set_layer(tree_walker *walker, tree_node *at, const char *name) {
-    if (!walker->input->layers)
+static void set_layer(tree_walker *walker, tree_node *at, const list *names) {
+    if (!walker->input->scenery_of)
         return;
     if (at->owner != MODEL_NONE) {
-        if (name)
+        if (names->count > 0)
             extras_warnings_add(&walker->warnings, "it is an object or within one, and only "
                                                    "scenery is in layers, so \"layer\" is ignored");
         return;
     }
-    size_t number = name ? property_find_layer(walker->input->layers, name) : 0;
+    size_t number = property_find_layers(walker->input->scenery_of, names);
     list *listed = &walker->annotations->layer_nodes;
-    if (name && number == 0) {
+    if (names->count > 0 && number == 0) {
+        bool is_full = walker->input->scenery_of->layers.count == SCENE_MAX_LAYERS;
         extras_warnings_add(&walker->warnings,
-                            "the scene has the limit of %d layers, so \"layer\" is ignored",
-                            SCENE_MAX_LAYERS);
+                            "the scene has the limit of %d %s, so \"layer\" is ignored",
+                            is_full ? SCENE_MAX_LAYERS : SCENE_MAX_INTERSECTIONS,
+                            is_full ? "layers" : "different lists of layers");
     } else if (number == SIZE_MAX ||
                (number != at->settings.traits.layer &&
                 !list_push(listed, &(source_layer_node){at->node, (uint32_t)number}))) {
@@ -307,7 +309,7 @@ static void visit_node(tree_walker *walker, tree_node *at) {
     if (extras.mate.given)
         set_mate(walker, at, &extras.mate);
     if (extras.has_layer)
-        set_layer(walker, at, extras.layer);
+        set_layer(walker, at, &extras.layers);
     add_marks(walker, at, &extras, started ? find_object(walker, at->owner) : NULL);
     extras_free(&extras);
     enqueue(walker, field_get(node, "children"), at);

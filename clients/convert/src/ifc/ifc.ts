@@ -13,7 +13,7 @@ import { surveyMatrix } from './survey.js';
 // These have a shape, but are not there.
 const IMMATERIAL = /^Ifc(Opening|VoidingFeature|VirtualElement|Annotation|Grid$|Building$|BuildingStorey|SpatialZone|ExternalSpatial|DistributionPort|Structural|Alignment|Referent|.*Feature$|EarthworksCut)/;
 // The server's limits for a scene.
-const [MOST_LAYERS, MOST_ZONES] = [64, 256];
+const [MOST_LAYERS, MOST_PAIRS, MOST_ZONES] = [64, 190, 256];
 const LEAST_ZONE = 0.01;
 
 interface Element {
@@ -72,8 +72,11 @@ function arrange(elements: Element[], storeys: string[], source: Source): Node[]
   const byStorey = [...groupBy(elements, ({ storey }) => storey)].sort(([a], [b]) => storeys.indexOf(a!) - storeys.indexOf(b!));
   const classes = [...groupBy(elements, ({ type }) => type)].sort(([, a], [, b]) => b.length - a.length);
   const wanted = [...byStorey, ...classes].flatMap(([name]) => name ?? []);
-  const layers = new Set<string | undefined>(wanted.slice(0, MOST_LAYERS));
-  if (wanted.length > MOST_LAYERS) source.warn(`a scene has at most ${MOST_LAYERS} layers, so ${someOf(wanted.slice(MOST_LAYERS))} cannot be switched off`);
+  let pairs = 0;
+  const fits = classes.filter(([, all]) => (pairs += groupBy(all, ({ storey }) => storey).size) <= MOST_PAIRS).length;
+  const count = Math.min(MOST_LAYERS, wanted.length - (classes.length - fits));
+  const layers = new Set<string | undefined>(wanted.slice(0, count));
+  if (count < wanted.length) source.warn(`it has more storeys and classes than a scene has layers, so ${someOf(wanted.slice(count))} cannot be switched off`);
   return byStorey.map(([storey, own]) => ({
     name: storey,
     children: [...groupBy(own, ({ type }) => type)].map(([type, all]) => {

@@ -6,11 +6,12 @@ import { nodesOf } from './gltf/copies.js';
 
 export interface LayeredPart {
   part: Object3D;
-  layer: string;
+  /** It is there while all of them are on. */
+  layers: readonly string[];
 }
 
 /** They are not in `userData`, which is left to the file's extras. */
-const layers = new WeakMap<Object3D, string | undefined>();
+const layers = new WeakMap<Object3D, readonly string[]>();
 
 /**
  * Marks the children of `holder`, which has a copy of one file, with their layers. Hiding a node hides all
@@ -18,7 +19,7 @@ const layers = new WeakMap<Object3D, string | undefined>();
  */
 export function markLayers(holder: Object3D, { layer, nodes = [] }: Scenery): void {
   const copies = nodesOf(holder);
-  layers.set(holder.children[0], layer);
+  layers.set(holder.children[0], layer === undefined ? [] : [layer]);
   for (const listed of nodes) {
     const node = copies.get(listed.node);
     if (!node) continue;
@@ -29,12 +30,12 @@ export function markLayers(holder: Object3D, { layer, nodes = [] }: Scenery): vo
     }
     // The product may shear, which a position, a rotation and a scale cannot say.
     Object.assign(node, { matrixAutoUpdate: false, matrixWorldNeedsUpdate: true });
-    layers.set(node, listed.layer);
+    layers.set(node, listed.layer === undefined ? [] : [listed.layer, ...(listed.also ?? [])]);
     holder.add(node);
   }
 }
 
 export function layeredParts(scenery: Object3D): LayeredPart[] {
   const holders = scenery.children.map((model) => model.children[0]);
-  return holders.flatMap(({ children }) => children).flatMap((part) => (layers.get(part) === undefined ? [] : { part, layer: layers.get(part)! }));
+  return holders.flatMap(({ children }) => children).flatMap((part) => (layers.get(part)?.length ? { part, layers: layers.get(part)! } : []));
 }

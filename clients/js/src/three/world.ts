@@ -104,7 +104,7 @@ export class World<R extends Source = Room> extends THREE.Group<WorldEvents> {
     this.rig.rotation.y = view.rig.yaw;
     this.#fadeShell.material.opacity = view.fade;
     this.#fadeShell.visible = view.fade > 0;
-    for (const { part, layer } of this.#layered) part.visible = this.room.layers?.get(layer) !== false;
+    for (const { part, layers } of this.#layered) part.visible = layers.every((layer) => this.room.layers?.get(layer) !== false);
     guarded(() => this.props.update(view));
     guarded(() => this.lights.update(this, this.camera));
     guarded(() => this.#avatars.update(view, this.#viewer(view)));
