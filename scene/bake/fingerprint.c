@@ -22,9 +22,38 @@ static size_t filled_up(size_t size) {
     return (size + LINE - 1) / LINE * LINE;
 }
 
-static uint64_t add_lines(uint64_t hash, const void *bytes, size_t size) {
+// The form of an array's elements. Their padding, a float at each of some offsets, is left out.
+typedef struct {
+    size_t size, paddings;
+    size_t padding[4];
+} element;
+
+static const element OBSTACLE = {
+    sizeof(obstacle),
+    4,
+    {offsetof(obstacle, box.centre_padding), offsetof(obstacle, box.half_padding),
+     offsetof(obstacle, tree.centre_padding), offsetof(obstacle, tree.half_padding)}};
+static const element SHAPE = {sizeof(object_shape),
+                              3,
+                              {offsetof(object_shape, centre_padding),
+                               offsetof(object_shape, half_padding),
+                               offsetof(object_shape, mass_centre_padding)}};
+
+static size_t hashed_size(element each, size_t count) {
+    return count * (each.size - each.paddings * sizeof(float));
+}
+
+static uint64_t add_lines(uint64_t hash, const void *items, element each, size_t count) {
     static const uint8_t ZEROS[LINE];
-    return hash_add(hash_add(hash, bytes, size), ZEROS, filled_up(size) - size);
+    for (size_t i = 0; i < count; i++) {
+        const uint8_t *item = (const uint8_t *)items + i * each.size;
+        size_t at = 0;
+        for (size_t gap = 0; gap < each.paddings; at = each.padding[gap++] + sizeof(float))
+            hash = hash_add(hash, item + at, each.padding[gap] - at);
+        hash = hash_add(hash, item + at, each.size - at);
+    }
+    size_t size = hashed_size(each, count);
+    return hash_add(hash, ZEROS, filled_up(size) - size);
 }
 
 static uint64_t hash_geometry(const baked_scene *baked) {
@@ -46,22 +75,22 @@ static uint64_t hash_geometry(const baked_scene *baked) {
     mesh_bvh tree;
     const struct {
         baked_array *listed, array;
-        size_t each;
-    } parts[ARRAYS] = {{&header.packets, baked->packets, sizeof *tree.packets},
-                       {&header.nodes, baked->nodes, sizeof *tree.nodes},
-                       {&header.obstacles, baked->obstacles, sizeof(obstacle)},
-                       {&header.cell_starts, baked->cell_starts, sizeof(uint32_t)},
-                       {&header.cell_lists, baked->cell_lists, sizeof(uint32_t)},
-                       {&header.shapes, baked->shapes, sizeof(object_shape)},
-                       {&header.spawns, baked->spawns, sizeof(spawn_point)}};
+        element each;
+    } parts[ARRAYS] = {{&header.packets, baked->packets, {.size = sizeof *tree.packets}},
+                       {&header.nodes, baked->nodes, {.size = sizeof *tree.nodes}},
+                       {&header.obstacles, baked->obstacles, OBSTACLE},
+                       {&header.cell_starts, baked->cell_starts, {.size = sizeof(uint32_t)}},
+                       {&header.cell_lists, baked->cell_lists, {.size = sizeof(uint32_t)}},
+                       {&header.shapes, baked->shapes, SHAPE},
+                       {&header.spawns, baked->spawns, {.size = sizeof(spawn_point)}}};
     for (int i = 0; i < ARRAYS; i++) {
         *parts[i].listed = (baked_array){(int64_t)header.size, parts[i].array.count};
-        header.size += filled_up(parts[i].array.count * parts[i].each);
+        header.size += filled_up(hashed_size(parts[i].each, parts[i].array.count));
     }
-    uint64_t hash = add_lines(HASH_START, &header, sizeof header);
+    uint64_t hash = add_lines(HASH_START, &header, (element){.size = sizeof header}, 1);
     for (int i = 0; i < ARRAYS; i++)
         hash =
-            add_lines(hash, baked_at(baked, parts[i].array), parts[i].array.count * parts[i].each);
+            add_lines(hash, baked_at(baked, parts[i].array), parts[i].each, parts[i].array.count);
     return hash_end(hash);
 }
 
