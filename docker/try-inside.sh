@@ -27,7 +27,10 @@ exits_cleanly() {
 
 check "the user is not root" test "$EUID" -ne 0
 check "the user cannot change the server" test ! -w /usr/local/bin/holdfast
-check "no compiler or Node.js came along" fails command -v cc node
+check "no compiler came along" fails command -v cc
+printf 'solid\nfacet\nvertex 0 0 0\nvertex 0 0 9\nvertex 9 0 0\nendfacet\nendsolid\n' >/data/floor.stl
+check "an STL is converted" holdfast inspect /data/floor.stl
+rm /data/floor.stl
 
 # As Compose has it.
 export HOLDFAST_DATA=/data/rooms HOLDFAST_SECRET_FILE=/data/secret

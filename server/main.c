@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "scene/import/convert.h"
+#include "scene/import/convert/convert.h"
 #include "server/cli/commands.h"
 #include "server/runtime/log.h"
 #include "server/runtime/signals.h"

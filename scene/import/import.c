@@ -9,7 +9,7 @@
 
 #include "scene/import/annotations.h"
 #include "scene/import/asset_list.h"
-#include "scene/import/convert.h"
+#include "scene/import/convert/convert.h"
 #include "scene/import/extent.h"
 #include "scene/import/gltf/gltf.h"
 #include "scene/import/intern.h"

@@ -1,4 +1,4 @@
-#include "scene/import/convert.h"
+#include "scene/import/convert/convert.h"
 
 #include <errno.h>
 #include <fcntl.h>
