@@ -9,14 +9,17 @@ HAND_LICENCE := node_modules/@webxr-input-profiles/assets/LICENSE.md
 # Embeds the hands' meshes in a script, which then has to carry their licence.
 WITH_HANDS := --loader:.glb=binary \
 	--banner:js="$$(printf '/*! The hand meshes are from @webxr-input-profiles/assets.\n\n%s\n*/' "$$(cat $(HAND_LICENCE))")"
+BUNDLE_PAGE = node_modules/.bin/esbuild --outdir=$(BUILD)/web --bundle --minify --format=esm --target=es2022 --log-level=warning $(WITH_HANDS)
+# What the page shares with its upload code is split off. The browser is told to fetch that beside app.js, and not after it.
+PRELOADS = grep -o 'chunk-[A-Z0-9]*\.js' $(BUILD)/web/app.js | sort -u | xargs printf '<link rel="modulepreload" href="%s" />'
 
 $(BUILD)/web.stamp: $(WEB_SOURCES) $(SDK_SOURCES) tsconfig.json clients/rules.mk $(NODE_MODULES)
 	rm -rf $(BUILD)/web
 	mkdir -p $(BUILD)/web/decoders
-	node_modules/.bin/esbuild app=clients/web/src/main.ts app=clients/web/style.css \
-		replay=clients/web/src/replay/main.ts replay=clients/web/replay.css --outdir=$(BUILD)/web \
-		--bundle --minify --format=esm --target=es2022 --log-level=warning $(WITH_HANDS)
+	$(BUNDLE_PAGE) --splitting --external:ws app=clients/web/src/main.ts app=clients/web/style.css
+	$(BUNDLE_PAGE) replay=clients/web/src/replay/main.ts replay=clients/web/replay.css
 	cp clients/web/*.html $(BUILD)/web/
+	sed -i "s|</head>|$$($(PRELOADS))&|" $(BUILD)/web/index.html
 	cp $(WEB_DECODERS) $(BUILD)/web/decoders/
 	cp -r $(BUILD)/convert $(BUILD)/web/
 	touch $@

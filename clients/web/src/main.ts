@@ -15,6 +15,7 @@ import { People } from './page/people.js';
 import { noticeSceneChanges } from './page/scene-notices.js';
 import { Instructor } from './panel/instructor.js';
 import { Stage } from './render/stage.js';
+import { Scenes } from './scenes/scenes.js';
 
 // The part of the loading bar that goes to the solver and the baked scene. The meshes get the rest.
 const JOIN_FRACTION = 0.35;
@@ -22,12 +23,14 @@ const JOIN_FRACTION = 0.35;
 const address = new Address();
 const loadingScreen = new LoadingScreen(ERROR_TITLES);
 const hud = new Hud();
+const scenes = new Scenes(address);
 
 async function join(): Promise<Room> {
   const joining = `Joining ${address.room}…`;
   loadingScreen.showProgress(joining);
   const room = await connect(roomUrl(address.room), {
     ...address.options,
+    scene: await scenes.sceneToJoin(),
     name: address.options.name ?? address.takeGuestName(),
     progress: (loaded, total) => loadingScreen.showProgress(joining, total > 0 ? (JOIN_FRACTION * loaded) / total : undefined),
   });
@@ -63,7 +66,7 @@ async function enter(room: Room, stage: Stage): Promise<void> {
   const { role = room.self.role } = address.options;
   if (role !== room.self.role) hud.notify(`You joined as a ${room.self.role}. To be ${role === 'instructor' ? 'an' : 'a'} ${role}, ask whoever runs the room for a link`);
   if (room.self.role !== 'instructor') return;
-  const instructor = new Instructor(world, stage.camera, viewpoint, address, hud);
+  const instructor = new Instructor(world, stage.camera, viewpoint, scenes, hud);
   app.onView = (view) => instructor.update(view);
   instructor.show(true);
 }
@@ -71,10 +74,11 @@ async function enter(room: Room, stage: Stage): Promise<void> {
 let room: Room | undefined;
 try {
   const stage = new Stage(hud.canvas, address.highQuality);
-  room = await join();
+  room = scenes.room = await join();
   showNotices(room, address, hud);
   await enter(room, stage);
 } catch (error) {
   loadingScreen.fail(error);
+  scenes.offerAfter(error);
   room?.close();
 }

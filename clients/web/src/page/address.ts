@@ -63,6 +63,11 @@ export class Address {
     addEventListener('hashchange', () => new URLSearchParams(location.hash.slice(1)).has('token') && location.reload());
   }
 
+  /** Whether this user may join and create any room, and not just the one that their token names. */
+  get anyRoom(): boolean {
+    return (this.claims.room ?? '*') === '*';
+  }
+
   /** The room's address for someone else: nothing in it is this user's own. */
   get link(): string {
     const { scene } = this.options;

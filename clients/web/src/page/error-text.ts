@@ -47,6 +47,7 @@ const ERROR_TEXTS: [codes: string, cause: string, advice: string][] = [
   ['unknown_user', 'they have left the room', ''],
   ['unknown_object', 'it is no longer in the room', ''],
   ['other_scene', 'a room of that name is already there, on another scene', 'Choose another name.'],
+  ['scene_in_use', 'someone is in a room that is on it', 'Change that room to another scene first, under Rooms.'],
   ['name_taken', 'another object has that name', 'Choose another, or leave it empty.'],
   ['too_many_objects', 'the room has as many objects as it can take', 'Remove some first.'],
   ['out_of_range', 'that place is too far from the scene', 'Choose a nearer one.'],

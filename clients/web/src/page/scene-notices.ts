@@ -14,7 +14,7 @@ export function showOtherScene(room: Room, address: Address, { message }: Holdfa
   const known = message.endsWith(`, not "${wanted}"`);
   const cause = known ? `Your link asks for "${wanted}"` : `Your link asks for "${wanted}", which this server does not have`;
   // A token for one room opens no other.
-  const mayOpen = known && (address.claims.room ?? '*') === '*';
+  const mayOpen = known && address.anyRoom;
   write('other-scene-text', `This room shows the scene "${room.sceneName}". ${cause}.${mayOpen ? '' : ' Check the link that you were given.'}`);
   link.hidden = !mayOpen;
   link.href = address.page('', { room: `${wanted.replace(/[^\w-]+/g, '-').slice(0, 50)}-${Date.now().toString(36)}`, scene: wanted }).href;

@@ -1,33 +1,40 @@
 // The server's HTTP API, called with the token that the page joined with.
 
-import { HoldfastError, type Joint, type Quat, type Vec3 } from 'holdfast-client';
-
-export interface SceneObject {
-  name: string;
-  rotation: Quat;
-  min: Vec3;
-  max: Vec3;
-  joint?: Pick<Joint, 'type'>;
-  animation?: object;
-}
-
-export interface Scenes {
-  scenes: { name: string; objects: SceneObject[] }[];
-}
+import { HoldfastError } from 'holdfast-client';
 
 export type Query = Record<string, string | number | undefined>;
 
 // The browser reads a download from its address some time after the click.
 const KEEP_FILE_MILLISECONDS = 60_000;
 
-async function refusalIn(response: Response): Promise<HoldfastError> {
-  const body = (await response.json().catch(() => undefined)) as { error?: { code: string; message: string } } | undefined;
+export interface UploadOptions {
+  query: Query;
+  headers?: Record<string, string>;
+  signal: AbortSignal;
+  /** How much of the body has been sent, from 0 to 1. */
+  sent: (fraction: number) => void;
+}
+
+type Refusal = { error?: { code: string; message: string } } | null;
+
+function errorOf(status: number, body: Refusal): HoldfastError {
   // An answer with no such body is a proxy's.
-  return new HoldfastError(body?.error?.code ?? 'http', body?.error?.message ?? `the server answered with HTTP status ${response.status}`);
+  const { code = status === 413 ? 'too_large' : 'http', message = `the server answered with HTTP status ${status}` } = body?.error ?? {};
+  return new HoldfastError(code, message);
+}
+
+function urlOf(path: string, query: Query = {}): URL {
+  const url = new URL(`api/${path}`, location.href);
+  for (const [key, value] of Object.entries(query)) if (value !== undefined && value !== '') url.searchParams.set(key, String(value));
+  return url;
 }
 
 export class Api {
-  constructor(private readonly token: string | undefined) {}
+  readonly #headers: Record<string, string>;
+
+  constructor(token: string | undefined) {
+    this.#headers = token ? { authorization: `Bearer ${token}` } : {};
+  }
 
   async get<T>(path: string, query?: Query): Promise<T> {
     return (await (await this.#fetch(path, {}, query)).json()) as T;
@@ -38,6 +45,25 @@ export class Api {
     return (await this.#fetch(path, { method, body: body && JSON.stringify(body) })).status;
   }
 
+  async patch<T>(path: string, body: object): Promise<T> {
+    return (await (await this.#fetch(path, { method: 'PATCH', body: JSON.stringify(body) })).json()) as T;
+  }
+
+  /** Puts a file. Only XMLHttpRequest tells how much of it has been sent. */
+  upload<T>(path: string, body: Blob, { query, headers, signal, sent }: UploadOptions): Promise<T> {
+    return new Promise((resolve, reject) => {
+      signal.throwIfAborted();
+      const request = Object.assign(new XMLHttpRequest(), { responseType: 'json' });
+      request.open('PUT', urlOf(path, query));
+      for (const [name, value] of Object.entries({ ...this.#headers, ...headers })) request.setRequestHeader(name, value);
+      request.upload.onprogress = ({ loaded }) => sent(loaded / body.size);
+      request.onload = () => (request.status < 300 && request.response ? resolve(request.response as T) : reject(errorOf(request.status, request.response as Refusal)));
+      request.onerror = request.onabort = () => reject(new HoldfastError('lost', 'the connection ended before the server answered', true));
+      signal.addEventListener('abort', () => request.abort());
+      request.send(body);
+    });
+  }
+
   /** A plain link cannot carry the token, so the file is fetched and then handed to the browser. */
   async download(name: string, path: string, query?: Query): Promise<void> {
     const href = URL.createObjectURL(await (await this.#fetch(path, {}, query)).blob());
@@ -45,14 +71,11 @@ export class Api {
     setTimeout(() => URL.revokeObjectURL(href), KEEP_FILE_MILLISECONDS);
   }
 
-  async #fetch(path: string, request: RequestInit, query: Query = {}): Promise<Response> {
-    const url = new URL(`api/${path}`, location.href);
-    for (const [key, value] of Object.entries(query)) if (value !== undefined && value !== '') url.searchParams.set(key, String(value));
-    const headers = this.token ? { authorization: `Bearer ${this.token}` } : undefined;
-    const response = await fetch(url, { ...request, headers }).catch(() => {
+  async #fetch(path: string, request: RequestInit, query?: Query): Promise<Response> {
+    const response = await fetch(urlOf(path, query), { ...request, headers: this.#headers }).catch(() => {
       throw new HoldfastError('unreachable', 'the server cannot be reached', true);
     });
-    if (!response.ok) throw await refusalIn(response);
+    if (!response.ok) throw errorOf(response.status, (await response.json().catch(() => null)) as Refusal);
     return response;
   }
 }

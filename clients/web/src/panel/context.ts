@@ -4,6 +4,7 @@ import type { Room } from 'holdfast-client';
 import type { World } from 'holdfast-client/three';
 import type { Viewpoint } from '../observer/viewpoint.js';
 import type { Address } from '../page/address.js';
+import type { Scenes } from '../scenes/scenes.js';
 import type { Api } from './api.js';
 import type { Markers } from './markers.js';
 import type { Picker } from './picker.js';
@@ -14,6 +15,7 @@ export interface PanelServices {
   viewpoint: Viewpoint;
   address: Address;
   api: Api;
+  scenes: Scenes;
   picker: Picker;
   markers: Markers;
   /** The ids of the machines that stand where something stopped them. */

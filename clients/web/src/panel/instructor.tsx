@@ -5,11 +5,10 @@ import type { World } from 'holdfast-client/three';
 import { render } from 'preact';
 import type { Camera } from 'three';
 import type { Viewpoint } from '../observer/viewpoint.js';
-import type { Address } from '../page/address.js';
 import { element, plain } from '../page/dom.js';
 import type { Hud } from '../page/hud.js';
 import { onKey } from '../page/input.js';
-import { Api } from './api.js';
+import type { Scenes } from '../scenes/scenes.js';
 import type { PanelServices } from './context.js';
 import { Markers } from './markers.js';
 import { Panel } from './panel.js';
@@ -43,10 +42,10 @@ export class Instructor {
   readonly #button = element('instructor-button');
   #open = false;
 
-  constructor(world: World, camera: Camera, viewpoint: Viewpoint, address: Address, hud: Hud) {
-    const { room } = world;
+  constructor(world: World, camera: Camera, viewpoint: Viewpoint, scenes: Scenes, hud: Hud) {
+    const [{ room }, { address, api }] = [world, scenes];
     const [picker, markers] = [new Picker(world, camera, hud.canvas), new Markers(room)];
-    this.#services = { room, world, viewpoint, address, picker, markers, blocked: watchBlocked(room), memory: new Map(), api: new Api(address.options.token) };
+    this.#services = { room, world, viewpoint, address, api, scenes, picker, markers, blocked: watchBlocked(room), memory: new Map() };
     world.add(picker, markers);
     picker.onChange = () => this.#draw();
     viewpoint.onChange(() => this.#draw());

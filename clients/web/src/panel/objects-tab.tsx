@@ -5,7 +5,7 @@ import { userName } from 'holdfast-client/three';
 import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { plain } from '../page/dom.js';
 import { labelAt } from '../page/joint-words.js';
-import type { SceneObject, Scenes } from './api.js';
+import type { SceneList, SceneObject } from '../scenes/api.js';
 import type { PanelContext } from './context.js';
 import { describeValue, ObjectControls } from './object-controls.js';
 import { restingOn } from './placement.js';
@@ -26,7 +26,7 @@ const KINDS: Record<string, (object: RoomObject) => boolean> = {
 
 function SpawnForm({ panel, select }: { panel: PanelContext; select: (id: number) => void }) {
   const { room, api, picker, world } = panel;
-  const resource = useResource(room, { what: "list the scene's objects", read: () => api.get<Scenes>('scenes') });
+  const resource = useResource(room, { what: "list the scene's objects", read: () => api.get<SceneList>('scenes'), outdatedBy: (kind) => kind === 'scene_changed' });
   const templates = resource.value?.scenes.find(({ name }) => name === world.scene.name)?.objects;
   const options = useMemo(() => templates?.map(({ name }, index) => <option value={index}>{name}</option>), [templates]);
   if (!templates?.length) return <LoadStatus of={resource} />;

@@ -1,6 +1,6 @@
 // The instructor's panel: its frame and tabs, what concerns the whole room, and how each action went.
 
-import { useEffect, useLayoutEffect, useReducer, useRef, useState } from 'preact/hooks';
+import { useEffect, useReducer, useRef, useState } from 'preact/hooks';
 import { plain } from '../page/dom.js';
 import { cannot } from '../page/error-text.js';
 import type { PanelContext, PanelServices, Question } from './context.js';
@@ -10,10 +10,11 @@ import { ObjectsTab } from './objects-tab.js';
 import { PeopleTab } from './people-tab.js';
 import { RecordingsTab } from './recordings-tab.js';
 import { RoomsTab } from './rooms-tab.js';
-import { Confirmation } from './widgets.js';
+import { ScenesTab } from './scenes-tab.js';
+import { Confirmation, useKeptFocus } from './widgets.js';
 import { ZonesTab } from './zones-tab.js';
 
-const TABS = { People: PeopleTab, Objects: ObjectsTab, Zones: ZonesTab, Layers: LayersTab, Log: LogTab, Recordings: RecordingsTab, Rooms: RoomsTab };
+const TABS = { People: PeopleTab, Objects: ObjectsTab, Zones: ZonesTab, Layers: LayersTab, Log: LogTab, Recordings: RecordingsTab, Scenes: ScenesTab, Rooms: RoomsTab };
 type Tab = keyof typeof TABS;
 const tabsFor = ({ room }: PanelServices) => (Object.keys(TABS) as Tab[]).filter((name) => name !== 'Layers' || room.layers.size > 0);
 
@@ -91,14 +92,6 @@ function usePanelContext(services: PanelServices, setPending: (pending: PendingC
   };
   const confirm: PanelContext['confirm'] = (question, what, work) => setPending({ question, agreed: (option) => attempt(what, () => work(option)) });
   return [{ ...services, attempt, confirm }, outcome, () => setOutcome(undefined)];
-}
-
-/** A control that goes away, as with its user's row, would leave the keys to the avatar. They go to `fallback` instead. */
-function useKeptFocus(fallback: () => HTMLElement | null): void {
-  const focused = document.activeElement;
-  useLayoutEffect(() => {
-    if (focused && !focused.isConnected && document.activeElement === document.body) fallback()?.focus();
-  });
 }
 
 export function Panel({ services, open, close }: { services: PanelServices; open: boolean; close: () => void }) {

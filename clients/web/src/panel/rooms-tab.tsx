@@ -1,24 +1,24 @@
-// The server's rooms, as far as the token covers them: to create, and to go to.
+// The server's rooms, as far as the token covers them: to create, to put on another scene, and to go to.
 
 import { roomUrl } from 'holdfast-client';
 import { useState } from 'preact/hooks';
-import type { Scenes } from './api.js';
+import type { RoomList } from '../scenes/api.js';
 import type { PanelContext } from './context.js';
+import { changeScene, useScenes } from './scenes-tab.js';
 import { LoadStatus, useResource } from './use-resource.js';
 import { count, Form, PAGE, Pager } from './widgets.js';
 
-interface Rooms {
-  rooms: { name: string; scene: string; users: number; recording?: string }[];
-  next?: string;
-}
-
 const MAX_AGE_SECONDS = 5;
-const outdatedBy = (kind: string) => ['join', 'leave', 'recording_started', 'recording_stopped'].includes(kind);
+const outdatedBy = (kind: string) => ['join', 'leave', 'recording_started', 'recording_stopped', 'scene_changed'].includes(kind);
 
 function CreateRoomForm({ panel, created }: { panel: PanelContext; created: () => void }) {
-  const { room, api } = panel;
-  const resource = useResource(room, { what: 'list the scenes', read: () => api.get<Scenes>('scenes') });
-  if (!resource.value) return <LoadStatus of={resource} />;
+  const { api, scenes } = panel;
+  const resource = useScenes(panel);
+  const [chosen, choose] = useState<string>();
+  const list = resource.value;
+  if (!list) return <LoadStatus of={resource} />;
+  const shown = list.scenes.find(({ name }) => name === chosen) ?? list.scenes[0];
+  const browse = async () => choose((await scenes.choose('Choose a scene for the new room', { ...list, room: undefined })) ?? chosen);
   const create = (name: string, scene: string) =>
     panel.attempt('create the room', async () => {
       // Throws at a name that is not valid, which could otherwise make another path.
@@ -29,25 +29,32 @@ function CreateRoomForm({ panel, created }: { panel: PanelContext; created: () =
     });
   return (
     <Form label="Create a room" send={({ name, scene }) => create(name.trim(), scene)}>
+      <button type="button" class="thumbnail" aria-label="Choose by picture" title="Choose by picture" onClick={() => void browse()}><img src={`.${shown.picture}`} alt="" draggable={false} /></button>
       <input name="name" aria-label="Name of the new room" placeholder="New room" autocomplete="off" required />
-      <select name="scene" aria-label="Scene">{resource.value.scenes.map(({ name }) => <option value={name}>{name}</option>)}</select>
+      <select name="scene" aria-label="Scene" value={shown.name} onChange={({ currentTarget }) => choose(currentTarget.value)}>
+        {list.scenes.map(({ name }) => <option value={name}>{name}</option>)}
+      </select>
       <button class="primary">Create</button>
     </Form>
   );
 }
 
 export function RoomsTab({ panel }: { panel: PanelContext }) {
-  const { room, api, address } = panel;
+  const { room, api, address, scenes } = panel;
   const [starts, go] = useState<string[]>([]);
   const after = starts.at(-1);
-  const resource = useResource(room, { what: 'list the rooms', read: () => api.get<Rooms>('rooms', { after, limit: PAGE }), outdatedBy, maxAge: () => MAX_AGE_SECONDS }, after);
+  const resource = useResource(room, { what: 'list the rooms', read: () => api.get<RoomList>('rooms', { after, limit: PAGE }), outdatedBy, maxAge: () => MAX_AGE_SECONDS }, after);
   const { rooms = [], next } = resource.value ?? {};
   const { name: own } = address.options;
   const enter = (name: string) => location.assign(address.page('', { room: name, role: 'instructor', ...(own && { name: own }) }));
-  const everywhere = (address.claims.room ?? '*') === '*';
+  const change = (name: string) =>
+    panel.attempt('list the scenes', async () => {
+      const scene = await scenes.choose(`Choose a scene for ${name}`, await scenes.list(name));
+      if (scene) changeScene(panel, name, scene, resource.refresh);
+    });
   return (
     <>
-      {everywhere ? <CreateRoomForm panel={panel} created={resource.refresh} /> : <p class="aside">Your link is for this room alone. To see or create others, ask for a link to all rooms.</p>}
+      {address.anyRoom ? <CreateRoomForm panel={panel} created={resource.refresh} /> : <p class="aside">Your link is for this room alone. To see or create others, ask for a link to all rooms.</p>}
       <LoadStatus of={resource} />
       <ul class="list tight">
         {rooms.map(({ name, scene, users, recording }) => (
@@ -55,6 +62,7 @@ export function RoomsTab({ panel }: { panel: PanelContext }) {
             <bdi>{name}</bdi>
             {recording && <span class="live" title={users === 0 ? 'It is recorded whenever someone is in it' : undefined}>● Recording</span>}
             <small>{scene} · {users === 0 ? 'empty' : count(users, 'person', 'people')}</small>
+            <button aria-label={`Change ${name}`} title="Change its scene" onClick={() => change(name)}>Scene…</button>
             {name === address.room ? <span class="here">You are here</span> : <button aria-label={`Go to ${name}`} onClick={() => enter(name)}>Go there</button>}
           </li>
         ))}

@@ -53,16 +53,16 @@ function poll<T>({ what, read, maxAge }: ResourceOptions<T>, show: (outcome: Omi
 }
 
 /** Has nothing from when `key` changes until that is read. After a reconnection it reads from the start, since the server may be a new one. */
-export function useResource<T>(room: Room, options: ResourceOptions<T>, key = ''): Resource<T> {
+export function useResource<T>(room: Room | undefined, options: ResourceOptions<T>, key = ''): Resource<T> {
   const [outcome, setOutcome] = useState<Omit<Resource<T>, 'refresh'> & { key?: string }>({});
   const [reconnections, count] = useState(0);
   const again = useRef(() => {});
   useEffect(() => {
     const { refresh, end } = poll(options, (fresh) => setOutcome({ ...fresh, key }));
-    const ends = [end, room.on('event', ({ kind }) => options.outdatedBy?.(kind) && refresh()), room.on('reconnect', () => count(reconnections + 1))];
+    const ends = [end, room?.on('event', ({ kind }) => options.outdatedBy?.(kind) && refresh()), room?.on('reconnect', () => count(reconnections + 1))];
     again.current = refresh;
     refresh();
-    return () => ends.forEach((each) => each());
+    return () => ends.forEach((each) => each?.());
   }, [key, reconnections]);
   return { ...(outcome.key === key && outcome), refresh: () => again.current() };
 }

@@ -17,6 +17,14 @@ export function usePersistentState<T>({ memory }: PanelContext, key: string, ini
   return [value, (fresh) => set(memory.set(key, fresh).get(key) as T)];
 }
 
+/** A control that goes away, as with its user's row, would leave the keys to the avatar. They go to `fallback` instead. */
+export function useKeptFocus(fallback: () => HTMLElement | null): void {
+  const focused = document.activeElement;
+  useLayoutEffect(() => {
+    if (focused && !focused.isConnected && document.activeElement === document.body) fallback()?.focus();
+  });
+}
+
 /** A form that calls `send` with its named fields, in place of loading a page. */
 export function Form({ label, send, children }: { label: string; send: (fields: Record<string, string>) => void; children: ComponentChildren }) {
   const submit = (event: Event) => {

@@ -81,7 +81,7 @@ export function skipGraphicsLoading() {
   document.adoptedStyleSheets = [style];
   window.__THREE_DEVTOOLS__.addEventListener('observe', ({ detail }) => detail.isWebGLRenderer && (detail.compileAsync = async () => {}));
   const [{ fetch }, { createObjectURL }, SKIPPED] = [window, URL, 'blob:skipped'];
-  URL.createObjectURL = (blob) => (blob.type.startsWith('image/') ? SKIPPED : createObjectURL(blob));
+  URL.createObjectURL = (blob) => (/^image\/(?!svg)/.test(blob.type) ? SKIPPED : createObjectURL(blob));
   window.fetch = async (url, options) => (url === SKIPPED ? { blob() {} } : fetch(url, options));
   window.createImageBitmap = async () => new ImageData(1, 1);
 }
