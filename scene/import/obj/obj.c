@@ -123,14 +123,20 @@ static bool read_face(obj_reader *reader) {
            fail(reader, OUT_OF_MEMORY);
 }
 
-// Spaces may part several names or belong to one, so a name ends only after ".mtl".
+#define BETWEEN_NAMES " \t\"'"
+
+// Spaces may part several names or belong to one, so a name ends only after ".mtl". Each may be in
+// quotes.
 static bool read_libraries(obj_reader *reader) {
-    for (const char *name = statements_name(&reader->lines); *name;) {
-        const char *extension = strcasestr(name, ".mtl ");
-        size_t length = extension ? (size_t)(extension - name) + strlen(".mtl") : strlen(name);
+    const char *name = statements_name(&reader->lines);
+    for (name += strspn(name, BETWEEN_NAMES); *name;) {
+        const char *end = name;
+        while ((end = strcasestr(end, ".mtl")) && !strchr(BETWEEN_NAMES, end[strlen(".mtl")]))
+            end++;
+        size_t length = end ? (size_t)(end - name) + strlen(".mtl") : strlen(name);
         if (!list_add_string(&reader->result->libraries, "%.*s", (int)length, name))
             return fail(reader, OUT_OF_MEMORY);
-        name += length + strspn(name + length, " ");
+        name += length + strspn(name + length, BETWEEN_NAMES);
     }
     return true;
 }

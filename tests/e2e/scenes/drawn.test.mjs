@@ -241,7 +241,7 @@ scene('specular-glossiness keeps its colours and its textures', [1, 1, 0], (gltf
   assert.deepEqual([...color, ...specularColor, roughness, metalness, ...map.image.data], [1, 0, 0, 0, 0.5, 0, 0.25, 0, 1, 2, 3, 255]);
 });
 
-const OBJ = `mtllib "my looks.mtl"
+const OBJ = `mtllib "lost.mtl" "my looks.mtl"
 v 9 9 9\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nvt 1 1
 usemtl Material #1\nf 2/1 3/2 4/1\nusemtl Material #2\nf 2 3 4\nusemtl "clear glass"\nf 2 3 4`;
 const MTL = `newmtl Material #1\nmap_Kd -clamp on -s 2 3 -o 0.5 -mm 0 1 maps\\oak #2.tga

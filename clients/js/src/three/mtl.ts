@@ -59,12 +59,13 @@ export async function materialParameters(material: MtlMaterial, load: LoadTextur
     ...[['map_d'], ['norm'], ['bump', 'map_bump'], ['map_pr'], ['map_pm']].map((keywords) => readMap(material, keywords, load)),
   ]);
   // Exporters disagree on which way these two run, so what would be invisible is opaque.
-  const opacity = numbers('d')[0] ?? 1 - (numbers('tr')[0] ?? 0);
+  const stated = numbers('d')[0] ?? 1 - (numbers('tr')[0] ?? 0);
+  const opacity = stated > 0 ? Math.min(stated, 1) : 1;
   const parameters = {
     ...{ map, emissiveMap, normalMap, bumpMap, roughnessMap, metalnessMap },
-    ...(opacity > 0 && opacity < 1 && { opacity, transparent: true }),
+    ...(opacity < 1 && { opacity, transparent: true }),
     // A cut-out that names the colour's own image means that image's alpha.
-    ...(alphaMap && { alphaTest: 0.5 * (opacity || 1), alphaMap: alphaMap.name === map?.name ? null : alphaMap }),
+    ...(alphaMap && { alphaTest: opacity / 2, alphaMap: alphaMap.name === map?.name ? null : alphaMap }),
     color: map ? new THREE.Color('white') : color('kd'),
     emissive: emissiveMap ? new THREE.Color('white') : color('ke'),
     roughness: roughnessMap ? 1 : numbers('pr')[0],

@@ -68,7 +68,10 @@ function isOutline(material: THREE.Material, geometries: THREE.BufferGeometry[],
   const { color, map, emissive } = material as Partial<THREE.MeshStandardMaterial>;
   const black = !map && [color, emissive].every((part) => !part || Math.max(part.r, part.g, part.b) < 0.01);
   if (!(black || /outline/i.test(material.name)) || !geometries.every((geometry) => bulk(geometry) < -1e-4)) return false;
-  const boundsOf = ({ geometry, matrixWorld }: AnyMesh) => (geometry.computeBoundingBox(), geometry.boundingBox!.clone().applyMatrix4(matrixWorld));
+  const boundsOf = ({ geometry, matrixWorld }: AnyMesh) => {
+    if (!geometry.boundingBox) geometry.computeBoundingBox();
+    return geometry.boundingBox!.clone().applyMatrix4(matrixWorld);
+  };
   const sizeOf = (box: THREE.Box3) => box.min.distanceTo(box.max);
   const shell = boundsOf(meshes.find((mesh) => mesh.material === material)!);
   return meshes.filter((mesh) => mesh.material !== material).map(boundsOf).some((box) => shell.containsBox(box) && sizeOf(box) > 0.7 * sizeOf(shell));
