@@ -1,18 +1,17 @@
 // Joins the room that the address names, loads its scene and starts the frame loop.
 
 import { connect, roomUrl, type Room } from 'holdfast-client';
-import { World } from 'holdfast-client/three';
 import { App } from './app.js';
 import { Viewpoint } from './observer/viewpoint.js';
 import { showViewpointBar } from './observer/viewpoint-bar.js';
 import { Address } from './page/address.js';
-import { MISSING_MESH } from './page/error-text.js';
 import { ERROR_TITLES } from './page/error-titles.js';
 import { Hud } from './page/hud.js';
 import { LoadingScreen } from './page/loading-screen.js';
 import { showNotices } from './page/notices.js';
 import { People } from './page/people.js';
 import { noticeSceneChanges } from './page/scene-notices.js';
+import { loadWorld, watchGraphics } from './page/view-problems.js';
 import { Instructor } from './panel/instructor.js';
 import { Stage } from './render/stage.js';
 import { Scenes } from './scenes/scenes.js';
@@ -46,12 +45,7 @@ async function join(): Promise<Room> {
 }
 
 async function enter(room: Room, stage: Stage): Promise<void> {
-  const world = await World.load(room, stage.renderer, stage.camera, {
-    progress: (fraction) => loadingScreen.showProgress('Loading the scene…', JOIN_FRACTION + (1 - JOIN_FRACTION) * fraction),
-    missing: () => hud.notify(MISSING_MESH),
-  });
-  stage.show(world);
-  world.addEventListener('scene_loaded', () => stage.show(world));
+  const world = await loadWorld(room, stage, loadingScreen, hud, JOIN_FRACTION);
   noticeSceneChanges(world, hud);
   const viewpoint = new Viewpoint(world, stage.camera, hud);
   const app = new App(world, stage, viewpoint, hud, address.debug);
@@ -74,6 +68,7 @@ async function enter(room: Room, stage: Stage): Promise<void> {
 let room: Room | undefined;
 try {
   const stage = new Stage(hud.canvas, address.highQuality);
+  watchGraphics(stage, loadingScreen);
   room = scenes.room = await join();
   showNotices(room, address, hud);
   await enter(room, stage);

@@ -94,6 +94,25 @@ test('a trainee at a desktop', async (t) => {
     });
     assert.deepEqual(seen, [3, 'Guest 1', true, false]);
   });
+
+  await t.test('may go on without a mesh, and gets it by trying again, as the same user', async () => {
+    await tab.getByText('Details').click();
+    await tab.getByText('Cannot show ball.glb: HTTP status 404').waitFor();
+    await tab.getByRole('button', { name: 'Go on without it' }).click();
+    assert.equal(await tab.evaluate(() => document.elementFromPoint(innerWidth / 2, innerHeight / 2).id), 'view');
+    await tab.unroute('**/ball.glb');
+    await tab.getByRole('button', { name: 'Try again' }).click();
+    await until(tab, () => document.getElementById('status').hidden);
+    assert.deepEqual(await tab.evaluate(() => [window.holdfast.room.id, window.holdfast.world.getObjectByName('object:ball').getObjectByProperty('isMesh', true).isMesh]), [3, true]);
+  });
+
+  await t.test('is told of lost graphics until they are back', async () => {
+    await tab.evaluate(() => (window.graphics = document.getElementById('view').getContext('webgl2').getExtension('WEBGL_lose_context')).loseContext());
+    await tab.getByRole('alert').getByText('The 3D view has stopped').waitFor();
+    assert.ok(await tab.getByRole('button', { name: 'Try again' }).isVisible());
+    await tab.evaluate(() => window.graphics.restoreContext());
+    await until(tab, () => document.getElementById('status').hidden);
+  });
 });
 
 test('a restart, with a store and then without, announces nobody who comes back, and a follow goes on', async (t) => {

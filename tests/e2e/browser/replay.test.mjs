@@ -110,3 +110,14 @@ test('an hour that a crash cut short is searched by its timeline, and what canno
   await tab.reload();
   await tab.getByText('There is no such recording').waitFor();
 });
+
+test('a mesh that does not load, and lost graphics, each give an error that stays', async (t) => {
+  const tab = await open(t, 'about:blank', { ...WIDE, network: true });
+  await tab.route('**/building.glb', (route) => route.fulfill({ status: 403 }), { times: 1 });
+  await tab.goto(`${pageOf(lesson.id)}#token=${lesson.token}`);
+  await tab.getByRole('alert').getByText('A part of the scene cannot be shown').waitFor();
+  await tab.getByRole('button', { name: 'Try again' }).click();
+  await until(tab, () => document.getElementById('status').hidden && window.holdfast.world.scenery.getObjectByProperty('isMesh', true) !== undefined);
+  await tab.evaluate(() => document.getElementById('view').getContext('webgl2').getExtension('WEBGL_lose_context').loseContext());
+  await tab.getByRole('alert').getByText('The 3D view has stopped').waitFor();
+});

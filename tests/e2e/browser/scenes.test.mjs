@@ -4,9 +4,10 @@ import assert from 'node:assert/strict';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { test } from 'node:test';
+import { Gltf } from '../scenes/support/gltf-builder.mjs';
 import { serveFor } from '../support/server.mjs';
 import { sceneFolder, WALLED_FLOOR as FLOOR } from '../support/server-scenes.mjs';
-import { until, useBrowser } from './support/browser.mjs';
+import { paintFrame, until, useBrowser } from './support/browser.mjs';
 import { click, hint, takeMouse } from './support/mouse.mjs';
 import { openPane, outcome, press } from './support/panel.mjs';
 
@@ -271,4 +272,24 @@ test('a mesh cannot have its viewers fetch anything from another site', async (t
   }, { network: true });
   assert.deepEqual(tab.urls.filter((url) => !url.includes(`//${new URL(tab.url()).host}/`)), []);
   for (const mesh of [0, 1]) assert.ok(tab.urls.some((url) => url.endsWith(`/files/${mesh}/.elsewhere`)));
+});
+
+test('a one-sided wall is seen from behind, a sign shows the side that faces the viewer, and a lamp shines', async (t) => {
+  const gltf = new Gltf();
+  const colors = [[1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 1]];
+  gltf.json.meshes = colors.map((_, material) => ({ primitives: [{ ...gltf.wall, material }] }));
+  const materials = colors.map((color) => ({ extensions: { KHR_materials_pbrSpecularGlossiness: { diffuseFactor: [...color, 1] } } }));
+  // Each panel is a metre wide, from `x` on, 3 m ahead.
+  const facing = (mesh, x) => ({ mesh, translation: [x, 0, -3], scale: [1, 3, 1] });
+  const averted = (mesh, x) => ({ ...facing(mesh, x + 1), rotation: [0, 1, 0, 0] });
+  const nodes = [averted(0, -2), facing(1, -1), averted(2, -1), averted(2, 0), facing(1, 0), facing(3, 1)];
+  const lamp = { translation: [1.5, 1.6, -2], extensions: { KHR_lights_punctual: { light: 0 } } };
+  const floor = { mesh: 3, translation: [-3, 0, 2], rotation: [-1, 0, 0, 1], scale: [6, 6, 1] };
+  const lights = [{ type: 'spot', color: [0, 0, 1], intensity: 50000, spot: { outerConeAngle: 0.4 } }];
+  const json = gltf.with([...nodes, lamp, floor, { extras: { spawn: 1 } }], { materials, extensions: { KHR_lights_punctual: { lights } } });
+  const tab = await enterScene(t, { 'panels.gltf': json }, { paint: true });
+  const pixels = await paintFrame(tab, [-1.5, -0.5, 0.5, 1.5].map((x) => [160 + 69 * x, 120]));
+  const strongest = (pixel) => ['red', 'green', 'blue'].filter((_, i) => pixel[i] > 0.8 * Math.max(...pixel.slice(0, 3)));
+  assert.deepEqual(pixels.map(strongest).map(String), ['red', 'green', 'green', 'blue'], JSON.stringify(pixels));
+  assert.deepEqual(tab.problems, []);
 });

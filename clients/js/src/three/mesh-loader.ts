@@ -28,19 +28,29 @@ export function problemWith(url: string, error: unknown): string {
   return `Cannot show ${unescapeUri(new URL(url).pathname.split('/').at(-1)!)}: ${(error as Partial<Error>).message ?? 'its compressed data cannot be decoded'}`;
 }
 
+/** It has the loaders of the images that a browser cannot decode. */
+const manager = new THREE.LoadingManager().addHandler(/\.tga$/i, new TGALoader()).addHandler(/\.tiff?$/i, new TIFFLoader());
+/** Its decoders have workers of their own, so each scene does not get new ones. */
+const gltfLoaders = new WeakMap<THREE.WebGLRenderer, { decoders: string; loader: GLTFLoader }>();
+
+function gltfLoaderFor(renderer: THREE.WebGLRenderer, decoders: string): GLTFLoader {
+  const known = gltfLoaders.get(renderer);
+  if (known?.decoders === decoders) return known.loader;
+  const loader = new GLTFLoader(manager).setMeshoptDecoder(MeshoptDecoder);
+  loader.setDRACOLoader(new DRACOLoader().setDecoderPath(decoders));
+  loader.setKTX2Loader(new KTX2Loader().setTranscoderPath(decoders).detectSupport(renderer));
+  gltfLoaders.set(renderer, { decoders, loader });
+  return loader;
+}
+
 export class MeshLoader {
   readonly #gltf: GLTFLoader;
-  /** It has the loaders of the images that a browser cannot decode. */
-  readonly #manager = new THREE.LoadingManager().addHandler(/\.tga$/i, new TGALoader()).addHandler(/\.tiff?$/i, new TIFFLoader());
 
   constructor(
-    renderer: THREE.WebGLRenderer,
+    private readonly renderer: THREE.WebGLRenderer,
     private readonly options: LoadOptions = {},
   ) {
-    const decoders = new URL(options.decoders ?? 'decoders/', location.href).href;
-    this.#gltf = new GLTFLoader(this.#manager).setMeshoptDecoder(MeshoptDecoder);
-    this.#gltf.setDRACOLoader(new DRACOLoader().setDecoderPath(decoders));
-    this.#gltf.setKTX2Loader(new KTX2Loader().setTranscoderPath(decoders).detectSupport(renderer));
+    this.#gltf = gltfLoaderFor(renderer, new URL(options.decoders ?? 'decoders/', location.href).href);
   }
 
   /** `url` gives the file's format and its folder. The file's own lights are in the result, and are off. */
@@ -48,7 +58,11 @@ export class MeshLoader {
     const files = new Map<string, Promise<ArrayBuffer | undefined>>();
     const read = (path: string) => files.get(path) ?? files.set(path, this.#read(urlOf(path, url))).get(path)!;
     if (/\.obj$/i.test(new URL(url).pathname)) return parseObj(bytes, { read, texture: async (path) => this.#decodeImage(path, await read(path)) });
-    return parseGltf(bytes, this.#gltf, read);
+    return parseGltf(bytes, this.#gltf, read).catch((error: unknown) => {
+      // A decoder that could not be fetched is never asked for again, so the next try needs new ones.
+      gltfLoaders.delete(this.renderer);
+      throw error;
+    });
   }
 
   /** The server has warned whoever runs it of a file that it does not have, so only a failed download is reported. */
@@ -65,7 +79,7 @@ export class MeshLoader {
     if (!bytes) return undefined;
     const url = URL.createObjectURL(new Blob([bytes], /\.svg$/i.test(path) ? { type: 'image/svg+xml' } : {}));
     try {
-      return await ((this.#manager.getHandler(path) as THREE.Loader<THREE.Texture> | null) ?? new THREE.TextureLoader()).loadAsync(url);
+      return await ((manager.getHandler(path) as THREE.Loader<THREE.Texture> | null) ?? new THREE.TextureLoader()).loadAsync(url);
     } catch {
       return undefined;
     } finally {

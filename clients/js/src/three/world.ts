@@ -21,7 +21,9 @@ function createFadeShell() {
 }
 
 export interface WorldEvents extends THREE.Object3DEventMap {
-  /** After a change of scene, the new one is all there. */
+  /** After a change of scene or a `reload`, the meshes are being fetched. What `missing` was told is then out of date. */
+  scene_loading: object;
+  /** They are all there. */
   scene_loaded: object;
 }
 
@@ -126,6 +128,7 @@ export class World<R extends Source = Room> extends THREE.Group<WorldEvents> {
   async #fetchScene(isLatest: () => boolean): Promise<void> {
     const { options } = this;
     this.props.unload();
+    this.dispatchEvent({ type: 'scene_loading' });
     const scene = await this.room.scene();
     if (!isLatest()) return;
     // The files of a scene that has been replaced again may be gone.

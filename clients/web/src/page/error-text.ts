@@ -63,8 +63,6 @@ const ERROR_TEXTS: [codes: string, cause: string, advice: string][] = [
   ['recording_unreadable', 'the file is damaged, or from a later version of Holdfast', OPERATOR],
 ];
 
-export const MISSING_MESH = `A part of the scene cannot be shown. ${OPERATOR}`;
-
 export function codeOf(error: unknown): string {
   return error instanceof HoldfastError ? error.code : '';
 }

@@ -26,8 +26,12 @@ export function showOtherScene(room: Room, address: Address, { message }: Holdfa
 
 export function noticeSceneChanges(world: World, hud: Hud): void {
   const { room } = world;
-  room.on('scene_changed', () => (hud.warning = LOADING));
+  // The same scene is loaded again when the user tries again for a mesh.
+  let changed = false;
+  room.on('scene_changed', () => ([changed, hud.warning] = [true, LOADING]));
   world.addEventListener('scene_loaded', () => {
+    if (!changed) return;
+    changed = false;
     if (hud.warning === LOADING) hud.warning = '';
     hud.notify(`The scene has changed: this is the latest "${room.sceneName}"`);
   });

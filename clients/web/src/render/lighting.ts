@@ -10,6 +10,10 @@ const TOWARD_FILL = new THREE.Vector3(0.8, 0.25, -0.5);
 const SKY = new THREE.Color('#e9f1ff');
 const GROUND = new THREE.Color('#b5a897');
 
+const STRENGTH = { key: 1.7, fill: 0.45, sky: 2, environment: 0.78 };
+// How much of that is left beside a file's own lights at their brightest. Where those do not reach, one must still see.
+const BESIDE_OWN_LIGHTS = 0.55;
+
 // Shadows are drawn within this many metres of the user, cast by things from TOP above the feet
 // to DEPTH below that.
 const SHADOW_RANGE = 9;
@@ -56,22 +60,22 @@ function environmentColor(height: number): THREE.Color {
 }
 
 export class Lighting {
-  readonly #key = new THREE.DirectionalLight('#fff3e0', 1.7);
+  readonly #key = new THREE.DirectionalLight('#fff3e0');
+  readonly #fill = new THREE.DirectionalLight(SKY);
   readonly #lightFrame = new THREE.Quaternion().setFromRotationMatrix(
     new THREE.Matrix4().lookAt(TOWARD_KEY, new THREE.Vector3(), UP),
   );
   /** Stands in for the reflections while those are off. */
-  readonly #sky = new THREE.HemisphereLight(SKY, GROUND, 2);
+  readonly #sky = new THREE.HemisphereLight(SKY, GROUND);
   #panoramas?: { background: THREE.Texture; environment: THREE.Texture };
 
   constructor(
     private readonly renderer: THREE.WebGLRenderer,
     private readonly root: THREE.Scene,
   ) {
-    const fill = new THREE.DirectionalLight(SKY, 0.45);
-    fill.position.copy(TOWARD_FILL);
-    root.add(this.#key, this.#key.target, fill, this.#sky);
-    root.environmentIntensity = 0.78;
+    this.#fill.position.copy(TOWARD_FILL);
+    root.add(this.#key, this.#key.target, this.#fill, this.#sky);
+    this.dimFor(0);
 
     const { shadow } = this.#key;
     shadow.camera = new LevelCamera(-SHADOW_RANGE, SHADOW_RANGE, SHADOW_RANGE, -SHADOW_RANGE);
@@ -88,6 +92,15 @@ export class Lighting {
     this.root.environment = panoramas?.environment ?? null;
     this.#sky.visible = !highQuality;
     this.renderer.shadowMap.enabled = this.#key.castShadow = highQuality;
+  }
+
+  /** Makes way for the scene's own lights, whose `brightness` is from 0 to 1. */
+  dimFor(brightness: number): void {
+    const share = THREE.MathUtils.lerp(1, BESIDE_OWN_LIGHTS, brightness);
+    this.#key.intensity = share * STRENGTH.key;
+    this.#fill.intensity = share * STRENGTH.fill;
+    this.#sky.intensity = share * STRENGTH.sky;
+    this.root.environmentIntensity = share * STRENGTH.environment;
   }
 
   /** Has the scenery cast and take shadows. */

@@ -42,13 +42,14 @@ export class Stage {
   }
 
   /** Call it again when the world has another scene. */
-  show(world: THREE.Object3D & Pick<World, 'scene' | 'scenery'>): void {
+  show(world: THREE.Object3D & Pick<World, 'scene' | 'scenery' | 'lights'>): void {
     const { min, max, spawn } = world.scene;
     world.position.copy(this.#offset.fromArray(spawn[0]?.position ?? min).negate());
     this.#root.add(world);
     this.camera.far = Math.max(100, 1.5 * pointOf(min).distanceTo(pointOf(max)));
     this.#fit();
     this.#lighting.shade(world.scenery);
+    this.#lighting.dimFor(world.lights.brightness);
   }
 
   /** Compiles the shaders of all that is in the world, which would otherwise stall later frames. */

@@ -2,12 +2,12 @@
 
 import { HoldfastError } from 'holdfast-client';
 import { openReplay, recordingUrl, type Replay } from 'holdfast-client/replay';
-import { guarded, World } from 'holdfast-client/three';
+import { guarded } from 'holdfast-client/three';
 import { Observer } from '../observer/observer.js';
 import { Address } from '../page/address.js';
-import { MISSING_MESH } from '../page/error-text.js';
 import { Hud } from '../page/hud.js';
 import { LoadingScreen } from '../page/loading-screen.js';
+import { loadWorld, watchGraphics } from '../page/view-problems.js';
 import { Stage } from '../render/stage.js';
 import { ignoreDrops } from '../scenes/drop.js';
 import { ERROR_TITLES } from './error-titles.js';
@@ -44,11 +44,7 @@ async function open(): Promise<Replay> {
 }
 
 async function show(replay: Replay, stage: Stage): Promise<void> {
-  const world = await World.load(replay, stage.renderer, stage.camera, {
-    progress: (fraction) => loadingScreen.showProgress('Loading the scene…', OPEN_FRACTION + (1 - OPEN_FRACTION) * fraction),
-    missing: () => hud.notify(MISSING_MESH),
-  });
-  stage.show(world);
+  const world = await loadWorld(replay, stage, loadingScreen, hud, OPEN_FRACTION);
   const player = new Player(replay, new Observer(hud.canvas, stage.camera, world), hud);
   await stage.prepare();
   player.start(permalink);
@@ -67,6 +63,7 @@ let replay: Replay | undefined;
 try {
   document.title = `Replay of ${address.room} – Holdfast`;
   const stage = new Stage(hud.canvas, address.highQuality);
+  watchGraphics(stage, loadingScreen);
   replay = await open();
   await show(replay, stage);
 } catch (error) {
