@@ -59,21 +59,28 @@ export class Arms {
   #time = 0;
   #tuckUntil = 0;
   #heading = 0;
-  readonly #reach: number;
 
   constructor(
     readonly room: Room,
-    reach: number,
+    /** The scene's, which may change. */
+    public reach: number,
     private readonly standing: number,
     /** Tells the user why a gesture came to nothing. */
     readonly notify: (text: string) => void,
   ) {
-    this.#reach = 0.9 * reach;
-    this.left = new Hand('left', this, this.#reach + STRETCH);
-    this.right = new Hand('right', this, this.#reach + STRETCH);
+    this.left = new Hand('left', this);
+    this.right = new Hand('right', this);
     this.right.position.copy(RESTING).y += standing;
     this.right.rotation.copy(RELAXED);
     this.view = room.view();
+  }
+
+  get stretch(): number {
+    return this.#reach + STRETCH;
+  }
+
+  get #reach(): number {
+    return 0.9 * this.reach;
   }
 
   get busy(): boolean {
@@ -149,7 +156,7 @@ export class Arms {
     if (rotation) this.turn = new Quaternion().setFromAxisAngle(UP, -this.view.rig.yaw - this.#heading).multiply(rotation);
     const distance = () => this.#toTracking(goal).distanceTo(this.right.position);
     // Walking away from the goal must not drag the arm out behind.
-    yield* this.wait(TIMEOUT_SECONDS, () => distance() < within || this.#toTracking(goal).setY(0).length() > this.#reach + STRETCH);
+    yield* this.wait(TIMEOUT_SECONDS, () => distance() < within || this.#toTracking(goal).setY(0).length() > this.stretch);
   }
 
   /** Takes the hand to `goal` by way of `ready`. */

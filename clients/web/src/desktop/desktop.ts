@@ -94,6 +94,9 @@ export class Desktop {
     room.on('release', ({ user, reason }) => user === room.id && COMMAND_REASONS.includes(reason) && this.#cancelGesture());
     room.on('moved', ({ user }) => user === room.id && this.#cancelGesture());
     room.on('reconnect', ({ resumed }) => resumed || this.#cancelGesture());
+    // A gesture knows its objects by their ids. What is only being carried stays in the hand.
+    room.on('scene_changed', () => this.#arms.busy && this.#cancelGesture());
+    this.world.addEventListener('scene_loaded', () => (this.#arms.reach = this.world.scene.walk.reach));
   }
 
   #cancelGesture(): void {

@@ -14,6 +14,8 @@ export interface Body {
   readonly view: View;
   /** The length of this step. */
   readonly dt: number;
+  /** A hand goes no farther than this from the user, on the level. */
+  readonly stretch: number;
 }
 
 export function toTracking({ rig }: View, point: Vector3): Vector3 {
@@ -32,8 +34,6 @@ export class Hand implements gestures.Arm {
   constructor(
     private readonly side: Side,
     private readonly body: Body,
-    /** It goes no farther than this from the user, on the level. */
-    private readonly reach: number,
   ) {}
 
   get controller(): Controller | undefined {
@@ -86,7 +86,7 @@ export class Hand implements gestures.Arm {
     const { view } = this.body;
     const local = toTracking(view, position);
     this.placed = true;
-    this.position.copy(local.clone().setY(0).clampLength(0, this.reach).setY(local.y));
+    this.position.copy(local.clone().setY(0).clampLength(0, this.body.stretch).setY(local.y));
     if (rotation) this.rotation.setFromAxisAngle(UP, -view.rig.yaw).multiply(rotation);
   }
 
