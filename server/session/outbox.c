@@ -76,10 +76,13 @@ void outbox_set_state(outbox *outbox, state_mail state, unsigned send_rate, coun
         skip_state(outbox, SKIP_UNREAD, counters);
     outbox->state = state;
     outbox->state_at = outbox->frames.size;
+    // A client that was still loading the last scene will never acknowledge that one's states.
+    uint64_t due = sent_tick(outbox, (send_rate + 1) / 2);
+    bool behind = due > outbox->acknowledged && due >= state.snapshot->first_tick;
     // Keeping it for when the client catches up would put it after events that are newer.
     if (!state_encoder_can_afford(&outbox->encoder, state.snapshot))
         skip_state(outbox, SKIP_RATE, counters);
-    else if (outbox->acknowledges && sent_tick(outbox, (send_rate + 1) / 2) > outbox->acknowledged)
+    else if (outbox->acknowledges && behind)
         skip_state(outbox, SKIP_UNACKNOWLEDGED, counters);
 }
 
