@@ -104,3 +104,8 @@ bool enclosure_is_sealed(const baked_scene *baked, vec3 point, region *extent) {
     *extent = filled;
     return true;
 }
+
+bool enclosure_is_buried(const baked_scene *baked, vec3 point) {
+    mesh_bvh walls = baked_statics(baked, FILTER_FINE);
+    return enclosure_is_solid(&walls, point) && enclosure_is_sealed(baked, point, &(region){0});
+}

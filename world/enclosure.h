@@ -11,3 +11,6 @@ bool enclosure_is_solid(const mesh_bvh *triangles, vec3 point);
 // Whether a head could get from the point neither to a spawn nor 10 m away, with every door open.
 // A space of over 500 cubic metres counts as open. If it is sealed, `extent` is set to its bounds.
 bool enclosure_is_sealed(const baked_scene *baked, vec3 point, region *extent);
+
+// Both, for an object: one in a closed cabinet is not buried, and nor is one in such a room.
+bool enclosure_is_buried(const baked_scene *baked, vec3 point);

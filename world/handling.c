@@ -1,10 +1,12 @@
 #include "world/handling.h"
 
+#include "collision/object/depenetrate.h"
 #include "collision/object/joint.h"
 #include "collision/object/riders.h"
 #include "collision/object/socket.h"
 #include "world/dynamics/pushing.h"
 #include "world/dynamics/riding.h"
+#include "world/enclosure.h"
 
 void handling_unseat(world_objects *objects, const step_event *unsocket) {
     objects->infos[unsocket->slot - 1].stop = REASON_NONE;
@@ -86,9 +88,21 @@ void handling_move(world_objects *objects, object_slot slot, pose to) {
     joint_set(&objects->collision, slot, object->value);
 }
 
+bool handling_is_embedded(const world_objects *objects, object_slot slot) {
+    const object_state *object = object_at(&objects->collision, slot);
+    if (object->joint || object->socket)
+        return false;
+    query_set near;
+    grid_cache cache = {0};
+    object_gather(&near, &objects->collision, slot, object->pose, 2 * MOST_DEPENETRATION, &cache);
+    return !depenetrate_find_shift(&near, slot, object->pose, &(vec3){0}) ||
+           enclosure_is_buried(objects->collision.baked, object->centre);
+}
+
 void handling_put_down(world_objects *objects, object_slot slot, bool falls) {
     offer(objects, (step_event){.slot = slot}, object_at(&objects->collision, slot)->centre);
     dynamics_put(objects->dynamics, slot);
+    objects->infos[slot - 1].embedded = !falls && handling_is_embedded(objects, slot);
     if (falls)
         dynamics_release(objects->dynamics, slot);
     objects_find_parts_zones(objects, slot);

@@ -32,3 +32,6 @@ void handling_put_down(world_objects *objects, object_slot slot, bool falls);
 
 // After handling_lift, and after its parts.
 void handling_take_out(world_objects *objects, object_slot slot);
+
+// Whether a loose object is deeper in something than it would be shifted out of, or is buried.
+bool handling_is_embedded(const world_objects *objects, object_slot slot);

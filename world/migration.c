@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "collision/object/depenetrate.h"
+#include "collision/object/object_sweep.h"
 #include "collision/object/weight.h"
 #include "collision/scene_change.h"
 #include "collision/serialize.h"
@@ -12,6 +12,8 @@
 
 // An edit may shift a floor, or what a hand holds, by this much and leave it as it was.
 #define SAME_PLACE 0.005F
+// A held object that has been restored further off than this was sent back to its first place.
+#define MOST_SHIFT 0.25F
 
 // A spawned object may get another slot, so the one that is held goes by its id. The next step
 // finds the rest again.
@@ -149,11 +151,9 @@ static object_id find_unchanged(const world *from, const world *to, object_slot 
         return 0;
     collision_world before = from->objects.collision, now = to->objects.collision;
     const object_state *was = object_at(&before, slot), *is = object_at(&now, other);
-    // One that was wedged has been shifted free.
-    float shift = SAME_PLACE + (was->overlap ? MOST_DEPENETRATION : 0);
     bool same = was->joint == is->joint &&
                 is_same_shape(object_shape_of(&before, slot), object_shape_of(&now, other)) &&
-                object_travel(&now, other, motion_pose(by, was->pose), is->pose) < shift;
+                object_travel(&now, other, motion_pose(by, was->pose), is->pose) < SAME_PLACE;
     return same ? is->id : 0;
 }
 
@@ -179,9 +179,16 @@ static bool carry_hand(const world *from, const world *to, user_state *user, han
            !scene_change_cuts_hand(user, side, &walls);
 }
 
+// From one scene's space to the other's, and onto a floor that has risen or sunk.
+static motion shift_between(const rig *before, const rig *placed) {
+    return motion_between((pose){before->body.feet, QUAT_IDENTITY},
+                          (pose){placed->body.feet, QUAT_IDENTITY});
+}
+
 // The rig as it was, over the body as it has been placed.
-static void carry_rig(rig *placed, const rig *before, const motion *by,
-                      const collision_world *collision) {
+static void carry_rig(rig *placed, const rig *before, const collision_world *collision) {
+    motion shift = shift_between(before, placed);
+    const motion *by = &shift;
     placed->frame = motion_pose(by, before->frame);
     placed->tracked_head = motion_point(by, before->tracked_head);
     placed->anchored = before->anchored;
@@ -222,10 +229,12 @@ static bool carry_climb(const world *from, const world *to, user_state *user, co
     return true;
 }
 
-static void carry_hands(world *from, world *to, const user_entry *entry, const motion *by) {
+static void carry_hands(world *from, world *to, const user_entry *entry) {
     user_state *user = &entry->user->state;
     const user_state *old = &users_find(from, entry->id)->user->state;
     const hand *before = old->hands;
+    motion shift = shift_between(&old->rig, &user->rig);
+    const motion *by = user->rig.epoch == old->rig.epoch ? &shift : NULL; // Unless they were moved.
     bool climbs = by && carry_climb(from, to, user, &old->rig.climb, by);
     bool keeps[HAND_SIDES];
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++)
@@ -254,24 +263,23 @@ static void carry_hands(world *from, world *to, const user_entry *entry, const m
 }
 
 // The user has rejoined `to`, in the best place that it has for them.
-static void carry_body(world *from, world *to, const user_entry *entry, const double stood[3]) {
+static void carry_body(const world *from, world *to, const user_entry *entry) {
+    saved_stance stood = world_save_stance(from, entry->id);
     const user_state *before = &users_find(from, entry->id)->user->state;
     collision_world collision = to->objects.collision;
     user_context user = users_context(to, entry, &(event_list){0});
     rig *rig = &user.state->rig;
     spawn_point place = {rig->body.feet, rig->yaw};
     bool stays =
-        vec_length(vec_level(vec_sub(place.feet, baked_from_world(collision.baked, stood)))) <
+        vec_length(vec_level(vec_sub(place.feet, baked_from_world(collision.baked, stood.feet)))) <
         SAME_PLACE;
     if (place.yaw != before->rig.yaw) // That of a spawn, which is for the head.
         place.yaw = rig_yaw_to_face(&before->rig, place.yaw);
     *user.state = *before;
     rig_place(rig, &user.cache->rig, &collision, place);
     rig_hang_on(rig, &user.cache->rig, &collision);
-    motion by = motion_between((pose){before->rig.body.feet, QUAT_IDENTITY},
-                               (pose){place.feet, QUAT_IDENTITY});
     if (stays) {
-        carry_rig(rig, &before->rig, &by, &collision);
+        carry_rig(rig, &before->rig, &collision);
     } else {
         rig->epoch++;
         objects_emit(
@@ -279,7 +287,7 @@ static void carry_body(world *from, world *to, const user_entry *entry, const do
             (step_event){.kind = EVENT_MOVED, .reason = REASON_NO_ROOM, .user = entry->id});
     }
     rig->unstuck.has_last_free = false;
-    carry_hands(from, to, entry, stays ? &by : NULL);
+    user_update_collider(user);
 }
 
 // Leaves the zones that the other scene lacks, and returns the rest as that numbers them.
@@ -337,15 +345,70 @@ object_slot migration_find_namesake(const world *from, const world *to, object_s
     return object_id_of(&to->objects.collision, other) ? other : 0;
 }
 
-bool migration_change_scene(world *from, world *to) {
+// Calls `act` with the slots, in each world, of every object that was in a hand and is still there.
+static void for_each_held(const world *from, world *to,
+                          void (*act)(const world *, object_slot, world *, object_slot)) {
+    for (object_slot slot = 1; slot <= from->objects.collision.object_count; slot++) {
+        bool held = object_at(&from->objects.collision, slot)->holder;
+        object_slot other = held ? migration_find_namesake(from, to, slot) : 0;
+        if (other)
+            act(from, slot, to, other);
+    }
+}
+
+// It was restored as one that falls, and so shifted clear of its neighbours. And it counts as held
+// while bodies are placed: a machine that nobody holds would turn out whoever is carrying it.
+static void lift_again(const world *from, object_slot slot, world *to, object_slot other) {
+    const collision_world *before = &from->objects.collision, *now = &to->objects.collision;
+    const object_state *was = object_at(before, slot);
+    object_state *is = object_at(now, other);
+    is->holder = was->holder;
+    dynamics_take(to->objects.dynamics, other);
+    if (was->joint || is->joint || is->socket)
+        return;
+    const double *origin = before->baked->origin;
+    vec3 point = was->pose.position;
+    pose at = {baked_from_world(now->baked, (double[]){origin[0] + point.x, origin[1] + point.y,
+                                                       origin[2] + point.z}),
+               was->pose.rotation};
+    if (vec_distance(at.position, is->pose.position) > MOST_SHIFT)
+        return;
+    overlap found = object_overlap(now, other, at, &(grid_cache){0});
+    if (found == OVERLAP_SCENE && was->overlap != OVERLAP_SCENE)
+        return;
+    object_move(now, other, at);
+    is->overlap = found;
+}
+
+static void clear_holder(const world *from, object_slot slot, world *to, object_slot other) {
+    (void)from, (void)slot;
+    object_at(&to->objects.collision, other)->holder = 0;
+}
+
+static void drop_unless_held(const world *from, object_slot slot, world *to, object_slot other) {
+    (void)from, (void)slot;
+    if (!object_at(&to->objects.collision, other)->holder)
+        dynamics_release(to->objects.dynamics, other);
+}
+
+static bool place_users(const world *from, world *to) {
+    for_each_held(from, to, lift_again);
     for (size_t i = 0; i < from->users.count; i++) {
         const user_entry *entry = users_at(from, i);
         saved_stance stance = stance_for_edit(from, entry);
-        if (!world_rejoin(to, entry->id,
-                          (join_options){entry->user->spectator, entry->user->state.ghost},
-                          &stance))
+        join_options options = {entry->user->spectator, entry->user->state.ghost};
+        if (!world_rejoin(to, entry->id, options, &stance))
             return false;
+        if (!options.spectator)
+            carry_body(from, to, users_at(to, i));
     }
+    for_each_held(from, to, clear_holder);
+    return true;
+}
+
+bool migration_change_scene(world *from, world *to) {
+    if (!place_users(from, to))
+        return false;
     to->seconds = from->seconds;
     to->tick_seconds = from->tick_seconds;
     for (size_t i = 0; i < from->users.count; i++) {
@@ -356,11 +419,12 @@ bool migration_change_scene(world *from, world *to) {
         user->state.seq = before->state.seq;
         if (user->spectator)
             continue;
-        carry_body(from, to, users_at(to, i), world_save_stance(from, user->state.id).feet);
+        carry_hands(from, to, users_at(to, i));
         user->zones = carry_zones(from, to, (step_event){.user = user->state.id}, &before->zones);
         if (before->state.rig.anchored || migration_in_zones(to, user->state.id))
             users_find_zones(to, users_at(to, i));
     }
+    for_each_held(from, to, drop_unless_held);
     carry_object_zones(from, to);
     return true;
 }

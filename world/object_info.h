@@ -14,6 +14,7 @@ typedef struct {
     pose home_mount;             // ...and how it sat there.
     uint64_t changed;            // The stamp of its last change.
     bool commanded;              // It has been moved, locked or unlocked from outside.
+    bool embedded;               // The last command that put it somewhere put it inside something.
     event_reason stop;           // The one that its joint is at, if any.
     bool running;                // It moved by itself in the last step.
     object_links links;          // As clients know them...

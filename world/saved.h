@@ -46,10 +46,11 @@ typedef struct {
     const char *parent; // ...and the name of the object that has that socket, or NULL.
     double position[3], rotation[4]; // The rotation is of unit length.
     saved_motion motion;
-    bool removed;           // Then the name is all that counts.
-    bool running;           // A powered joint is on its way.
-    bool out;               // A screw has come out, and is as any loose object.
-    bool unmoved;           // Nobody has moved it, so it goes wherever an edit puts it.
+    bool removed;  // Then the name is all that counts.
+    bool running;  // A powered joint is on its way.
+    bool out;      // A screw has come out, and is as any loose object.
+    bool embedded; // A command put it inside something, so an edit is not to blame for that.
+    bool unmoved;  // Nobody has moved it, so it goes wherever an edit puts it.
     orphan_reason orphaned; // Why it is an orphan, if it is. A world does not read this.
 } saved_object;
 

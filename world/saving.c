@@ -61,6 +61,7 @@ bool saving_take_object(const world_objects *objects, object_slot slot, saved_ob
                                         ? object_info_name(&objects->infos[state->parent - 1])
                                         : NULL,
                           .motion = dynamics_motion_of(objects->dynamics, slot)};
+    out->embedded = info->embedded && !out->motion.disturbed;
     take_pose(objects->collision.baked, state->pose, out->position, out->rotation);
     if (info->own_name) {
         out->spawned =
@@ -276,12 +277,6 @@ static void note_support(capsule part, const contact *met, void *supported) {
     *(bool *)supported |= met->hit.normal.y > 0.1F;
 }
 
-static bool is_shut_in(const collision_world *collision, vec3 point) {
-    mesh_bvh walls = baked_statics(collision->baked, FILTER_FINE);
-    return enclosure_is_solid(&walls, point) &&
-           enclosure_is_sealed(collision->baked, point, &(region){0});
-}
-
 // What was under the object may have gone, and a wall may now run through it. Returns false if it
 // had to go back to its first place.
 static bool refit(world_objects *objects, object_slot slot, saved_motion *motion,
@@ -292,7 +287,7 @@ static bool refit(world_objects *objects, object_slot slot, saved_motion *motion
     if (found == OVERLAP_SCENE)
         depenetrate(&collision, slot, cache);
     motion->moving |= found == OVERLAP_SCENE || (found && !motion->overlap);
-    if (state->overlap == OVERLAP_SCENE || is_shut_in(&collision, state->centre)) {
+    if (state->overlap == OVERLAP_SCENE || enclosure_is_buried(collision.baked, state->centre)) {
         pose home = objects->infos[slot - 1].home;
         bool was_home =
             object_travel(&collision, slot, state->pose, home) <= 2 * MOST_DEPENETRATION;
@@ -346,7 +341,9 @@ static void set_in_motion(restoration *job) {
         const object_state *state = object_at(&objects->collision, slot);
         saved_motion motion = job->saved[i].motion;
         motion.moving |= job->outcomes[i] == ORPHAN_NO_SOCKET;
-        if (job->edited && !state->joint && !state->socket && !state->locked &&
+        bool embedded = objects->infos[slot - 1].embedded =
+            job->saved[i].embedded && (!job->edited || handling_is_embedded(objects, slot));
+        if (job->edited && !embedded && !state->joint && !state->socket && !state->locked &&
             !refit(objects, slot, &motion, &cache) && !job->outcomes[i])
             job->outcomes[i] = ORPHAN_BLOCKED;
         dynamics_restore(objects->dynamics, slot, motion);
@@ -440,9 +437,15 @@ static bool is_firm(const collision_world *collision, vec3 feet) {
     return true;
 }
 
-static bool hang_there(user_context user, spawn_point to) {
+// A ladder may hold them up, or an edge on which nobody would land. A floor that has risen counts
+// first.
+static bool stay_there(user_context user, spawn_point to) {
     user_state before = *user.state;
-    if (place_if_fits(user, to) && user.state->rig.climb.mode)
+    const rig *rig = &user.state->rig;
+    vec3 landing = to.feet;
+    bool risen =
+        rig_find_landing(&user.collision, &landing) && landing.y > to.feet.y + LEVEL_GROUND;
+    if (place_if_fits(user, to) && (rig->climb.mode || (rig->body.grounded && !risen)))
         return true;
     *user.state = before;
     user_update_collider(user);
@@ -453,14 +456,14 @@ static bool hang_there(user_context user, spawn_point to) {
 static void place_after_edit(user_context user, const saved_stance *stance, vec3 feet) {
     region sealed = REGION_EMPTY;
     if (is_safe(&user.collision, stance, feet, &sealed) &&
-        hang_there(user, (spawn_point){feet, stance->yaw}))
+        stay_there(user, (spawn_point){feet, stance->yaw}))
         return;
     for (int ring = 0; ring <= ASIDE_RINGS; ring++) {
         for (int way = 0; way < (ring ? ASIDE_WAYS : 1); way++) {
             quat turn = quat_about((vec3){0, 1, 0}, (float)way * 2 * VEC_PI / ASIDE_WAYS);
             vec3 spot = vec_add(feet, quat_rotate(turn, (vec3){0, 0, (float)ring * ASIDE_SPACING}));
             if (rig_find_landing(&user.collision, &spot) &&
-                (vec_distance(spot, feet) < LEVEL_GROUND || is_firm(&user.collision, spot)) &&
+                ((!ring && spot.y >= feet.y) || is_firm(&user.collision, spot)) &&
                 is_safe(&user.collision, stance, spot, &sealed) &&
                 place_if_fits(user, (spawn_point){spot, stance->yaw}))
                 return;

@@ -372,7 +372,6 @@ bool room_tick(room *room, double now) {
         count_paused(room);
         return true;
     }
-    changeover_follow(room, now);
     excuse_lateness(room, now);
     size_t connected = step(room, now);
     commands_run(room);

@@ -4,9 +4,13 @@
 #include <string.h>
 
 #include "server/room/broadcast.h"
+#include "server/room/changeover/changeover.h"
 
 // With the storage's own delay, this keeps what is stored well within a second of the room.
 #define SAVE_SECONDS 0.25
+
+// So that replacing the scene of hundreds of rooms holds up no other.
+enum { CHANGEOVERS_A_TICK = 4 };
 
 // ---- Joins and calls, which are the mail that may open a room
 
@@ -181,8 +185,11 @@ static bool must_move(const room_context *context, const lease *lease) {
 void room_manager_tick(room_table *table, double now) {
     room_context *context = &table->context;
     context->connected = context->lost = context->paused = 0;
+    size_t changeovers = 0;
     for (size_t i = table->awake; i-- > 0;) {
         room_entry *entry = &table->rooms[i];
+        if (changeovers < CHANGEOVERS_A_TICK && room_is_running(entry->room, now))
+            changeovers += changeover_follow(entry->room, now);
         if (!room_tick(entry->room, now) || must_move(context, entry->opened.lease))
             room_table_close(table, room_table_sleep(table, entry, now));
         else if (now - entry->saved_at >= SAVE_SECONDS && lease_holds(entry->opened.lease, now))

@@ -113,6 +113,7 @@ static void write_object(save_writer *to, const saved_object *object, bool loops
     if (!has_pose(object))
         return;
     write_pose(to, &map, object);
+    writer_mark(&map, "embedded", object->embedded);
     writer_flag(&map, "disturbed", object->motion.disturbed);
     if (object->motion.overlap)
         writer_text(&map, "overlap", OVERLAPS[object->motion.overlap]);
@@ -246,7 +247,7 @@ save_summary saved_room_write(const room_contents *contents, save_time time, sav
     writer_whole(&map, "version", VERSION);
     writer_text(&map, "scene", contents->served->scene->description.name);
     writer_text(&map, "layout", contents->served->layout);
-    writer_text(&map, "scene_version", contents->served->solver_version);
+    writer_text(&map, "scene_version", contents->served->version);
     write_last(&map, "last_id", world_last_id(contents->world), kind.final ? 0 : SPARE_IDS);
     write_last(&map, "last_object", world_last_object(contents->world),
                kind.final ? 0 : SPARE_OBJECT_IDS);
@@ -314,6 +315,7 @@ static void read_object(const map_reader *from, saved_object *object) {
     if (!has_pose(object))
         return;
     read_pose(from, object->position, object->rotation);
+    object->embedded = reader_flag(from, "embedded");
     object->motion.disturbed = reader_flag(from, "disturbed");
     object->motion.overlap = read_choice(from, "overlap", OVERLAPS);
     object->motion.moving = read_vector(from, "velocity", &object->motion.velocity);
@@ -477,8 +479,7 @@ static bool read_room(const map_reader *from, const catalog *scenes, save_time t
     // The layout does not cover joints, sockets or layers. Release 0.1.0 saved nothing else.
     bool moved = strcmp(layout, contents->served->layout) != 0;
     const char *scene_version = reader_text(from, "scene_version", OPTIONAL, PROTO_MAX_NAME);
-    bool edited =
-        moved || (scene_version && strcmp(scene_version, contents->served->solver_version) != 0);
+    bool edited = moved || (scene_version && strcmp(scene_version, contents->served->version) != 0);
     read_recording(from, contents);
     read_world(from, edited, contents);
     bool seated = contents->world && read_users(from, time, moved, contents);

@@ -5,19 +5,21 @@ import { writeFileSync } from 'node:fs';
 import { describe, test } from 'node:test';
 
 import { connect } from '../../clients/js/dist/index.js';
+import { openReplay, recordingUrl } from '../../clients/js/dist/replay/index.js';
 import { apiOf, assertRefused, expect, named } from './support/api.mjs';
 import { assertNear, tryCommand } from './support/commands.mjs';
+import { startDelayProxy } from './support/delay-proxy.mjs';
 import { resumeOn } from './support/nodes.mjs';
 import { PackedClient } from './support/packed-client.mjs';
 import { PlainClient } from './support/plain-client.mjs';
 import { closeOn, moveHand, standAt } from './support/plain-hand.mjs';
-import { playAll } from './support/recording-reader.mjs';
 import { redisFor } from './support/redis.mjs';
 import { act, collect, near, next, sendUntil, settle, until } from './support/sdk.mjs';
 import { controller, take } from './support/sdk-hands.mjs';
 import { eventually, serveFor } from './support/server.mjs';
 import { sceneFolder, WALLED_FLOOR } from './support/server-scenes.mjs';
 import { box, STORAGE_SCENE } from './support/storage-scene.mjs';
+import { drawnAt, hall } from './support/uploads.mjs';
 
 const [IDLE, DROPPED, RACKED, HELD, SLIDE] = STORAGE_SCENE.objects;
 const SHELF = { mesh: 'shelf.obj', position: [5, 0.5, 5], layer: 'shelf' };
@@ -61,11 +63,18 @@ async function joinBySdk(t, server, options) {
   return room;
 }
 
+async function proxyFor(t, server, delay) {
+  const proxy = await startDelayProxy(server.url, delay);
+  t.after(proxy.stop);
+  return { ...proxy, address: proxy.roomUrl('class') };
+}
+
 /** Leaves something of every kind that a room stores. */
 async function furnish({ call }) {
   const { objects } = await call('PUT', '', {}, 201);
   const patch = (name, body) => call('PATCH', `/objects/${named(objects, name).id}`, body);
   await patch('dropped', { position: [1, 1, 1] });
+  await call('POST', '/objects', { like: 'racked', name: 'sunk', position: [4, 0, 1] }, 201);
   await patch('held', { position: [-4, 0.5, 4] });
   await patch('racked', { position: FIRST.sockets[0].position });
   await patch('slide', { value: 0.4 });
@@ -194,9 +203,9 @@ describe('changing over', { concurrency: 3 }, () => {
     assert.deepEqual([packed.all('error')[0].retry, back.id, client.all('event', { kind: 'leave' })], [true, packed.id, []]);
   });
 
-  test('the SDK follows with its hold and no correction, and so does a spectator', async (t) => {
+  test('the SDK follows over 150 ms of round trip with its hold and no correction, and so does a spectator', async (t) => {
     const server = await start(t);
-    const room = await joinBySdk(t, server);
+    const room = await joinBySdk(t, await proxyFor(t, server));
     const spectator = await joinBySdk(t, server, { role: 'spectator' });
     const heard = collect(room, 'scene_changed', 'disconnect', 'reconnect', 'close', 'error', 'release', 'added', 'removed', 'join', 'leave');
     await act(room, 0, () => ({}));
@@ -236,17 +245,43 @@ describe('changing over', { concurrency: 3 }, () => {
     assert.deepEqual([...room.objects.values()].map(({ name }) => name), ['dropped', 'racked', 'held', 'slide']);
   });
 
-  test('a recording goes on in a new file, and each has its own scene', async (t) => {
+  test('an upload says what it orphans, and each part of a recording is replayed on its own version', async (t) => {
     const server = await start(t);
-    const room = await joinBySdk(t, server);
-    const first = await server.call('POST', '/recordings', undefined, 201);
+    const versions = [hall(), hall({ size: 30, objects: ['dish', 'cup'] })];
+    const upload = async (bytes, query = '') => (await fetch(`${server.url}/api/scenes/hall${query}`, { method: 'PUT', body: bytes })).json();
+    await upload(versions[0]);
+    const room = await joinBySdk(t, server, { scene: 'hall' });
+    await server.call('PATCH', '/objects/1', { position: [3, 1, 3] });
+    const ids = [(await server.call('POST', '/recordings', undefined, 201)).id];
     await act(room, 0.2, () => ({ move: [1, 0] }));
-    const [{ recording }] = await Promise.all([server.change('extended'), next(room, 'scene_changed')]);
-    assert.equal(room.recording, recording);
-    await server.call('POST', `/recordings/${recording}/stop`);
-    const parts = await Promise.all([first.id, recording].map((id) => playAll(server.api, `/rooms/class/recordings/${id}`)));
-    assert.deepEqual(parts.map(({ scene, reason, welcome }) => [scene, reason, welcome.objects.length]), [['first', 'continued', 5], ['extended', 'stopped', 6]]);
-    assert.ok(parts[1].events.some(({ kind }) => kind === 'scene_changed'));
+    const orphaned = ({ rooms }) => rooms.map((each) => [each.name, ...orphansOf(each)]);
+    assert.deepEqual([orphaned(await upload(versions[1], '?dry_run=true')), (await server.call('GET', '')).orphans], [[['class', 'object plate missing']], []]);
+    const [answer] = await Promise.all([upload(versions[1]), next(room, 'scene_changed')]);
+    assert.deepEqual(orphaned(answer), [['class', 'object plate missing']]);
+    ids.push(room.recording);
+    await server.call('POST', `/recordings/${ids[1]}/stop`);
+    await Promise.all([upload(versions[0]), next(room, 'scene_changed')]);
+    near(room.objects.get(1).pose, [3, 1, 3], 0.001);
+
+    for (const [part, reason, names] of [[0, 'continued', ['plate']], [1, 'stopped', ['dish', 'cup']]]) {
+      const replay = await openReplay(recordingUrl('class', ids[part], server.url));
+      t.after(() => replay.close());
+      assert.deepEqual([replay.recording.reason, [...replay.objects.values()].map(({ name }) => name)], [reason, names]);
+      assert.deepEqual(await drawnAt(server, (await server.call('GET', `/recordings/${ids[part]}`)).welcome.scene.url), Buffer.from(versions[part]));
+    }
+  });
+
+  test('an SDK that was away follows the change when it is back, if anything listens', async (t) => {
+    const server = await start(t);
+    const proxy = await proxyFor(t, server, { roundTrip: 0, jitter: 0 });
+    const room = await joinBySdk(t, proxy);
+    const heard = collect(room, 'disconnect', 'scene_changed', 'reconnect', 'close');
+    proxy.stall(600_000);
+    proxy.cut();
+    await server.change('extended');
+    proxy.stall(0);
+    await sendUntil(room, {}, () => heard.length === 3);
+    assert.deepEqual([heard.map(([name]) => name), heard[2][1], room.objects.size], [['disconnect', 'scene_changed', 'reconnect'], { resumed: true }, 6]);
   });
 
   test('in a cluster, the next node has the new scene, the orphans and the users', async (t) => {

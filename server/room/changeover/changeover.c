@@ -183,17 +183,17 @@ bool changeover_run(room *room, const served_scene *served, const command_source
 
     events_emit_scene(room, source);
     LOG(LOG_INFO, "scene_changed", log_text("room", room->name), log_text("scene", served->name),
-        log_text("version", served->solver_version),
-        log_text("subject", source ? source->subject : NULL));
+        log_text("version", served->version), log_text("subject", source ? source->subject : NULL));
     changeover_report_orphans(room, source);
     world_collect(room->contents.world);
     events_emit_world(room, source);
     return true;
 }
 
-void changeover_follow(room *room, double now) {
+bool changeover_follow(room *room, double now) {
     const served_scene *newer =
         now < room->next_changeover ? NULL : catalog_acquire_newer(room->contents.served);
     if (newer && !changeover_run(room, newer, NULL, now))
         room->next_changeover = now + RETRY_SECONDS;
+    return newer;
 }

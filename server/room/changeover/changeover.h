@@ -11,8 +11,8 @@
 bool changeover_run(room *room, const served_scene *served, const command_source *source,
                     double now);
 
-// The same, if the room's scene has been replaced.
-void changeover_follow(room *room, double now);
+// The same, if the room's scene has been replaced. Returns whether it had been.
+bool changeover_follow(room *room, double now);
 
 // Puts what has become an orphan, or has come back, into the log and the event log.
 void changeover_report_orphans(room *room, const command_source *source);
