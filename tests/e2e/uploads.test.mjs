@@ -144,6 +144,7 @@ describe('uploads', { concurrency: 2 }, () => {
       { socket: true, accepts: ['n1'], parent: 'n0' },
       { zone: true, parent: 'n0' },
       { layer: 'scaffold' },
+      { layer: ['scaffold', 'upstairs'] },
     ];
     const nodes = extras.map((each, i) => ({ name: `n${i}`, mesh: each.socket || each.zone ? undefined : 0, translation: [2 * i, 1, -2], extras: each }));
     const glb = glbOf(new Gltf().with([{ mesh: 0, rotation: [-0.7071068, 0, 0, 0.7071068], scale: [20, 20, 1], translation: [-10, 0, 10] }, ...nodes]));
@@ -156,7 +157,7 @@ describe('uploads', { concurrency: 2 }, () => {
     }
     const before = await look('before');
     const { objects, sockets, zones, layers } = await expect(200, api('PUT', '/scenes/plant', glb));
-    assert.deepEqual([objects[0].joint.labels.max, objects[1].requires.length, sockets.length, zones.length, layers.length], ['open', 2, 1, 1, 1]);
+    assert.deepEqual([objects[0].joint.labels.max, objects[1].requires.length, sockets.length, zones.length, layers.length], ['open', 2, 1, 1, 2]);
     assert.deepEqual(await look('after'), before);
     await stopsCleanly(server);
   });
