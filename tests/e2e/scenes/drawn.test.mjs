@@ -37,6 +37,7 @@ const lightsOn = (world) => world.getObjectsByProperty('isLight', true).filter((
 /** three.js's own skinning and morphing are a second opinion. */
 async function agreesWithThree(world, { corners, files }) {
   const { scene: root } = await new GLTFLoader().parseAsync(JSON.stringify(files), '');
+  root.updateMatrixWorld();
   assertSameSurface(drawnCorners(root), corners, "three.js's own");
 }
 

@@ -41,9 +41,8 @@ function addVertex({ v, colors }: Contents, [x, y, z, ...rest]: number[]): void 
 function addFace({ v, vt, vn }: Contents, part: Part, words: string[], material: string): void {
   const lists = [v, vt, vn];
   for (const word of words) {
-    const numbers = word.split('/');
-    for (let i = 0; i < 3; i++) {
-      const number = parseInt(numbers[i], 10) || 0;
+    for (let i = 0, start = 0; i < 3; i++, start = word.indexOf('/', start) + 1 || word.length) {
+      const number = parseInt(word.slice(start), 10) || 0;
       part.corners.push(number < 0 ? lists[i].length / 3 + number : number - 1);
     }
   }
@@ -92,10 +91,10 @@ function trianglesOf({ corners, sizes, materials }: Part, v: number[]): Map<stri
 }
 
 function buildGeometry({ corners }: Part, groups: number[][], origin: number[], { v, vt, vn, colors }: Contents): THREE.BufferGeometry {
-  const [geometry, starts] = [new THREE.BufferGeometry(), groups.flat()];
+  const [geometry, starts] = [new THREE.BufferGeometry(), groups.length === 1 ? groups[0] : groups.flat()];
   const add = (name: string, width: number, value: (start: number, axis: number) => number) => {
     const numbers = new Float32Array(width * starts.length);
-    for (let i = 0; i < numbers.length; i++) numbers[i] = value(starts[Math.floor(i / width)], i % width);
+    for (let i = 0; i < starts.length; i++) for (let axis = 0; axis < width; axis++) numbers[width * i + axis] = value(starts[i], axis);
     geometry.setAttribute(name, new THREE.BufferAttribute(numbers, width));
   };
   add('position', 3, (start, axis) => v[3 * corners[start] + axis] - origin[axis]);

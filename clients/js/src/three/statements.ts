@@ -19,7 +19,7 @@ export function* statementsOf(text: string): Generator<[keyword: string, rest: s
 }
 
 /** Up to any comment. */
-export const wordsOf = (rest: string): string[] => rest.split('#', 1)[0].match(/\S+/g) ?? [];
+export const wordsOf = (rest: string): string[] => (rest.includes('#') ? rest.slice(0, rest.indexOf('#')) : rest).match(/\S+/g) ?? [];
 
 /** All of it as one name, which may hold spaces and #, and may be in quotes. */
 export const nameOf = (rest: string): string => rest.split(' # ', 1)[0].trim().replace(/^(["'])(.*)\1$/, '$2');

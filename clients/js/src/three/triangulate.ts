@@ -18,15 +18,22 @@ const turn = (a: Corner, b: Corner, c: Corner) => (b.x - a.x) * (c.y - a.y) - (b
 
 /** The corners as seen along the axis nearest to the face's normal, running counter-clockwise. */
 function flatten(points: number[][]): Corner[] {
-  const spokes = points.map((point) => point.map((value, axis) => value - points[0][axis]));
-  const normal = [0, 1, 2].map((axis) => {
-    const [u, v] = [(axis + 1) % 3, (axis + 2) % 3];
-    return spokes.reduce((sum, b, i) => (i < 2 ? sum : sum + (spokes[i - 1][u] * b[v] - spokes[i - 1][v] * b[u])), 0);
+  const [origin, normal] = [points[0], [0, 0, 0]];
+  for (let i = 2; i < points.length; i++) {
+    for (let axis = 0, a = points[i - 1], b = points[i]; axis < 3; axis++) {
+      const u = (axis + 1) % 3;
+      const v = (axis + 2) % 3;
+      normal[axis] += (a[u] - origin[u]) * (b[v] - origin[v]) - (a[v] - origin[v]) * (b[u] - origin[u]);
+    }
+  }
+  let along = Number(Math.abs(normal[1]) > Math.abs(normal[0]));
+  if (Math.abs(normal[2]) > Math.abs(normal[along])) along = 2;
+  const [u, v, sign] = [(along + 1) % 3, (along + 2) % 3, normal[along] < 0 ? -1 : 1];
+  const ring = points.map((point, number) => ({ x: point[u] - origin[u], y: sign * (point[v] - origin[v]), number }) as Corner);
+  ring.forEach((corner, i) => {
+    corner.next = ring[(i + 1) % ring.length];
+    corner.next.previous = corner;
   });
-  const sizes = normal.map(Math.abs);
-  const along = sizes.indexOf(Math.max(...sizes));
-  const ring = spokes.map((spoke, number) => ({ x: spoke[(along + 1) % 3], y: (normal[along] < 0 ? -1 : 1) * spoke[(along + 2) % 3], number }) as Corner);
-  ring.forEach((corner, i) => Object.assign(corner, { previous: ring.at(i - 1), next: ring[(i + 1) % ring.length] }));
   return ring;
 }
 
@@ -51,8 +58,11 @@ function findAround(from: Corner, test: (corner: Corner) => unknown): Corner | u
 export function triangulate(points: number[][]): number[] {
   const ring = flatten(points);
   const reflexes = ring.filter((corner) => turn(corner.previous, corner, corner.next) <= 0);
-  if (reflexes.length === 0) return points.slice(2).flatMap((_, i) => [0, i + 1, i + 2]);
   const triangles: number[] = [];
+  if (reflexes.length === 0) {
+    for (let i = 2; i < points.length; i++) triangles.push(0, i - 1, i);
+    return triangles;
+  }
   for (let [at, searches, left] = [ring[1], 0, ring.length]; left >= 3; left--) {
     if (!findAround(at, ({ ear }) => ear) && searches++ < MOST_SEARCHES) findAround(at, (corner) => void (corner.ear = isEar(corner, reflexes)));
     const ear = findAround(at, (corner) => corner.ear) ?? at;
