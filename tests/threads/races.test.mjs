@@ -12,8 +12,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { connect } from 'node:tls';
 
 import { apiOf, expect } from '../e2e/support/api.mjs';
+import { PlainClient } from '../e2e/support/plain-client.mjs';
 import { redisFor } from '../e2e/support/redis.mjs';
+import { joinWhenAdmitted } from '../e2e/support/refusals.mjs';
 import { eventually, programPath } from '../e2e/support/server.mjs';
+import { hall } from '../e2e/support/uploads.mjs';
 import { joinRoom } from '../soak/good-clients.mjs';
 import { runTraffic } from '../soak/traffic.mjs';
 import { download, scratchFolder, startSoakServer } from '../soak/server.mjs';
@@ -26,6 +29,21 @@ async function scrape({ server }) {
   await sleep(250);
 }
 
+/** Replaces a scene under a user and a recording, and deletes it. */
+async function upload({ server, number }) {
+  const api = apiOf(server, server.instructorToken);
+  await expect(201, api('PUT', '/scenes/hall', hall({ padding: 2e6 })));
+  const user = await joinWhenAdmitted('overloaded', () => PlainClient.open(server.roomUrl('uploaded')), { token: server.instructorToken, scene: 'hall', scene_changes: true });
+  const { id } = await expect(201, api('POST', '/rooms/uploaded/recordings'));
+  await expect(200, api('PUT', '/scenes/hall', hall({ size: 21 + number })));
+  await user.first('event', { kind: 'scene_changed' });
+  await download(server, user.welcome.scene.url);
+  await expect(204, api('DELETE', '/rooms/uploaded'));
+  await expect(204, api('DELETE', `/rooms/uploaded/recordings/${id}`));
+  await expect(204, api('DELETE', '/scenes/hall'));
+  await sleep(1000);
+}
+
 async function assertNoRace(t, { args = [], reach, tasks = {}, closeReason = 'shutdown' } = {}) {
   assert.ok(readFileSync(SERVER).includes('__tsan_init'), `${SERVER} was not built with ThreadSanitizer`);
   const prefix = ['sh', '-c', 'shift && exec "$0" "$@"', SERVER];
@@ -36,7 +54,7 @@ async function assertNoRace(t, { args = [], reach, tasks = {}, closeReason = 'sh
     rooms: 4,
     concurrency: 1,
     seconds: SECONDS,
-    tasks: { scrape, ...tasks },
+    tasks: { scrape, upload, ...tasks },
   });
   t.diagnostic(JSON.stringify(counts));
 

@@ -4,6 +4,9 @@
 #include "server/runtime/signals.h"
 #include "server/storage/uploads/baker.h"
 
+// A stored upload has been within the limits once, and is not to be lost to a busier moment.
+enum { MORE_TIME = 4, MEMORY_SHARE = 4 };
+
 // While the server starts, nothing else attends to signals.
 static bool is_stopping(const void *options) {
     return ((const upload_options *)options)->stopping || signals_want_stop();
@@ -11,13 +14,14 @@ static bool is_stopping(const void *options) {
 
 const served_scene *upload_load(const upload_options *options, const char *name, int glb,
                                 failure *error) {
-    bake_result result = baker_run(&(bake_request){.name = name,
-                                                   .glb = glb,
-                                                   .megabytes = options->bake_megabytes,
-                                                   .seconds = options->bake_seconds,
-                                                   .options = &options->scenes->options,
-                                                   .is_cancelled = is_stopping,
-                                                   .context = options});
+    bake_result result = baker_run(&(bake_request){
+        .name = name,
+        .glb = glb,
+        .megabytes = options->bake_megabytes + options->bake_megabytes / MEMORY_SHARE,
+        .seconds = MORE_TIME * options->bake_seconds,
+        .options = &options->scenes->options,
+        .is_cancelled = is_stopping,
+        .context = options});
     baker_free_result(&result);
     *error = result.code == ERROR_SHUTDOWN ? (failure){""} : result.error;
     return result.served ? catalog_hold(options->scenes, result.served) : NULL;
