@@ -120,7 +120,6 @@ static void pass_description(stream *stream, scene_description *all) {
     PASS_ARRAY(stream, all->spawns, all->spawn_count);
     pass_texts(stream, &all->layers);
     pass_list(stream, &all->intersections);
-    pass_list(stream, &all->intersections);
     pass_list(stream, &all->layer_nodes);
     pass_texts(stream, &all->warnings);
 }

@@ -82,8 +82,8 @@ export async function convert(files: readonly InputFile[], host: Host): Promise<
     models.push(await blaming(file, async () => readModel(await sourceOf(file))));
   }
   host.progress({ step: 'Writing the scene' });
-  const agreed = <Key extends 'unit' | 'up'>(key: Key) => (models.every((model) => model[key] === models[0][key]) ? models[0][key] : undefined);
+  const agreed = <Key extends 'unit' | 'up' | 'ground'>(key: Key) => (models.every((model) => model[key] === models[0][key]) ? models[0][key] : undefined);
   const facts = { unit: agreed('unit'), up: agreed('up'), warnings };
   const { writeGlb } = await import('./gltf-writer.js').catch(unavailable);
-  return { glb: await blaming(first, () => writeGlb(models.map(({ root }) => root), { holdfast: facts })), name, ...facts };
+  return { glb: await blaming(first, () => writeGlb(models.map(({ root }) => root), { holdfast: { ...facts, ground: agreed('ground') } })), name, ...facts };
 }

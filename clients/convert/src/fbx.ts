@@ -20,7 +20,7 @@ class TextureNames extends Loader<Texture> {
 
 /** A whole number among the file's settings. The loader keeps these to itself. */
 function setting(head: string, name: string): number | undefined {
-  const text = new RegExp(`"${name}",[^\\n]*,\\s*(-?\\d+)`).exec(head);
+  const text = new RegExp(`"${name}",[^\\r\\n]*,\\s*(-?\\d+)`).exec(head);
   const binary = new RegExp(`\\0${name}S.{8,40}?S\\0{4}I(.)`, 's').exec(head);
   return text ? Number(text[1]) : binary ? (binary[1].charCodeAt(0) << 24) >> 24 : undefined;
 }
@@ -36,7 +36,7 @@ function parse({ bytes }: Source, head: string) {
   if (!version) throw badFile('it is not an FBX file');
   if (version < 7000) throw badFile(`it is FBX ${(version / 1000).toFixed(1)}; export it as FBX 2011 or later`);
   // The loader finds the structure of text by its line ends, and refuses text that has certain letters among its first 200.
-  const tidy = () => new TextEncoder().encode(`${';'.repeat(256)}\n${new TextDecoder().decode(bytes).replace(/\r\n?/g, '\n')}`);
+  const tidy = () => new TextEncoder().encode(`${';'.repeat(256)}\n${new TextDecoder().decode(bytes).replace(/[ \t]*(\r\n?|\n)/g, '\n')}`);
   const contents = head.startsWith('Kaydara') ? bytes : tidy();
   const load = () => new FBXLoader(new LoadingManager().addHandler(/./, new TextureNames())).parse(contents.buffer, '');
   try {

@@ -15,7 +15,7 @@ export interface BufferRange {
 
 /** The parts of a glTF that the converter looks into. The rest is carried along. */
 export interface Gltf {
-  asset: { version: string; generator?: string; extras?: object };
+  asset: { version: string; generator?: string; extras?: { holdfast?: { ground?: number; warnings?: readonly string[] } } };
   scene?: number;
   scenes?: { nodes?: number[] }[];
   nodes?: object[];
@@ -68,7 +68,8 @@ export class Binary {
   }
 
   toGlb(json: Gltf): Uint8Array<ArrayBuffer> {
-    const text = new TextEncoder().encode(JSON.stringify(json));
+    // A NUL or half a character in a name would make it JSON that the server refuses.
+    const text = new TextEncoder().encode(JSON.stringify(json).replace(/\\(u0000|ud[89a-f]..|.)/g, (escape) => (escape.length > 2 ? '\uFFFD' : escape)));
     const end = 20 + padded(text.length);
     const glb = new Uint8Array(end + (this.length && 8 + this.length));
     const words = new Uint32Array(glb.buffer);
@@ -90,6 +91,7 @@ export function placeGlb(glb: Uint8Array, { scale = 1, rotation = [0, 0, 0, 1] }
     // The other scenes are never shown, and their roots may no longer be roots.
     [json.scenes, json.scene] = [[scene], 0];
   }
+  if (scale !== 1 || rotation.slice(0, 3).some(Boolean)) delete json.asset.extras?.holdfast?.ground;
   const block = new Binary();
   if (binary) block.add(binary);
   return block.toGlb(json);

@@ -36,6 +36,8 @@ export interface Source {
 /** `root` is in metres and Y-up, as far as the file states its units and axes. */
 export interface Model extends Stated {
   root: Node;
+  /** The height at which it needs a ground around it, if it does. */
+  ground?: number;
 }
 
 export type Reader = (source: Source) => Model | Promise<Model>;

@@ -47,7 +47,8 @@ test('units, north and a survey offset are applied, to a tenth of a millimetre',
 });
 
 test('a given scale replaces the units that the file states, also in a manifest', () => {
-  const world = [{ mesh: save('mm.ifc', String(house({ unit: 0.001 }))), scale: 0.002 }];
+  // Its name is in Latin-1, which is no reason to refuse it.
+  const world = [{ mesh: save('mm.ifc', Buffer.from(String(house({ unit: 0.001 })).replace('Floor', 'Küche'), 'latin1')), scale: 0.002 }];
   assertBounds(inspectReport([save('site.json', { world })], here), [0, -0.4, -12], [20, 6, 0]);
 });
 
@@ -68,6 +69,8 @@ test('doors open as their types say, and their frames stay', async (t) => {
     ['SLIDING_TO_RIGHT', [...frame(1.7), slab(0, 0.9, 0), slab(0.8, 1.7)], { '': [0.8, 0] }],
     ['DOUBLE_DOOR_SLIDING', [...frame(1.8), slab(0, 0.9), slab(0.9, 1.8)], { left: [-0.776, 0], right: [0.776, 0] }],
     ['FOLDING_TO_RIGHT', [...frame(0.9), slab(0, 0.45), slab(0.45, 0.9)], { '': [0.428, 0.468] }],
+    ['REVOLVING', [[0.02, 1.98, 0.98, 1.02, 0.005, 2], [0.98, 1.02, 0.02, 1.98, 0.006, 2], [-0.05, 0, 0.3, 1.7, 0, 2], [2, 2.05, 0.3, 1.7, 0, 2], [-0.05, 2.05, 0, 2, 2.01, 2.2]], { '': [0, 0] }],
+    ['USERDEFINED', [[-0.05, 0, 0, 0.9, 0, 0.1], [0.9, 0.95, 0, 0.9, 0, 0.1], [-0.05, 0.95, 0.9, 0.95, 0, 0.11], [0.002, 0.898, 0.002, 0.898, 0.05, 0.09]], { '': [-0.428, 0, 0.468] }],
     ['ROLLINGUP', [...frame(2.4), slab(0, 2.4)], { '': [0, 0, 1.993] }],
   ];
   doors.forEach(([operation, boxes], i) => ifc.door(operation, operation, boxes, { at: [3 * i, 1, 0], turned: 90 }));

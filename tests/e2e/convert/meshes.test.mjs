@@ -79,7 +79,7 @@ Connections:  {
 `;
 
 test('an FBX is put in metres and stood up as it states, with its names and its root\'s own turn', async () => {
-  const { glb, unit, up } = await convertDropped({ 'a.fbx': fbx(2, 2.54).replaceAll('\n', '\r\n') });
+  const { glb, unit, up } = await convertDropped({ 'a.fbx': fbx(2, 2.54).replaceAll('\n', ' \r') });
   assert.deepEqual([unit.toFixed(4), up], ['0.0254', 'z']);
   near(measures(report(glb)).slice(2), [-2.54, 0, 0, 0, 7.62, 5.08], 1e-5);
   assert.deepEqual(splitGlb(glb).json.nodes.flatMap(({ name }) => name ?? []), ['Left wall', 'Building']);

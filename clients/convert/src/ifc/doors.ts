@@ -1,6 +1,6 @@
 // Gives a door's leaves the joints that its type asks for. Left and right are as seen by someone whom the door swings away from.
 
-import { Box3, BoxGeometry, Matrix4, Vector3 } from 'three';
+import { Box3, BoxGeometry, Matrix4, Triangle, Vector3 } from 'three';
 import type { Node } from '../gltf-writer.js';
 import { forEachTriangle, merged, transformed, type Material, type Surface } from '../surface.js';
 import { findLeaves, halve, heightOf, joinLeaves, middleOf, overlap, splitIntoParts, widthOf, type Leaf, type Part } from './door-parts.js';
@@ -14,6 +14,10 @@ const GRIP = 0.12;
 const HIGHEST_LIFT = 2.1;
 // Two leaves are a pair if the narrower has this much of the wider one's width.
 const ALIKE = 0.8;
+// A revolving door's drum is beyond this much of its width.
+const DRUM = 0.85;
+// A door that is lower than this may lie in a floor.
+const HATCH = 1;
 const [LEFT, RIGHT] = [-1, 1];
 // A handle that is added: a bar this thick and long, this far out from the leaf, in from its edge, and up from its foot.
 const HANDLE = { thickness: 0.02, length: 0.14, out: 0.05, inset: 0.07, height: 1, low: 0.3 };
@@ -32,6 +36,8 @@ interface Hung {
   leaf: Leaf;
   origin: Vector3;
   joint: Joint;
+  /** The leaf that it slides past. */
+  stacksOn?: Leaf;
 }
 
 /** Its IfcDoorTypeOperationEnum, or else the words in which its type and its name may say the same. */
@@ -49,12 +55,12 @@ function frameOf(file: IfcFile, door: Entity, items: Item[]): Matrix4 {
   const placed = file.frameOf(door).copyPosition(items[0].matrix);
   const surfaces = surfacesIn(placed, items);
   const [size, width] = [boundsOf(surfaces).getSize(new Vector3()), (door.number('OverallWidth') ?? 0) * (file.unit ?? 1)];
-  const [face, up] = [largestFace(surfaces) ?? new Vector3(0, 0, 1), UP.clone().transformDirection(placed)];
-  const isFlat = Math.abs(face.clone().transformDirection(placed).y) > 0.7 && size.y < 1;
-  if (!isFlat && up.y > 0.99 && (Math.abs(face.z) > 0.999 || (Math.abs(size.x - width) < 0.3 * width && size.z < 1.5 * size.x))) return placed;
-  const back = face.transformDirection(placed);
-  if (Math.abs(back.y) < 0.7) return new Matrix4().lookAt(back, new Vector3(), UP).copyPosition(placed);
-  return new Matrix4().lookAt(back.multiplyScalar(-Math.sign(back.y)), new Vector3(), new Vector3(0, 0, 1).transformDirection(placed)).copyPosition(placed);
+  const isLevel = (normal: Vector3) => Math.abs(normal.clone().transformDirection(placed).y) > 0.7;
+  const face = largestFace(surfaces, (normal) => size.y < HATCH || !isLevel(normal)) ?? new Vector3(0, 0, 1);
+  const back = face.clone().transformDirection(placed);
+  if (isLevel(face)) return new Matrix4().lookAt(back.multiplyScalar(-Math.sign(back.y)), new Vector3(), new Vector3(0, 0, 1).transformDirection(placed)).copyPosition(placed);
+  const agrees = Math.abs(face.z) > 0.999 || (Math.abs(size.x - width) < 0.3 * width && size.z < 1.5 * size.x);
+  return agrees && UP.clone().transformDirection(placed).y > 0.99 ? placed : new Matrix4().lookAt(back, new Vector3(), UP).copyPosition(placed);
 }
 
 /** The side of a single leaf's hinges, or the way that it slides: as the type says, or else away from its handle. */
@@ -107,18 +113,19 @@ function hangOnTracks(all: Leaf[], operation: string): Hung[] {
   // Otherwise they stack in front of the last one.
   const side = sideOf(operation, joinLeaves(leaves));
   const last = leaves.at(side === LEFT ? 0 : -1)!;
-  return leaves.filter((leaf) => leaf !== last).map((leaf) => slider(leaf, [side, 0, 0], Math.abs(middleOf(leaf).x - middleOf(last).x)));
+  return leaves.filter((leaf) => leaf !== last).map((leaf) => ({ ...slider(leaf, [side, 0, 0], Math.abs(middleOf(leaf).x - middleOf(last).x)), stacksOn: last }));
 }
 
-/** The wings are what comes nearer to the middle than the drum does. */
+/** The wings are what is upright and comes nearer to the middle than the drum does. */
 function revolve(parts: Part[]): Hung[] {
   const all = { box: parts.reduce((box, part) => box.union(part.box), new Box3()) };
   const origin = middleOf(all).setY(all.box.min.y);
   const isWing = (part: Part) => {
-    let nearest = Infinity;
-    forEachTriangle(part.surface.geometry, (...corners) => (nearest = Math.min(nearest, ...corners.map(({ x, z }) => Math.hypot(x - origin.x, z - origin.z)))));
-    const isLid = Math.min(widthOf(part), part.box.max.z - part.box.min.z) > 0.8 * widthOf(all) && heightOf(part) < heightOf(all) / 2;
-    return !isLid && (nearest < 0.42 * widthOf(all) || middleOf(part).sub(origin).setY(0).length() < 0.05) && !(nearest > 0.42 * widthOf(all) && part.box.max.z - part.box.min.z > 0.3 && widthOf(part) > 0.3);
+    const [onAxis, nearest] = [origin.clone().setY(middleOf(part).y), new Vector3()];
+    let distance = Infinity;
+    forEachTriangle(part.surface.geometry, (a, b, c) => (distance = Math.min(distance, new Triangle(a, b, c).closestPointToPoint(onAxis, nearest).distanceTo(onAxis) || distance)));
+    const isFloorOrLid = heightOf(part) < heightOf(all) / 2 && Math.min(widthOf(part), part.box.max.z - part.box.min.z) > DRUM * widthOf(all);
+    return !isFloorOrLid && distance < (DRUM * widthOf(all)) / 2;
   };
   const wings = parts.filter(isWing);
   return wings.length > 0 ? [{ leaf: { parts: wings, box: all.box }, origin, joint: { type: 'hinge', axis: [0, 1, 0], min: -36_000, max: 36_000 } }] : [];
@@ -142,16 +149,19 @@ function hang(parts: Part[], leaves: Leaf[], operation: string): Hung[] {
 }
 
 /** Bare fingers cannot pull on a flat face, so a leaf that is modelled with no handle gets a bar on each side. */
-function handlesFor({ leaf, origin, joint: { type, axis, max } }: Hung): Surface[] {
+function handlesFor({ leaf, origin, stacksOn, joint: { type, axis, max } }: Hung): Surface[] {
   if (leaf.handle !== undefined || max > SWING) return [];
-  const { thickness, length, out, inset, height, low } = HANDLE;
+  const { thickness, length, out, height, low } = HANDLE;
   const { min, max: far } = leaf.box;
   const rises = type === 'slider' && axis[1] !== 0;
   const onLeft = type === 'slider' ? axis[0] > 0 : origin.x > middleOf(leaf).x;
-  const [x, y] = [rises ? middleOf(leaf).x : onLeft ? min.x + inset : far.x - inset, min.y + (rises ? low : Math.min(height, heightOf(leaf) - length))];
+  const y = min.y + (rises ? low : Math.min(height, heightOf(leaf) - length));
   const box = (size: number[], ...at: [number, number, number]) => ({ material: STEEL, geometry: new BoxGeometry(...size).deleteAttribute('uv').translate(...at) });
   return [min.z, far.z].flatMap((face, i) => {
     const away = i ? out : -out;
+    // In a stack, the hand runs into the leaf ahead on one side, and on the other the edge is behind the leaf that follows.
+    const inset = HANDLE.inset * (!stacksOn ? 1 : away * (middleOf(stacksOn).z - middleOf(leaf).z) > 0 ? 0.5 : 2);
+    const x = rises ? middleOf(leaf).x : onLeft ? min.x + inset : far.x - inset;
     const posts = [-0.4, 0.4].map((along) => box([thickness / 2, thickness / 2, out], x + (rises ? along * length : 0), y + (rises ? 0 : along * length), face + away / 2));
     return [box(rises ? [length, thickness, thickness] : [thickness, length, thickness], x, y, face + away), ...posts];
   });

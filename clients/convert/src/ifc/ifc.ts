@@ -15,6 +15,8 @@ const IMMATERIAL = /^Ifc(Opening|VoidingFeature|VirtualElement|Annotation|Grid$|
 // The server's limits for a scene.
 const [MOST_LAYERS, MOST_PAIRS, MOST_ZONES] = [64, 190, 256];
 const LEAST_ZONE = 0.01;
+// A ground is a low step below the doors. Whatever is entered over this far below them is a basement.
+const [DOORSTEP, BASEMENT] = [0.1, 0.6];
 
 interface Element {
   node: Node;
@@ -86,6 +88,19 @@ function arrange(elements: Element[], storeys: string[], source: Source): Node[]
   }));
 }
 
+function bottomOf(items: Item[]): number {
+  const frame = new Matrix4().copyPosition(items[0].matrix);
+  return frame.elements[13] + boundsOf(surfacesIn(frame, items)).min.y;
+}
+
+/** Without a terrain, a front door leads off the world. But a ground would cut a basement off, so a building with one gets none. */
+function groundFor(file: IfcFile, storeys: Entity[], doors: Map<Entity, Item[]>, lowestEntered: number): number | undefined {
+  const fromZero = (storey: Entity) => Math.abs(storey.number('Elevation') ?? 0);
+  const main = [...storeys].sort((a, b) => fromZero(a) - fromZero(b)).at(0);
+  const sills = [...doors].flatMap(([door, items]) => (!main || ancestorsOf(file, door).includes(main.id) ? bottomOf(items) : []));
+  return lowestEntered > Math.min(...sills) - BASEMENT ? lowestEntered - DOORSTEP : undefined;
+}
+
 export async function readIfc(source: Source): Promise<Model> {
   const file = await IfcFile.open(source);
   const products = new Map(file.all(IFCPRODUCT).map((product) => [product.id, product]));
@@ -94,6 +109,7 @@ export async function readIfc(source: Source): Promise<Model> {
   const nodeOfElement = elementNodes(file);
   const [elements, zones, lost]: [Element[], Node[], string[]] = [[], [], []];
   const doors = new Map<Entity, Item[]>();
+  let lowestEntered = Infinity;
 
   const add = (product: Entity, node: Node) => {
     const ancestors = ancestorsOf(file, product).flatMap((id) => products.get(id) ?? []);
@@ -107,6 +123,7 @@ export async function readIfc(source: Source): Promise<Model> {
     if (index % 20 === 0) source.progress(`Converting ${source.name}`, index / shaped.length);
     const items = file.shapeOf(product);
     const door = [product, products.get(file.wholes.get(product.id) ?? 0)].find((each) => each && classOf(each) === 'IfcDoor');
+    if (items.length > 0 && (door || /^Ifc(Space|Stair|Ramp)/.test(product.type))) lowestEntered = Math.min(lowestEntered, bottomOf(items));
     if (items.length === 0) {
       const bodies = product.entity('Representation')?.entities('Representations').filter((shape) => shape.text('RepresentationIdentifier') === 'Body');
       if (bodies?.length && product.type !== 'IfcSpace') lost.push(nameOf(product));
@@ -120,5 +137,7 @@ export async function readIfc(source: Source): Promise<Model> {
   if (zones.length > MOST_ZONES) source.warn(`a scene has at most ${MOST_ZONES} zones, so the spaces ${someOf(zones.splice(MOST_ZONES).map(({ name }) => name!))} have none`);
   const somewhere = new Vector3().setFromMatrixPosition(elements.at(elements.length >> 1)?.node.matrix ?? new Matrix4());
   const children = [...arrange(elements, storeys.map(nameOf), source), ...zones];
-  return { root: { name: file.project?.text('Name'), matrix: surveyMatrix(file, somewhere), children }, unit: file.unit, up: 'z' };
+  const matrix = surveyMatrix(file, somewhere);
+  const ground = elements.some(({ type }) => type === 'IfcSite') ? undefined : groundFor(file, storeys, doors, lowestEntered);
+  return { root: { name: file.project?.text('Name'), matrix, children }, unit: file.unit, up: 'z', ground: ground === undefined ? undefined : ground + matrix.elements[13] };
 }

@@ -85,7 +85,7 @@ export class JointGesture implements Ongoing {
       outcome = latest === 'missed' && outcome === 'blocked' ? outcome : latest;
       const isTheirs = object.holders.some(({ user }) => user !== arms.room.id);
       if (outcome === 'arrived' || outcome === 'stopped' || isTheirs || (outcome !== 'slipped' && hindranceOf(object)) || arms.right.held !== undefined) break;
-      if (outcome !== 'slipped') tried.add(index);
+      tried.add(index);
     }
     if (outcome === 'missed') arms.reportMiss((latch ?? jointed).object);
     else if (outcome === 'slipped' && !this.#stopped) arms.notify(`The ${jointed.name} slipped out of your hand. Try from another side`);

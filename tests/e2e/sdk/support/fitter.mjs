@@ -29,7 +29,7 @@ export const angleBetween = (a, b) => new Quaternion(...a.slice(3)).normalize().
 export const tiltBetween = (...poses) => poses.map((pose) => new Vector3(0, 1, 0).transformDirection(matrixOf(pose))).reduce((a, b) => a.angleTo(b));
 
 /** A turn by `angle` about a line. */
-function turnAbout(point, axis, angle) {
+export function turnAbout(point, axis, angle) {
   const toPoint = new Matrix4().makeTranslation(...point);
   return toPoint.clone().multiply(new Matrix4().makeRotationAxis(new Vector3(...axis), angle)).multiply(toPoint.invert());
 }
