@@ -252,9 +252,9 @@ command_result command_move_user(world *world, user_id user, const double feet[3
     const rig *rig = &entry->user->state.rig;
     spawn_point to = {baked_from_world(collision.baked, feet),
                       yaw ? rig_yaw_to_face(rig, (float)remainder(*yaw, 2 * M_PI)) : rig->yaw};
-    if (!rig_find_landing(&collision, &to.feet))
+    if (!landing_find(&collision, &to.feet))
         return COMMAND_NO_FLOOR;
-    if (!rig_fits(&collision, to.feet, rig->body.height))
+    if (!landing_fits(&collision, to.feet, rig->body.height))
         return COMMAND_NO_SPACE;
     relocate(world, entry, to, REASON_MOVED);
     return COMMAND_DONE;
@@ -296,11 +296,14 @@ void command_reset(world *world, bool users) {
             users_find_ground(world, slot, false);
     layer_set coming = world_layers_off(world);
     layers_apply(world, 0);
+    for (size_t i = 0; users && i < world->users.count; i++)
+        objects->collision.users[i].trunk.radius =
+            0; // Where they stood is free for the first back.
     for (size_t i = 0; i < world->users.count; i++) {
         const user_entry *entry = users_at(world, i);
         if (entry->user->spectator || !(users || layers_meet_user(world, entry->id, coming)))
             continue;
-        spawn_point spawn = rig_spawn(&objects->collision, entry->user->state.rig.spawn);
+        spawn_point spawn = landing_at_spawn(&objects->collision, entry->user->state.rig.spawn);
         spawn.yaw = rig_yaw_to_face(&entry->user->state.rig, spawn.yaw);
         relocate(world, entry, spawn, REASON_RESET);
     }

@@ -393,7 +393,8 @@ saved_stance saving_take_stance(const user_state *user, const collision_world *c
 }
 
 static bool place_if_fits(user_context user, spawn_point to) {
-    bool fits = rig_fits(&user.collision, to.feet, body_min_height(&user.collision.baked->walk));
+    bool fits =
+        landing_fits(&user.collision, to.feet, body_min_height(&user.collision.baked->walk));
     if (!fits)
         return false;
     user_place(user, to);
@@ -410,7 +411,7 @@ static bool place_on_ground(user_context user, const saved_stance *stance) {
     const double *at = stance->feet_on_ground;
     spawn_point to = {pose_apply(frame, (vec3){(float)at[0], (float)at[1], (float)at[2]}),
                       stance->yaw_on_ground + yaw_of(frame.rotation)};
-    return (rig_find_landing(&user.collision, &to.feet) ||
+    return (landing_find(&user.collision, &to.feet) ||
             object_is_climbable(&user.collision, ground)) &&
            place_if_fits(user, to);
 }
@@ -421,7 +422,7 @@ static bool is_safe(const collision_world *collision, const saved_stance *stance
                     region *sealed) {
     float height = stance->height > 0 ? stance->height : USUAL_HEIGHT;
     vec3 middle = body_middle(&collision->baked->walk, feet, height);
-    return rig_fits(collision, feet, height) &&
+    return landing_fits(collision, feet, height) &&
            (stance->sealed || (!region_contains(*sealed, (region){middle, middle}) &&
                                !enclosure_is_sealed(collision->baked, middle, sealed)));
 }
@@ -431,7 +432,7 @@ static bool is_firm(const collision_world *collision, vec3 feet) {
     static const vec3 WAYS[] = {{1, 0, 0}, {-1, 0, 0}, {0, 0, 1}, {0, 0, -1}};
     for (size_t i = 0; i < sizeof WAYS / sizeof *WAYS; i++) {
         vec3 beside = vec_mad(feet, WAYS[i], collision->baked->walk.radius);
-        if (!rig_find_landing(collision, &beside))
+        if (!landing_find(collision, &beside))
             return false;
     }
     return true;
@@ -443,8 +444,7 @@ static bool stay_there(user_context user, spawn_point to) {
     user_state before = *user.state;
     const rig *rig = &user.state->rig;
     vec3 landing = to.feet;
-    bool risen =
-        rig_find_landing(&user.collision, &landing) && landing.y > to.feet.y + LEVEL_GROUND;
+    bool risen = landing_find(&user.collision, &landing) && landing.y > to.feet.y + LEVEL_GROUND;
     if (place_if_fits(user, to) && (rig->climb.mode || (rig->body.grounded && !risen)))
         return true;
     *user.state = before;
@@ -462,7 +462,7 @@ static void place_after_edit(user_context user, const saved_stance *stance, vec3
         for (int way = 0; way < (ring ? ASIDE_WAYS : 1); way++) {
             quat turn = quat_about((vec3){0, 1, 0}, (float)way * 2 * VEC_PI / ASIDE_WAYS);
             vec3 spot = vec_add(feet, quat_rotate(turn, (vec3){0, 0, (float)ring * ASIDE_SPACING}));
-            if (rig_find_landing(&user.collision, &spot) &&
+            if (landing_find(&user.collision, &spot) &&
                 ((!ring && spot.y >= feet.y) || is_firm(&user.collision, spot)) &&
                 is_safe(&user.collision, stance, spot, &sealed) &&
                 place_if_fits(user, (spawn_point){spot, stance->yaw}))

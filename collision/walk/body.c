@@ -246,17 +246,39 @@ static inline __attribute__((always_inline)) bool find_support(body *moved,
     return seen;
 }
 
-// A body that steps up may find itself under a sloping ceiling that it passed beneath. It has to be
-// able to crouch and go back, which is certain unless it was crouching that low already.
+// The part of a motion that `shape` can make with next to no skin. A stride may happen to end that
+// near to a soffit, so whoever goes back must be able to get as near.
+static vec3 closest_way(body_query *query, capsule shape, vec3 motion, mesh_hit *hit) {
+    query->solid.skin = BODY_SKIN / 32;
+    bool stopped = sweep_by(query, shape, motion, hit);
+    query->solid.skin = BODY_SKIN;
+    return stopped ? vec_scale(motion, hit->t) : motion;
+}
+
+// A stride goes level and then up, so it may pass under a soffit that the body would meet on its
+// way down again. So the way back is tried too: level as far as it goes, then down, and so on.
 static bool can_retrace(const body *moved, const walk_settings *walk, body_query *query,
                         vec3 motion, float rise, mesh_hit *hit) {
-    vec3 lift = {0, rise + 4 * BODY_SKIN, 0};
-    if (rise < LEAST_STEP || moved->height >= body_min_height(walk) + lift.y)
-        return true;
-    capsule ball = body_capsule(walk, moved->feet, body_min_height(walk));
-    capsule lifted = {vec_add(ball.a, lift), vec_add(ball.b, lift), ball.radius};
-    return !sweep_by(query, ball, lift, hit) &&
-           !sweep_by(query, lifted, vec_scale(motion, -1), hit);
+    vec3 feet = vec_raise(moved->feet, rise);
+    vec3 back = vec_scale(motion, -1);
+    for (int drops = 0; drops < MAX_TRIES; drops++) {
+        vec3 made = closest_way(query, body_capsule(walk, feet, moved->height), back, hit);
+        if (vec_equal(made, back))
+            return true;
+        feet = vec_add(feet, made);
+        back = vec_sub(back, made);
+        vec3 top = vec_raise(feet, LEVEL_GROUND);
+        float range = top.y - moved->feet.y;
+        contact floor[2];
+        bool found = query_set_line(in_line(query, vec_raise(top, -range), top, 0), top,
+                                    (vec3){0, -1, 0}, range, 0, floor) &
+                     1;
+        float lower = found ? floor[0].hit.point.y : moved->feet.y;
+        if (lower > feet.y - LEVEL_GROUND)
+            break;
+        feet.y = lower;
+    }
+    return false;
 }
 
 // Follows the ground after the level `motion`. Returns false, with the way that it faces, when the
@@ -283,7 +305,7 @@ static bool follow_ground(body *moved, const baked_scene *baked, body_query *que
         if (sweep_by(query, shape, rise, &hit))
             ground = moved->feet.y + rise.y * share_before(shape, rise, &hit);
     } else if (sweep_by(query, shape, rise, &hit) ||
-               !can_retrace(moved, walk, query, motion, rise.y, &hit)) {
+               (rise.y > LEVEL_GROUND && !can_retrace(moved, walk, query, motion, rise.y, &hit))) {
         // What the footprint felt may only be beside the way, as a kerb is.
         *refusal = hit.normal;
         return careful && follow_ground(moved, baked, query, motion, false, refusal);
@@ -343,21 +365,28 @@ static bool step_down(body *body, const baked_scene *baked, body_query *query) {
     return true;
 }
 
-// Perched on the edge of a step, the head may meet a lintel that it clears from the step below.
-// Takes the stride again from there, if that goes further, and then moves `from` there too.
+// At the edge of a step, the head may meet a lintel that it clears from the step below. Goes up to
+// that, steps down and takes the rest of the stride, if that goes further. `via` is where it
+// landed.
 static bool stride_from_below(body *body, const baked_scene *baked, body_query *query,
-                              const footing *before, vec3 wanted, vec3 *from) {
-    float least = vec_level_distance(*from, body->feet) + vec_length(wanted) / 4;
+                              const footing *before, vec3 wanted, vec3 *via) {
+    const walk_settings *walk = &baked->walk;
+    float least = vec_level_distance(before->feet, body->feet) + vec_length(wanted) / 4;
     struct body lower = *body;
     return_to(&lower, before);
-    if (!step_down(&lower, baked, query))
+    mesh_hit hit;
+    vec3 made = closest_way(query, body_capsule(walk, lower.feet, lower.height), wanted, &hit);
+    lower.feet = vec_add(lower.feet, made);
+    support ground;
+    if (!lower.grounded || !find_support(&lower, baked, query, walk->step, false, &ground) ||
+        !step_down(&lower, baked, query))
         return false;
     footing below = footing_of(&lower);
-    if (!stride(&lower, baked, query, &below, wanted) ||
-        vec_level_distance(*from, lower.feet) <= least)
+    if (!stride(&lower, baked, query, &below, vec_sub(wanted, made)) ||
+        vec_level_distance(before->feet, lower.feet) <= least)
         return false;
     *body = lower;
-    *from = below.feet;
+    *via = below.feet;
     return true;
 }
 
@@ -370,7 +399,9 @@ static bool advance(body *body, const body_space *space, vec3 wanted, float *gon
     bool moved = stride(body, space->baked, &query, &before, wanted);
     if (vec_level_distance(from, body->feet) < vec_length(wanted) / 2 &&
         stride_from_below(body, space->baked, &query, &before, wanted, &from)) {
+        report(space, (vec3){from.x, before.feet.y, from.z}, body->height, true);
         report(space, from, body->height, true);
+        *gone += vec_level_distance(before.feet, from);
         moved = true;
     }
     report(space, (vec3){body->feet.x, from.y, body->feet.z}, body->height, true);

@@ -4,9 +4,7 @@
 
 #include "collision/object/joint.h"
 #include "collision/object/slide.h"
-
-// Where the eyes are until the first input tells.
-#define ASSUMED_EYE_HEIGHT 1.6F
+#include "collision/walk/lean.h"
 
 // A tracking space with no floor level has its origin where the head was when it began.
 #define FLOORLESS_HEIGHT 0.2F // So a head that turns up below this...
@@ -16,11 +14,6 @@
 
 // Radians. Less than this is rounding.
 #define LEAST_RECENTER_TURN 0.001F
-
-enum { MOST_TIERS = 6 };
-
-#define ASIDE_SPACING 0.25F
-enum { ASIDE_RINGS = 16, ASIDE_WAYS = 8 };
 
 static void set_yaw(rig *rig, float yaw) {
     rig->yaw = yaw;
@@ -57,7 +50,7 @@ static void place_body(rig *rig, const body_space *space, vec3 feet) {
 }
 
 static void place_at_spawn(rig *rig, const body_space *space, quat tracked) {
-    spawn_point spawn = rig_spawn(&space->doors, rig->spawn);
+    spawn_point spawn = landing_at_spawn(&space->doors, rig->spawn);
     place_body(rig, space, spawn.feet);
     set_yaw(rig, spawn.yaw - quat_heading(tracked));
 }
@@ -79,7 +72,7 @@ static void stand(rig *rig, const body_space *space, spawn_point spawn, float he
 void rig_start(rig *rig, rig_cache *cache, const collision_world *collision, uint32_t spawn) {
     *rig = (struct rig){.spawn = spawn};
     stand(rig, &(body_space){collision->baked, &cache->body, cache->observer, *collision},
-          rig_spawn(collision, spawn), ASSUMED_EYE_HEIGHT + HEAD_RADIUS,
+          landing_at_spawn(collision, spawn), ASSUMED_EYE_HEIGHT + HEAD_RADIUS,
           (pose){{0, ASSUMED_EYE_HEIGHT, 0}, QUAT_IDENTITY});
 }
 
@@ -89,87 +82,18 @@ void rig_place(rig *rig, rig_cache *cache, const collision_world *collision, spa
           (pose){vec_sub(rig->tracked_head, rig->body.feet), tracked_rotation(rig)});
 }
 
-bool rig_fits(const collision_world *collision, vec3 feet, float height) {
-    capsule shape = body_capsule(&collision->baked->walk, feet, height);
-    query_set near;
-    query_set_of_barriers(&near, collision, baked_statics(collision->baked, FILTER_BODY), shape);
-    return !query_set_overlaps(&near, shape);
-}
-
-// The search may have begun inside a deck, or just under the floor that one has sunk through.
-static bool rise_to_top(const collision_world *collision, vec3 *feet) {
-    float step = collision->baked->walk.step + STEP_MARGIN;
-    for (int tier = 0; tier < MOST_TIERS; tier++) {
-        capsule plumb = {vec_raise(*feet, step), *feet, 0};
-        query_set near;
-        query_set_of_barriers(&near, collision, baked_statics(collision->baked, FILTER_BODY),
-                              plumb);
-        contact hits[2];
-        if (!(query_set_line(&near, plumb.a, (vec3){0, -1, 0}, step - LEVEL_GROUND, 0, hits) & 1))
-            return true;
-        if (hits[0].hit.normal.y < collision->baked->min_up)
-            break;
-        feet->y = hits[0].hit.point.y;
-    }
-    return false;
-}
-
-// To the nearest ground that has space for a body, and is behind no wall of the scene.
-static void step_aside(const collision_world *collision, vec3 *feet, float height) {
-    mesh_bvh walls = baked_statics(collision->baked, FILTER_BODY);
-    for (int ring = 1; ring <= ASIDE_RINGS; ring++) {
-        for (int way = 0; way < ASIDE_WAYS; way++) {
-            quat turn = quat_about((vec3){0, 1, 0}, (float)way * 2 * VEC_PI / ASIDE_WAYS);
-            vec3 spot =
-                vec_add(*feet, quat_rotate(turn, (vec3){0, 0, (float)ring * ASIDE_SPACING}));
-            if (rig_find_landing(collision, &spot) && rig_fits(collision, spot, height) &&
-                !bvh_overlaps(&walls, (capsule){vec_raise(*feet, height / 2),
-                                                vec_raise(spot, height / 2), 0})) {
-                *feet = spot;
-                return;
-            }
-        }
-    }
-}
-
-spawn_point rig_spawn(const collision_world *collision, uint32_t index) {
-    spawn_point spawn = baked_spawn(collision->baked, index);
-    vec3 top = spawn.feet;
-    if (rise_to_top(collision, &top))
-        spawn.feet = top;
-    float height = ASSUMED_EYE_HEIGHT + HEAD_RADIUS;
-    if (!rig_fits(collision, spawn.feet, height) && body_fits(collision->baked, spawn.feet, height))
-        step_aside(collision, &spawn.feet, height);
-    return spawn;
-}
-
-bool rig_find_landing(const collision_world *collision, vec3 *feet) {
-    capsule plumb = {vec_raise(*feet, TELEPORT_FLOOR_RANGE),
-                     vec_raise(*feet, -TELEPORT_FLOOR_RANGE), 0};
-    bool found = body_find_ground(collision->baked, feet, TELEPORT_FLOOR_RANGE);
-    query_set hatches;
-    query_set_of_barriers(&hatches, collision, (mesh_bvh){0}, plumb);
-    contact hits[2];
-    float depth = plumb.a.y - (found ? feet->y : plumb.b.y);
-    if (depth <= 0 || !(query_set_line(&hatches, plumb.a, (vec3){0, -1, 0}, depth, 0, hits) & 1) ||
-        hits[0].hit.normal.y < collision->baked->min_up)
-        return found && rise_to_top(collision, feet);
-    feet->y = hits[0].hit.point.y;
-    return rise_to_top(collision, feet);
-}
-
 static event_reason check_teleport(const rig *rig, const collision_world *collision, vec3 *feet) {
     const baked_scene *baked = collision->baked;
     if (!(baked->walk.teleport > 0 && vec_distance(*feet, rig->body.feet) <= baked->walk.teleport))
         return REASON_RANGE;
     if (rig->teleport_wait > 0)
         return REASON_TOO_SOON;
-    if (!rig_find_landing(collision, feet))
+    if (!landing_find(collision, feet))
         return REASON_NO_FLOOR;
     vec3 eyes = rig->head.position;
-    capsule sight = {eyes, vec_raise(*feet, rig->body.height - HEAD_RADIUS), 0};
-    if (!rig_fits(collision, *feet, rig->body.height))
+    if (!landing_clear(collision, feet, rig->body.height, eyes))
         return REASON_NO_ROOM;
+    capsule sight = {eyes, vec_raise(*feet, rig->body.height - HEAD_RADIUS), 0};
     vec3 line = vec_sub(sight.b, eyes);
     // The body's filter too: a `box` collider is hollow, and would have space inside.
     for (filter_mask filter = FILTER_BODY; filter <= FILTER_FINE; filter++) {
@@ -200,24 +124,11 @@ static event_reason teleport(rig *rig, const body_space *space, const user_input
     return refusal;
 }
 
-// Walks the body toward the point under the tracked head, by at most `budget`. Returns how far.
-static float follow_on_foot(body *body, const body_space *space, vec3 head, float budget) {
-    vec3 before = body->feet;
-    vec3 lag = vec_level(vec_sub(head, before));
-    float gone = body_walk(body, space, vec_limit(lag, budget));
-    if (vec_length(lag) <= budget || gone > 0.9F * budget || gone == 0)
-        return gone;
-    // Most of that went into the table that the head is over. The rest goes along its edge.
-    vec3 edge = vec_unit(vec_level(vec_sub(body->feet, before)), (vec3){0, 0, 0});
-    float left = vec_dot(vec_sub(head, body->feet), edge);
-    return gone + body_walk(body, space, vec_scale(edge, clamp_f(left, 0, budget - gone)));
-}
-
 // Returns true when the user is to be lifted out of a pit.
 static bool walk(rig *rig, const body_space *space, vec3 tracked, vec3 stick, float dt) {
     body *body = &rig->body;
     float budget = space->baked->walk.speed * dt;
-    budget -= follow_on_foot(body, space, pose_apply(rig->frame, tracked), budget);
+    budget -= lean_follow(body, space, pose_apply(rig->frame, tracked), budget);
 
     vec3 before = body->feet;
     vec3 asked = vec_limit(vec_scale(stick, dt), max_f(budget, 0));
@@ -264,7 +175,7 @@ void rig_hang_on(rig *rig, rig_cache *cache, const collision_world *collision) {
 
 static void respawn(rig *rig, const body_space *space, pose tracked, bool from_pit) {
     if (from_pit && rig->unstuck.has_last_free &&
-        rig_fits(&space->doors, rig->unstuck.last_free, body_min_height(&space->baked->walk)))
+        landing_fits(&space->doors, rig->unstuck.last_free, body_min_height(&space->baked->walk)))
         place_body(rig, space, rig->unstuck.last_free);
     else
         place_at_spawn(rig, space, tracked.rotation);

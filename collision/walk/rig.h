@@ -7,6 +7,7 @@
 
 #include "collision/input.h"
 #include "collision/walk/climb.h"
+#include "collision/walk/landing.h"
 #include "collision/walk/unstuck.h"
 
 typedef struct rig {
@@ -49,15 +50,6 @@ void rig_place(rig *rig, rig_cache *cache, const collision_world *collision, spa
 
 // The yaw at which the head, turned as it last was, faces `heading` in the scene.
 float rig_yaw_to_face(const rig *rig, float heading);
-
-// Moves a point onto the floor near it, which may be a hatch.
-bool rig_find_landing(const collision_world *collision, vec3 *feet);
-
-bool rig_fits(const collision_world *collision, vec3 feet, float height);
-
-// A spawn is baked on the static floor. This is on top of any deck that is there now, or beside a
-// machine that has taken its place.
-spawn_point rig_spawn(const collision_world *collision, uint32_t index);
 
 // Whether a user on a part of `machine` could go with it, from where it is, with nothing meeting
 // their body or head. The motion is given by that object's poses.

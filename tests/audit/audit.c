@@ -8,9 +8,10 @@
 #include "tests/audit/must.h"
 #include "tests/audit/paths.h"
 #include "tests/audit/wander.h"
+#include "tests/audit/way_back.h"
 
 // Each walker is led along one route, and then wanders from its end.
-enum { MOVES_A_WALKER = 5000, MOST_SPOTS = 1000000 };
+enum { MOVES_A_WALKER = 5000, WAYS_BACK_A_WALKER = 8, MOST_SPOTS = 1000000 };
 
 typedef struct {
     const audit_scene *place;
@@ -48,6 +49,10 @@ static void *work(void *context) {
         checked_walker_start(&walker, run->place, start, number, &self->found);
         uint64_t left = run->plan.moves - number * MOVES_A_WALKER;
         wander(&walker, &random, left < MOVES_A_WALKER ? left : MOVES_A_WALKER);
+        for (int i = 0; i < WAYS_BACK_A_WALKER && run->spots.count > 0; i++) {
+            start = ((const spot *)run->spots.items)[random_bits(&random) % run->spots.count].feet;
+            way_back_check(run->place, start, &random, number, &self->found);
+        }
     }
     return NULL;
 }
@@ -98,8 +103,9 @@ void audit_print(FILE *out, const char *title, const audit_result *result,
             counts[COUNT_REFUSALS], counts[COUNT_FALLS_OUT]);
     fprintf(out,
             "  Leaving  %" PRIu64 " places; lifted out of %" PRIu64
-            " after a drop or a teleport and %" PRIu64 " after walking in\n",
-            counts[COUNT_PLACES], counts[COUNT_PITS], counts[COUNT_NOOKS]);
+            " after a drop or a teleport and %" PRIu64 " after walking in; %" PRIu64
+            " upright walks retraced\n",
+            counts[COUNT_PLACES], counts[COUNT_PITS], counts[COUNT_NOOKS], counts[COUNT_WAYS_BACK]);
     if (counts[COUNT_COMMANDS] > 0)
         fprintf(out,
                 "  Machines %" PRIu64 " commands, %" PRIu64 " stops at an obstacle; %" PRIu64

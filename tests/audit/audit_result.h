@@ -12,9 +12,10 @@ typedef enum {
     COUNT_TELEPORTS,
     COUNT_REFUSALS,
     COUNT_FALLS_OUT,
-    COUNT_PLACES, // From which leaving was tried. The server's help was needed...
-    COUNT_PITS,   // ...at so many that were dropped or teleported into,
-    COUNT_NOOKS,  // and at so many that were walked into.
+    COUNT_PLACES,    // From which leaving was tried. The server's help was needed...
+    COUNT_PITS,      // ...at so many that were dropped or teleported into,
+    COUNT_NOOKS,     // and at so many that were walked into.
+    COUNT_WAYS_BACK, // Upright walks that were retraced.
     COUNT_ROUTES,
     COUNT_ROUTE_ASKED, // Millimetres commanded along routes,
     COUNT_ROUTE_MADE,  // and made good.

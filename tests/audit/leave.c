@@ -29,6 +29,7 @@ static user_input input_at_body(const rig *rig, float eyes, float dt) {
 
 static rig_outcome push(trial *run, rig *rig, vec3 motion, float dt) {
     user_input input = input_at_body(rig, CRAWLING, dt);
+    rig->tracked_head = vec_raise(rig->body.feet, CRAWLING); // Or it would be a jump in tracking.
     input.move_x = motion.x / dt;
     input.move_z = motion.z / dt;
     return rig_step(rig, &run->cache, &run->collision, &input, dt);

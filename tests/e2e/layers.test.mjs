@@ -50,7 +50,7 @@ test('a layer is switched by an instructor or the API, and everyone is told', as
   assert.equal((await tryCommand(student, 'layer', { name: 'sign', on: false })).error.code, 'forbidden');
 
   const room = await expect(200, api('POST', '/rooms/class/reset'));
-  assert.deepEqual([namesOff(room.layers), room.users.find(({ id }) => id === welcome.id).feet], [[], [0, 0, 0]]);
+  assert.deepEqual([namesOff(room.layers), room.users.find(({ id }) => id === welcome.id).feet], [[], [0.75, 0, 0]]); // Beside the teacher.
   await eventually(async () => (await expect(200, api('GET', '/rooms/class/events?kind=layer_on,layer_off'))).events.length === 4);
 });
 

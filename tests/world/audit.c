@@ -4,6 +4,7 @@
 #include "tests/audit/lead.h"
 #include "tests/audit/leave.h"
 #include "tests/audit/paths.h"
+#include "tests/audit/way_back.h"
 #include "tests/support/suite.h"
 #include "tests/world/fixtures/stories.h"
 
@@ -130,7 +131,51 @@ START_TEST(walkers_in_the_workshop_and_in_a_junkyard_cross_nothing_and_are_never
     }
 }
 
-TEST_CASE(audit, the_audit_sees_a_speck_that_a_runner_grazes_between_two_steps,
+// A flight between two walls, up toward -Z, under a soffit that is sloped, stepped, or one beam.
+static scene_builder stairs_under_a_soffit(random_source *random, int kind) {
+    enum { STEPS = 5 };
+    float rise = random_between(random, 0.12F, 0.3F);
+    float going = random_between(random, 0.22F, 0.4F);
+    float headroom = random_between(random, 1.2F, 2.1F);
+    scene_builder builder = builder_with_floor();
+    builder.spawn = (vec3){0, 0, 0.6F};
+    mesh_box(&builder.statics, (vec3){-0.7F, 0, 1.2F}, (vec3){0.7F, 5, 1.3F});
+    mesh_box(&builder.statics, (vec3){-0.7F, 0, -3.1F}, (vec3){0.7F, 5, -3});
+    mesh_box(&builder.statics, (vec3){-0.7F, 0, -3}, (vec3){-0.6F, 5, 1.2F});
+    mesh_box(&builder.statics, (vec3){0.6F, 0, -3}, (vec3){0.7F, 5, 1.2F});
+    for (int step = 0; step < STEPS; step++) {
+        vec3 nosing = {0.6F, rise * (float)(step + 1), -going * (float)step};
+        mesh_box(&builder.statics, (vec3){-0.6F, 0, -3}, nosing);
+        if (kind == 1 || (kind == 2 && step == 2))
+            mesh_box(&builder.statics, (vec3){-0.6F, nosing.y + headroom, nosing.z - 0.1F},
+                     vec_raise(nosing, headroom + 0.3F));
+    }
+    if (kind == 0)
+        mesh_sheet(&builder.statics, (vec3){-0.6F, rise + headroom, 0}, (vec3){1.2F, 0, 0},
+                   (vec3){0, STEPS * rise + random_between(random, -0.3F, 0.3F), -STEPS * going},
+                   1);
+    return builder;
+}
+
+START_TEST(whoever_walks_in_under_a_low_soffit_can_walk_out_without_ducking) {
+    enum { FLIGHTS = 30 };
+    random_source random = {18};
+    audit_result result = {0};
+    for (int flight = 0; flight < FLIGHTS; flight++) {
+        audit_scene audited = open_sketch(stairs_under_a_soffit(&random, flight % 3));
+        vec3 ends[2] = {{0, 0, 0.7F}, {0, 0, -2.6F}};
+        for (ends[1].y = 1.5F; !body_find_ground(audited.baked, &ends[1], 0.3F);)
+            ends[1].y -= 0.3F;
+        for (uint64_t walk = 0; walk < 60; walk++)
+            way_back_check(&audited, ends[walk % 2], &random, walk, &result);
+        AUDIT_ASSERT_CLEAN(&result, &audited);
+        audit_scene_close(&audited);
+    }
+    ck_assert_uint_gt(result.counts[COUNT_WAYS_BACK], 50 * FLIGHTS);
+}
+
+TEST_CASE(audit, whoever_walks_in_under_a_low_soffit_can_walk_out_without_ducking,
+          the_audit_sees_a_speck_that_a_runner_grazes_between_two_steps,
           the_audit_sees_a_teleport_through_a_wall_sunken_feet_and_standing_on_air,
           the_audit_finds_the_one_way_out_of_a_pen_and_none_out_of_a_closed_one,
           a_led_walker_who_stands_still_fails,

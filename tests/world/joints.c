@@ -237,7 +237,7 @@ START_TEST(a_teleport_lets_go_of_a_door_and_does_not_land_in_one) {
     user->own_joints = true;
     float before = value_of(play);
     story_teleport(play, user, (vec3){0, 0, -0.5F}, 0.3F);
-    ck_assert_int_eq(play_count(play, EVENT_REFUSED, REASON_NO_ROOM), 1);
+    ck_assert_float_eq_tol(user->seen.feet.z, HINGE.z - 0.45F * sinf(before) + 0.204F, 0.005F);
     story_teleport(play, user, (vec3){0, 0, 3}, 0.3F);
     ck_assert_int_eq(play_count(play, EVENT_RELEASE, REASON_STUCK), 1);
     ck_assert_float_eq_tol(value_of(play), before, 0.001F);

@@ -3,14 +3,17 @@
 
 #include "tests/support/suite.h"
 #include "tests/world/fixtures/stories.h"
+#include "world/commands.h"
 
-// A wall ahead, a sealed room to the right, a platform to the left and a hole in the floor behind.
+// A wall ahead, a sealed room to the right, a platform to the left, and a low roof and a hole in
+// the floor behind.
 static scene_builder with_places_to_go(void) {
     scene_builder builder = builder_empty();
     mesh_sheet(&builder.statics, (vec3){-20, 0, -20}, (vec3){0, 0, 25}, (vec3){40, 0, 0}, 2);
     mesh_box(&builder.statics, (vec3){-9, 0, -1.6F}, (vec3){9, 3, -1});
     mesh_box(&builder.statics, (vec3){4, 0, 0}, (vec3){7, 3, 3});
     mesh_box(&builder.statics, (vec3){-7, 0, 0}, (vec3){-4, 1.2F, 3});
+    mesh_box(&builder.statics, (vec3){-3.8F, 1.3F, 3.3F}, (vec3){-2.2F, 1.4F, 4.7F});
     return builder;
 }
 
@@ -33,11 +36,59 @@ START_TEST(a_teleport_lands_the_head_over_a_floor_in_reach) {
     }
 }
 
+START_TEST(a_teleport_aimed_beside_a_wall_or_into_a_corner_lands_just_clear) {
+    for (int run = 0; run < 40; run++) {
+        vec3 way = story_heading((float)run);
+        vec3 side = story_heading((float)run + VEC_PI / 2);
+        bool corner = run % 2;
+        scene_builder builder = story_wall(way);
+        if (corner)
+            mesh_sheet(&builder.statics, vec_sub(side, way), vec_scale(way, 2), (vec3){0, 3, 0}, 1);
+        play *play = play_start(builder);
+        test_user *user = play_join(play);
+        float gap = 0.05F * (float)(run % 5 < 4 ? run % 5 : -2);
+        story_teleport(play, user, vec_mad(vec_scale(way, 1 - gap), side, 0.9F), 0.1F);
+        ck_assert_int_eq(play_count(play, EVENT_REFUSED, REASON_BLOCKED), gap < 0);
+        if (gap >= 0) {
+            ck_assert_float_eq_tol(vec_dot(user->seen.feet, way), 0.795F, 0.005F);
+            ck_assert_float_eq_tol(vec_dot(user->seen.feet, side), corner ? 0.795F : 0.9F, 0.007F);
+        }
+        play_end(play);
+    }
+}
+
+START_TEST(users_arrive_beside_a_taken_spawn_on_its_floor_and_on_this_side_of_the_walls) {
+    // The spawn is in a corner, between a low table and a drop.
+    scene_builder builder = builder_empty();
+    mesh_box(&builder.statics, (vec3){-9, -1, -9}, (vec3){9, 0, 1.5F});
+    mesh_sheet(&builder.statics, (vec3){0.3F, 0, -9}, (vec3){0, 0, 18}, (vec3){0, 3, 0}, 1);
+    mesh_box(&builder.statics, (vec3){-1, 0, -1.5F}, (vec3){0.3F, 0.3F, -0.4F});
+    scene *scene = builder_bake(&builder);
+    world *world = world_create(scene);
+    enum { USERS = 12 };
+    for (int i = 0; i < USERS; i++)
+        world_join(world, (join_options){0});
+    for (int resets = 0; resets < 3; resets++, command_reset(world, true)) {
+        avatar_view users[USERS];
+        for (uint32_t i = 0; i < USERS; i++) {
+            world_view_avatar(world, i + 1, &users[i]);
+            vec3 feet = vec_sub(users[i].feet, baked_spawn(scene->baked, 0).feet);
+            ck_assert(i > 0 || vec_length(feet) == 0);
+            ck_assert(fabsf(feet.y) < 0.06F && feet.x <= 0.1F && feet.z < 1.6F);
+            for (uint32_t other = 0; other < i; other++)
+                ck_assert_float_ge(vec_distance(users[i].feet, users[other].feet), 0.69F);
+        }
+    }
+    world_free(world);
+    scene_free(scene);
+    builder_free(&builder);
+}
+
 START_TEST(a_teleport_into_a_wall_a_sealed_room_or_nothing_is_refused_with_the_reason) {
     const struct {
         vec3 feet;
         event_reason reason;
-    } refused[] = {{{2, 0, -0.9F}, REASON_NO_ROOM},   {{2, 0, -1.3F}, REASON_BLOCKED},
+    } refused[] = {{{-3, 0, 4}, REASON_NO_ROOM},      {{2, 0, -1.3F}, REASON_BLOCKED},
                    {{5.5F, 0, 1.5F}, REASON_BLOCKED}, {{0, 0, -3}, REASON_BLOCKED},
                    {{0, 0, 7}, REASON_NO_FLOOR},      {{0, 3, 3}, REASON_NO_FLOOR},
                    {{0, -2, 3}, REASON_NO_FLOOR},     {{-10.1F, 0, 0}, REASON_RANGE},
@@ -112,7 +163,7 @@ START_TEST(whoever_walks_off_the_world_respawns) {
         if (run % 2)
             play_walk(play, user, way.x * speed, way.z * speed, 1.5F / speed);
         else
-            story_move_head(play, user, vec_raise(vec_scale(way, 1.5F), 1.6F), 1.5F / speed);
+            story_move_head(play, user, vec_raise(vec_scale(way, 1.9F), 1.6F), 1.9F / speed);
         play_wait(play, 3);
         ck_assert_int_eq(play_count(play, EVENT_RESPAWN, REASON_NONE), 1);
         ck_assert_uint_eq(user->rig.epoch, 1);
@@ -196,6 +247,8 @@ START_TEST(a_lift_takes_every_side_in_one_go_and_longer_for_one_who_walked_in) {
 }
 
 TEST_CASE(jumps, a_teleport_lands_the_head_over_a_floor_in_reach,
+          a_teleport_aimed_beside_a_wall_or_into_a_corner_lands_just_clear,
+          users_arrive_beside_a_taken_spawn_on_its_floor_and_on_this_side_of_the_walls,
           a_teleport_into_a_wall_a_sealed_room_or_nothing_is_refused_with_the_reason,
           teleports_keep_to_their_interval_and_a_scene_may_forbid_them,
           a_teleport_aimed_low_lands_on_a_platform_and_not_under_it,

@@ -76,6 +76,7 @@ START_TEST(two_users_carry_it_together_smoothly_though_their_inputs_come_in_burs
     play *play = start_with(", 'mass': 90");
     test_user *first = play->users;
     test_user *second = play_join(play);
+    story_teleport(play, second, (vec3){-0.4F, 0, 0}, 0.1F);
     grab(play, first, HAND_LEFT, 0.3F);
     grab(play, first, HAND_RIGHT, 0.5F);
     grab(play, second, HAND_LEFT, -0.5F);
