@@ -45,6 +45,7 @@ typedef struct {
     size_t first_triangle, triangle_count;
     collider_kind collider;
     bool climb;
+    bool see_through;
     uint32_t layer; // As description_layers_of takes it.
 } source_part;
 

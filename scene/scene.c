@@ -133,10 +133,10 @@ static bool bake(scene *scene, failure *error) {
         return out_of_memory(scene, error);
     if (!fits)
         return warnings_refuse_span(description, span, scene->guess, error);
+    bool done = warnings_add(description, scene->baked, scene->guess) &&
+                spawns_bake(description, &scene->baked, whole, inner, &scene->start);
     description_drop_meshes(description);
-    return (warnings_add(description, scene->baked, scene->guess) &&
-            spawns_bake(description, scene->baked, whole)) ||
-           out_of_memory(scene, error);
+    return done || out_of_memory(scene, error);
 }
 
 scene *scene_bake(scene_description *description, failure *error) {

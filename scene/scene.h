@@ -4,6 +4,7 @@
 #include "base/failure.h"
 #include "collision/geometry/vec.h"
 #include "scene/bake/guess_units.h"
+#include "scene/bake/spawns.h"
 #include "scene/description.h"
 #include "scene/import/import.h"
 
@@ -22,6 +23,7 @@ typedef struct {
     scene_description description;
     scene_summary summary;
     unit_guess guess; // How it would have to be scaled and turned to look right.
+    found_start start;
     double origin[3]; // World space = origin + scene space.
     baked_scene *baked;
 } scene;

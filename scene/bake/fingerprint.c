@@ -56,7 +56,7 @@ static uint64_t add_lines(uint64_t hash, const void *items, element each, size_t
     return hash_add(hash, ZEROS, filled_up(size) - size);
 }
 
-static uint64_t hash_geometry(const baked_scene *baked) {
+static uint64_t hash_geometry(const baked_scene *baked, spawn_point first_spawn) {
     const walk_settings *walk = &baked->walk;
     geometry_header header = {filled_up(sizeof header),
                               {baked->origin[0], baked->origin[1], baked->origin[2]},
@@ -88,15 +88,17 @@ static uint64_t hash_geometry(const baked_scene *baked) {
         header.size += filled_up(hashed_size(parts[i].each, parts[i].array.count));
     }
     uint64_t hash = add_lines(HASH_START, &header, (element){.size = sizeof header}, 1);
-    for (int i = 0; i < ARRAYS; i++)
-        hash =
-            add_lines(hash, baked_at(baked, parts[i].array), parts[i].each, parts[i].array.count);
+    for (int i = 0; i < ARRAYS; i++) {
+        bool lone_spawn = parts[i].listed == &header.spawns && baked->spawns.count == 1;
+        hash = add_lines(hash, lone_spawn ? &first_spawn : baked_at(baked, parts[i].array),
+                         parts[i].each, parts[i].array.count);
+    }
     return hash_end(hash);
 }
 
 // The large arrays, from `packets` to `cell_lists`, come first in the block and are read only once.
-scene_fingerprint fingerprint_take(const baked_scene *baked) {
-    uint64_t geometry = hash_geometry(baked);
+scene_fingerprint fingerprint_take(const baked_scene *baked, spawn_point first_spawn) {
+    uint64_t geometry = hash_geometry(baked, first_spawn);
     size_t rest = (size_t)baked->cell_lists.offset + baked->cell_lists.count * sizeof(uint32_t);
     uint64_t whole = hash_add(geometry, baked, (size_t)baked->packets.offset);
     whole = hash_add(whole, (const uint8_t *)baked + rest, baked->size - rest);

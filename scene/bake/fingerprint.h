@@ -10,4 +10,6 @@ typedef struct {
     uint64_t whole;
 } scene_fingerprint;
 
-scene_fingerprint fingerprint_take(const baked_scene *baked);
+// `first_spawn` stands for the block's own in `geometry`, so that a better choice of spawn is no
+// edit.
+scene_fingerprint fingerprint_take(const baked_scene *baked, spawn_point first_spawn);

@@ -4,13 +4,14 @@
 #include <stdlib.h>
 
 #include "scene/bake/floor_samples.h"
+#include "scene/reach/faces.h"
 #include "scene/reach/flood.h"
 
 #define MUCH_ALIKE 0.7F    // A floor or storey with this share of the best one's worth is a rival.
 #define STOREY_BAND 0.25F  // Under the height of a bed.
 #define OUTDOOR_PULL 0.002 // On the middle of a floor, against 1 for indoors.
 #define ELBOW_ROOM 0.8F
-#define VIEW_RANGE 24.0F
+#define GENTLE_UP 0.94F // The cosine of 20 degrees.
 
 // Part of a large site has the main floor if that is worth as much as this many square metres
 // indoors. Otherwise it is a heap of props, or a monument.
@@ -39,11 +40,12 @@ typedef struct {
 
 // How likely it is that users are meant to stand there.
 static double likelihood(const floor_sample *sample) {
+    double likely = sample->footing;
     if (sample->roof)
-        return 0.001;
+        return likely * 0.001;
     if (sample->around == INSIDE_SOLID)
-        return 0.003;
-    return sample->inverted ? 0.01 : 1;
+        return likely * 0.003;
+    return sample->inverted ? likely * 0.01 : likely;
 }
 
 static void score_add(floor_score *total, const floor_sample *sample, float area) {
@@ -141,7 +143,8 @@ static size_t best_sample(const spawn_search *search, const floor_score *storey)
         // Height counts for more than distance, so that the top of a bed loses to the floor.
         vec3 apart = vec_sub(sample->feet, middle);
         float cost = vec_length(vec_level(apart)) + 30 * abs_f(apart.y) +
-                     (indoors && sample->around != INDOORS ? 20.0F : 0);
+                     (indoors && sample->around != INDOORS ? 20.0F : 0) +
+                     40 * (1 - sample->footing);
         vec3 chest = vec_raise(sample->feet, ELBOW_ROOM + search->baked->walk.step);
         if (cost < least && bvh_overlaps(&statics, (capsule){chest, chest, ELBOW_ROOM}))
             cost += 6;
@@ -171,12 +174,14 @@ static float try_sample(spawn_search *search, size_t index) {
     return nav.failed ? -1 : (float)area[ACCESS_UPRIGHT];
 }
 
-static floor_result choose_feet(spawn_search *search, vec3 *feet, double *worth) {
+static bool choose_feet(spawn_search *search, main_floor *found, double *worth) {
     floor_score floor, storey;
     search->ground = ground_height(search);
     if (!keep_main_floor(search, &floor) || !find_main_storey(search, &storey))
-        return FLOOR_NO_MEMORY;
+        return false;
     *worth = score_worth(&floor);
+    found->area = (float)floor.area;
+    found->indoors = storey.indoors > storey.outdoors;
     float enough = min_f(FREE_AREA, FREE_SHARE * (float)storey.area);
     float most = -1;
     for (int trial = 0; trial < MOST_TRIALS && search->count > 0 && most < enough; trial++) {
@@ -184,51 +189,59 @@ static floor_result choose_feet(spawn_search *search, vec3 *feet, double *worth)
         vec3 tried = search->samples[index].feet;
         float area = try_sample(search, index);
         if (area < 0)
-            return FLOOR_NO_MEMORY;
+            return false;
         if (area > most) {
             most = area;
-            *feet = tried;
+            found->feet = tried;
         }
     }
-    return FLOOR_FOUND;
+    return true;
 }
 
-static floor_result search_region(const baked_scene *baked, region extent, vec3 *feet,
-                                  double *worth) {
+// Either is a fair floor where there is no other, as on a hillside or in a house of glass.
+float floor_footing(const baked_scene *baked, const floor_hints *hints, vec3 feet) {
+    const float NEAR = 0.01F;
+    mesh_hit hit;
+    bool steep = faces_ray(baked, vec_raise(feet, NEAR), (vec3){0, -1, 0}, 2 * NEAR, &hit) &&
+                 hit.normal.y < GENTLE_UP;
+    bool clear = hints->see_through.top_count &&
+                 bvh_overlaps(&hints->see_through, (capsule){feet, feet, NEAR / 10});
+    return (steep ? 0.02F : 1) * (clear ? 0.02F : 1);
+}
+
+static bool is_under_the_sky(const baked_scene *baked, const floor_hints *hints, vec3 feet) {
+    mesh_hit hit;
+    return faces_ray(baked, vec_raise(feet, NAV_CROUCHING_HEIGHT), (vec3){0, 1, 0}, 1e5F, &hit) &&
+           hit.point.y > hints->inner.high.y + 0.1F;
+}
+
+static bool search_region(const baked_scene *baked, region extent, const floor_hints *hints,
+                          main_floor *floor, double *worth) {
     floor_samples taken;
-    floor_result result = floor_samples_take(baked, extent, &taken) ? FLOOR_NONE : FLOOR_NO_MEMORY;
+    bool done = floor_samples_take(baked, extent, &taken);
     spawn_search search = {baked, taken.samples.items, taken.samples.count, taken.sample_area, 0};
-    if (result == FLOOR_NONE && search.count > 0)
-        result = choose_feet(&search, feet, worth);
+    for (size_t i = 0; hints && i < search.count; i++) {
+        floor_sample *sample = &search.samples[i];
+        sample->footing = floor_footing(baked, hints, sample->feet);
+        if (sample->around != OUTDOORS && is_under_the_sky(baked, hints, sample->feet))
+            floor_samples_open(sample);
+        // In a cutaway of one small room, the top of a bench may be all that is under its roof.
+        if (sample->around == OUTDOORS && !sample->roof &&
+            (float)search.count * search.sample_area < FLOOR_SMALL)
+            sample->around = INDOORS;
+    }
+    done = done && (search.count == 0 || choose_feet(&search, floor, worth));
     list_free(&taken.samples);
-    return result;
+    return done;
 }
 
-static float best_yaw(const baked_scene *baked, vec3 feet) {
-    int best = 0;
-    float longest = 0;
-    for (int eighth = 0; eighth < 8; eighth++) {
-        float view = indoors_view(baked, feet, indoors_heading(eighth), VIEW_RANGE);
-        if (view > longest) {
-            longest = view;
-            best = eighth;
-        }
-    }
-    return (float)best * VEC_PI / 4;
-}
-
-floor_result floor_find_spawn(const baked_scene *baked, region extent, spawn_point *spawn) {
+bool floor_find(const baked_scene *baked, region extent, const floor_hints *hints,
+                main_floor *floor) {
     vec3 size = vec_sub(extent.high, extent.low);
-    floor_result result = FLOOR_NONE;
     double worth = 0;
+    *floor = (main_floor){0};
     // Samples of a whole campus would step over its rooms.
-    if (max_f(size.x, size.z) > 2 * FLOOR_SAMPLES_FINE_SPAN)
-        result = search_region(baked, floor_samples_busiest(baked, extent), &spawn->feet, &worth);
-    if (result != FLOOR_NO_MEMORY && worth < WORTHY_FLOOR) {
-        floor_result overall = search_region(baked, extent, &spawn->feet, &worth);
-        result = overall == FLOOR_NONE ? result : overall;
-    }
-    if (result == FLOOR_FOUND)
-        spawn->yaw = best_yaw(baked, spawn->feet);
-    return result;
+    return (max_f(size.x, size.z) <= 2 * FLOOR_SAMPLES_FINE_SPAN ||
+            search_region(baked, floor_samples_busiest(baked, extent), hints, floor, &worth)) &&
+           (worth >= WORTHY_FLOOR || search_region(baked, extent, hints, floor, &worth));
 }

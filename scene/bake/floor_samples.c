@@ -3,12 +3,16 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "collision/geometry/grid.h"
 #include "collision/walk/body.h"
 #include "scene/progress.h"
 #include "scene/reach/faces.h"
 #include "scene/reach/union_find.h"
 
 enum { MOST_COLUMNS_A_SIDE = 128, MOST_LAYERS = 96, BLOCKS_A_SIDE = 64 };
+
+// Keeps the sampling of a tower, or of a heap of triangles, to about half a second.
+#define MOST_WORK 200000.0F
 
 #define LEAST_SPACING 0.25F
 #define STANDING_HEIGHT 1.9F
@@ -43,7 +47,8 @@ static bool sample_column(floor_sampler *sampler, vec3 from) {
         if (!faces_ray(baked, from, (vec3){0, -1, 0}, step + 0.1F, &hit) ||
             hit.normal.y < baked->min_up)
             continue;
-        floor_sample sample = {.feet = hit.point, .inverted = !indoors_is_front(baked, &hit)};
+        floor_sample sample = {
+            .feet = hit.point, .footing = 1, .inverted = !indoors_is_front(baked, &hit)};
         lowest_surface = min_f(lowest_surface, sample.feet.y);
         lowest_floor = sample.inverted ? lowest_floor : min_f(lowest_floor, sample.feet.y);
         if (!body_fits(baked, sample.feet, max_f(STANDING_HEIGHT, body_min_height(&baked->walk))))
@@ -51,7 +56,8 @@ static bool sample_column(floor_sampler *sampler, vec3 from) {
         sample.around = indoors_kind_at(baked, sample.feet);
         // A tall box with nothing on it is a room whose faces point outward, and not a platform.
         float below = sample.feet.y > top - step ? lowest_surface : lowest_floor;
-        sample.roof = sample.around == OUTDOORS && sample.feet.y - below >= LEAST_STOREY;
+        sample.raised = sample.feet.y - below >= LEAST_STOREY;
+        sample.roof = sample.raised && sample.around == OUTDOORS;
         if (!list_push(sampler->samples, &sample))
             return false;
     }
@@ -111,9 +117,33 @@ static bool join_all(floor_sampler *sampler) {
     return true;
 }
 
+// The work of a column: each surface that it crosses, by how crowded it is there.
+static float mean_work(const baked_scene *baked, region extent) {
+    enum { TRIED_A_SIDE = 8, OBSTACLES_A_UNIT = 12 };
+    const uint32_t *starts = baked_at(baked, baked->cell_starts);
+    vec3 size = vec_sub(extent.high, extent.low);
+    float work = 0;
+    for (int i = 0; i < TRIED_A_SIDE * TRIED_A_SIDE; i++) {
+        int column = i % TRIED_A_SIDE, row = i / TRIED_A_SIDE;
+        vec3 from = {extent.low.x + size.x * ((float)column + 0.41F) / TRIED_A_SIDE,
+                     extent.low.y - 1, extent.low.z + size.z * ((float)row + 0.57F) / TRIED_A_SIDE};
+        cell_span span = grid_span(&baked->grid, (region){from, from});
+        uint32_t cell = span.first_row * baked->grid.columns + span.first_column;
+        mesh_hit hit;
+        int layers = 0;
+        for (; layers < MOST_LAYERS && faces_ray(baked, from, (vec3){0, 1, 0}, size.y + 2, &hit);
+             layers++)
+            from = vec_raise(hit.point, baked->walk.step + 0.05F);
+        work += (float)layers + (float)(starts[cell + 1] - starts[cell]) * (float)layers /
+                                    (OBSTACLES_A_UNIT + (float)layers * 2);
+    }
+    return work / (TRIED_A_SIDE * TRIED_A_SIDE);
+}
+
 bool floor_samples_take(const baked_scene *baked, region extent, floor_samples *taken) {
     vec3 size = vec_sub(extent.high, extent.low);
     float spacing = max_f(LEAST_SPACING, max_f(size.x, size.z) / MOST_COLUMNS_A_SIDE);
+    spacing = max_f(spacing, sqrt_f(size.x * size.z * mean_work(baked, extent) / MOST_WORK));
     *taken = (floor_samples){LIST_OF(floor_sample), spacing * spacing};
     floor_sampler sampler = {.baked = baked,
                              .extent = extent,

@@ -7,10 +7,18 @@
 typedef struct {
     vec3 feet;
     indoors_kind around;
-    bool roof;      // Outdoors, a storey over other floor.
+    bool raised;    // A storey over other floor.
+    bool roof;      // That, and outdoors.
+    float footing;  // 1, or less if the surface is a poor one to stand on.
     bool inverted;  // On the back of a triangle, as on top of a ceiling.
     uint32_t floor; // The index of the sample that stands for all those joined to it.
 } floor_sample;
+
+// Puts a sample outdoors.
+static inline void floor_samples_open(floor_sample *sample) {
+    sample->around = OUTDOORS;
+    sample->roof = sample->raised;
+}
 
 typedef struct {
     list samples;

@@ -17,10 +17,13 @@
 // what stands under a dome, or in a box.
 #define FLOATING_GAP 0.1F
 #define UNDER_A_DOME 0.4F
-#define IN_A_BOX 0.05F
+#define IN_A_BOX 0.03F
 
 // Less of a dome's area than this is level or upright.
 #define DOME_SQUARE_SHARE 0.5
+
+// A box around fewer triangles than this is a room with a rug, or a false ceiling.
+enum { LEAST_IN_A_BOX = 48 };
 
 typedef struct {
     const source_mesh *mesh;
@@ -84,6 +87,7 @@ static uint32_t weld(welder *welder) {
 typedef struct {
     region outer, inner;
     double area, square_area; // Of the outer surface.
+    size_t inner_count;       // Triangles.
 } two_surfaces;
 
 static two_surfaces separate(welder *welder, uint32_t outer) {
@@ -94,6 +98,7 @@ static two_surfaces separate(welder *welder, uint32_t outer) {
         if (!is_large(welder, &face) ||
             union_find_root(welder->parents, slot_of(welder, corner[0])) != outer) {
             found.inner = region_union(found.inner, face_extent(&face));
+            found.inner_count++;
             continue;
         }
         found.outer = region_union(found.outer, face_extent(&face));
@@ -112,13 +117,15 @@ static bool is_sky(const two_surfaces *found) {
         return false;
     float height = outer.high.y - outer.low.y, inner_height = inner.high.y - inner.low.y;
     vec3 gaps = vec_min(vec_sub(inner.low, outer.low), vec_sub(outer.high, inner.high));
-    if (min_f(gaps.x, min_f(gaps.y, gaps.z)) > FLOATING_GAP * height)
-        return true;
+    bool floats = min_f(gaps.x, min_f(gaps.y, gaps.z)) > FLOATING_GAP * height;
+    float width = longest_side(outer), inner_width = longest_side(inner);
     // The ground may reach beyond a dome.
     if (found->square_area < DOME_SQUARE_SHARE * found->area)
-        return inner_height < UNDER_A_DOME * height &&
-               longest_side(outer) > longest_side(inner) / 2;
-    return inner_height < IN_A_BOX * height && min_f(gaps.x, gaps.z) >= 0;
+        return floats || (inner_height < UNDER_A_DOME * height && width > inner_width / 2);
+    if (found->inner_count < LEAST_IN_A_BOX || height < width / 3)
+        return false;
+    return floats ? width > 2 * inner_width
+                  : inner_height < IN_A_BOX * height && min_f(gaps.x, gaps.z) >= 0;
 }
 
 bool sky_find_inner(const source_mesh *mesh, const double origin[3], region whole, region *inner) {

@@ -1,14 +1,22 @@
 #include "scene/bake/spawns.h"
 
+#include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "collision/geometry/tolerance.h"
 #include "collision/walk/body.h"
-#include "scene/bake/floor.h"
+#include "scene/bake/bake.h"
+#include "scene/bake/bvh_build.h"
+#include "scene/bake/heading.h"
 #include "scene/reach/faces.h"
 
 enum { SEARCH_RINGS = 12, SEARCH_DIRECTIONS = 16 };
 #define RING_SPACING 0.25F
+
+// A spawn on a supplied ground is looked for this far around the scene, and no higher over it.
+#define BESIDE_A_THING 2.0F
+#define LEAST_FLOOR 3.0F // In square metres.
 
 static bool has_space(const baked_scene *baked, vec3 feet) {
     return body_fits(baked, feet, body_min_height(&baked->walk));
@@ -57,31 +65,114 @@ static bool bake_given(scene_description *description, const baked_scene *baked,
                            "spawn[%zu] has no floor under it; users there will fall", index);
 }
 
-static bool bake_found(scene_description *description, const baked_scene *baked, region extent,
-                       spawn_point *spawn) {
-    floor_result result = floor_find_spawn(baked, extent, spawn);
+static spawn_point *spawns_of(baked_scene *baked) {
+    return (spawn_point *)((char *)baked + baked->spawns.offset);
+}
+
+// Looks again, with the hints, only if they may change the choice.
+static bool find_floor(const baked_scene *baked, region whole, const floor_hints *hints,
+                       main_floor *floor, spawn_point *by_shape) {
+    if (!floor_find(baked, whole, NULL, floor))
+        return false;
+    vec3 *feet = &floor->feet;
+    if (floor->area == 0) {
+        *feet = vec_lerp(whole.low, whole.high, 0.5F);
+        feet->y = whole.high.y;
+    }
+    *by_shape = (spawn_point){*feet, floor->area > 0 ? heading_longest_view(baked, *feet) : 0};
+    bool has_sky = !region_contains(hints->inner, whole);
+    bool doubtful = floor->area > 0 && ((floor->indoors && floor->area < FLOOR_SMALL) ||
+                                        floor_footing(baked, hints, *feet) < 1);
+    if (!has_sky && !doubtful)
+        return true;
+    main_floor hinted;
+    if (!floor_find(baked, hints->inner, hints, &hinted))
+        return false;
+    // What is within an empty hall may be no more than its lamps.
+    if (hinted.area >= (has_sky ? LEAST_FLOOR : 0.01F))
+        *floor = hinted;
+    return true;
+}
+
+static bool bake_found(scene_description *description, baked_scene *baked, region inner,
+                       const main_floor *floor) {
     free(description->spawns);
     description->spawns = calloc(1, sizeof *description->spawns);
-    if (result == FLOOR_NO_MEMORY || !description->spawns)
+    if (!description->spawns)
         return false;
-    if (result == FLOOR_NONE) {
-        spawn->feet = vec_lerp(extent.low, extent.high, 0.5F);
-        spawn->feet.y = extent.high.y;
-    }
+    spawn_point *spawn = spawns_of(baked);
+    spawn->feet = floor->feet;
+    spawn->yaw = floor->area > 0 ? heading_inward(baked, inner, spawn->feet) : 0;
     description->spawn_count = 1;
     description->spawns->yaw = spawn->yaw;
     write_back(description->spawns, baked, *spawn);
-    return result == FLOOR_FOUND ||
+    return floor->area > 0 ||
            list_add_string(&description->warnings,
                            "the scene has no floor with room to stand on; users will fall");
 }
 
-bool spawns_bake(scene_description *description, baked_scene *baked, region extent) {
-    spawn_point *spawns = (spawn_point *)((char *)baked + baked->spawns.offset);
+static bool supply_ground(scene_description *description, baked_scene **baked, float height,
+                          const floor_hints *hints, main_floor *floor, supplied_ground *ground) {
+    double origin[3];
+    memcpy(origin, (*baked)->origin, sizeof origin);
+    float lowest = min_f((*baked)->lowest, height);
+    free(*baked);
+    *baked = ground_add(description, origin, hints->inner, height, ground)
+                 ? bake_block(description, origin, lowest)
+                 : NULL;
+    region around = region_grown(hints->inner, BESIDE_A_THING);
+    around.low.y = height;
+    around.high.y = height + BESIDE_A_THING;
+    return *baked && floor_find(*baked, around, hints, floor) &&
+           list_add_string(&description->warnings,
+                           "the scene has no floor of its own, so a ground is supplied at y = %.2f",
+                           round(ground->position[1] * 100) / 100 + 0.0);
+}
+
+// Leaves `mesh` empty if there are none.
+static bool index_see_through(const scene_description *description, const double origin[3],
+                              bvh_builder *builder, mesh_bvh *mesh) {
+    list faces = LIST_OF(triangle);
+    bool done = true;
+    for (size_t i = 0; i < description->part_count && done; i++) {
+        const source_part *part = &description->parts[i];
+        done = !part->see_through || part->collider == COLLIDER_NONE ||
+               triangles_add_run(&faces, &description->geometry, part->first_triangle,
+                                 part->triangle_count, origin);
+    }
+    if (done && faces.count > 0) {
+        branch tree;
+        uint32_t root;
+        done = bvh_build(builder, faces.items, faces.count, NULL, NULL, &tree) &&
+               bvh_build_parent(builder, &tree, 1, &root);
+        *mesh = done ? bvh_builder_mesh(builder, root) : *mesh;
+    }
+    list_free(&faces);
+    return done;
+}
+
+static bool find_start(scene_description *description, baked_scene **baked, region whole,
+                       region inner, found_start *start) {
+    bvh_builder builder = BVH_BUILDER_EMPTY;
+    floor_hints hints = {.inner = inner};
+    main_floor floor;
+    float height;
+    bool done = index_see_through(description, (*baked)->origin, &builder, &hints.see_through) &&
+                find_floor(*baked, whole, &hints, &floor, &start->hashed_spawn) &&
+                (!ground_is_missing(*baked, inner, &floor, &height) ||
+                 supply_ground(description, baked, height, &hints, &floor, &start->ground)) &&
+                bake_found(description, *baked, inner, &floor);
+    bvh_builder_free(&builder);
+    return done;
+}
+
+bool spawns_bake(scene_description *description, baked_scene **baked, region whole, region inner,
+                 found_start *start) {
     if (description->spawn_count == 0)
-        return bake_found(description, baked, extent, spawns);
+        return find_start(description, baked, whole, inner, start);
     for (size_t i = 0; i < description->spawn_count; i++)
-        if (!bake_given(description, baked, i, &spawns[i]))
+        if (!bake_given(description, *baked, i, &spawns_of(*baked)[i]))
             return false;
+    start->hashed_spawn = baked_spawn(*baked, 0);
     return true;
 }

@@ -17,9 +17,10 @@
 #include "scene/import/model.h"
 #include "scene/import/names.h"
 #include "scene/import/obj/obj.h"
+#include "scene/import/parts/beams.h"
+#include "scene/import/parts/strays.h"
 #include "scene/import/path.h"
 #include "scene/import/property.h"
-#include "scene/import/strays.h"
 #include "scene/import/text.h"
 #include "scene/progress.h"
 
@@ -204,7 +205,8 @@ static bool read_mesh(importer *importer, const char *path, const placement *ent
         return false;
     mesh->url = asset_list_add_mesh(&importer->files, file, contents);
     bool empty = model_count_with_objects(contents, 0) == 0;
-    if (!mesh->url || !list_layer_nodes(importer->description, mesh) ||
+    if (!mesh->url || (entry && !beams_make_passable(contents)) ||
+        !list_layer_nodes(importer->description, mesh) ||
         (empty && !list_add_string(&contents->warnings, "it has no triangles")))
         return out_of_memory(importer);
     return add_warnings(importer, path, &contents->warnings);
@@ -366,6 +368,7 @@ static bool list_parts(scene_description *description, const model *world) {
                           .triangle_count = part->triangle_count,
                           .collider = part->traits.collider,
                           .climb = part->traits.climb,
+                          .see_through = part->opacity != OPACITY_OPAQUE,
                           .layer = part->traits.layer};
     }
     return description->parts;

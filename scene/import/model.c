@@ -47,6 +47,7 @@ bool model_append(model *target, const model *source, const affine *by, part_tra
                       model_fill_traits(part->traits, traits)))
             return false;
         target->parts[target->part_count - 1].name = part->name;
+        target->parts[target->part_count - 1].opacity = part->opacity;
     }
     uint32_t base = (uint32_t)to->vertex_count;
     int mirrored = affine_mirrors(by);

@@ -22,8 +22,12 @@ enum { TRAIT_UNSET = UINT8_MAX };
 // `own`, with what it leaves unset taken from `fallback`.
 part_traits model_fill_traits(part_traits own, part_traits fallback);
 
+// From the most substantial to the least.
+typedef enum { OPACITY_OPAQUE, OPACITY_SEE_THROUGH, OPACITY_GLOW } part_opacity;
+
 typedef struct {
     size_t first_triangle, triangle_count;
+    part_opacity opacity;
     part_traits traits;
     const char *name; // NULL, or one of the `part_names` of the file that it came from.
 } model_part;

@@ -5,7 +5,7 @@
 #include "collision/walk/body.h"
 #include "scene/progress.h"
 
-enum { SIDES = 4, DIRECTIONS = 8, MOST_PUSHES = 3, MOST_FALL_STEPS = 1000 };
+enum { SIDES = 4, DIRECTIONS = 8, MOST_PUSHES = 3, MOST_FALL_STEPS = 1000, LONG_FALL_STEPS = 8 };
 
 #define FALL_STEP 0.05F   // Seconds.
 #define NEAR_ENOUGH 0.01F // To a target, or to a height.
@@ -43,11 +43,28 @@ static body stand(const flood_fill *flood, vec3 feet) {
     return walker;
 }
 
+// Takes a falling body at once to just over whatever it will meet, or to `bottom`.
+static void drop(const flood_fill *flood, body *walker, float bottom) {
+    const baked_scene *baked = flood->space.baked;
+    mesh_bvh statics = baked_statics(baked, FILTER_BODY);
+    vec3 ball = vec_raise(walker->feet, baked->walk.radius);
+    vec3 lowest = {ball.x, bottom, ball.z};
+    mesh_hit hit;
+    float depth = ball.y - bottom;
+    if (bvh_sweep(&statics, (capsule){ball, ball, baked->walk.radius}, lowest, lowest, BODY_SKIN,
+                  &hit))
+        depth = depth * hit.t - baked->walk.radius;
+    walker->feet.y -= max_f(depth, 0);
+}
+
 // Returns false if the body falls out of the world.
 static bool land(const flood_fill *flood, body *walker) {
     float bottom = flood->space.baked->lowest - 1;
-    for (int i = 0; i < MOST_FALL_STEPS && !walker->grounded && walker->feet.y > bottom; i++)
+    for (int i = 0; i < MOST_FALL_STEPS && !walker->grounded && walker->feet.y > bottom; i++) {
         body_fall(walker, &flood->space, FALL_STEP);
+        if (i % LONG_FALL_STEPS == LONG_FALL_STEPS - 1 && !walker->grounded)
+            drop(flood, walker, bottom);
+    }
     return walker->grounded;
 }
 
@@ -104,6 +121,10 @@ static bool leave_side(flood_fill *flood, uint32_t id, int side) {
     uint32_t across = COMPASS[side][0] + COMPASS[side][1] > 0 ? cells - 1 : 0;
     bool free_throughout = true;
     for (uint32_t along = 0; along < cells; along++) {
+        if (deadline_has_passed(&flood->nav->time)) {
+            flood->nav->full = nav_grid_node(flood->nav, id)->returns = true;
+            return false;
+        }
         nav_square cell = {node.at.column + (along_rows ? across : along),
                            node.at.row + (along_rows ? along : across), 0};
         vec3 feet = nav_grid_middle(flood->nav, cell);
@@ -165,6 +186,10 @@ static void spread(flood_fill *flood, const spawn_point *spawns, size_t count, a
         unsigned directions = id <= known ? nav_grid_node(nav, id)->blocked : EVERY_DIRECTION;
         if (!directions)
             continue;
+        if (deadline_has_passed(&nav->time)) {
+            nav->full = nav_grid_node(nav, id)->returns = true;
+            continue;
+        }
         unsigned blocked = leave_node(flood, id, directions);
         nav_grid_node(nav, id)->blocked = (uint8_t)blocked;
         // How far an upright body gets is known only afterwards, so the limit stands for it.

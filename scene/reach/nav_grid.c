@@ -1,5 +1,7 @@
 #include "scene/reach/nav_grid.h"
 
+#include <math.h>
+
 #include "scene/reach/faces.h"
 
 // Feet in one cell count as one node within this height. It is well under a step, or the brink of
@@ -25,6 +27,7 @@ nav_grid nav_grid_create(const baked_scene *baked, float cell_size, size_t limit
                     .min_z = extent.low.z,
                     .cell_size = cell_size,
                     .limit = limit,
+                    .time = {.at = INFINITY},
                     .nodes = LIST_OF(nav_node),
                     .quadtree = LIST_OF(quadtree_node)};
     vec3 size = vec_sub(extent.high, extent.low);

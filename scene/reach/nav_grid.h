@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/list.h"
+#include "scene/reach/deadline.h"
 #include "scene/reach/open_ground.h"
 
 // To the crown of the head.
@@ -51,7 +52,8 @@ typedef struct {
     float min_x, min_z, cell_size;
     uint32_t order; // Of the square over everything.
     size_t limit;   // On nodes.
-    bool full;      // A node was left out because of the limit.
+    deadline time;  // None at first.
+    bool full;      // A node was left out because of the limit, or for want of time.
     bool failed;    // Memory ran out.
     list nodes;     // The one at index i has the id i + 1; the id 0 is no node.
     list quadtree;

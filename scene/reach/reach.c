@@ -59,6 +59,7 @@ static void cover(floor_search *search, const face *face, nav_square at) {
     if (nav->full || !region_overlaps(region_around(middle, middle, half), face_extent(face)) ||
         !may_overlap(face, middle, half))
         return;
+    nav->full |= deadline_has_passed(&nav->time);
     middle.y = face_height(face, middle);
     if (has_node(nav, at, middle))
         return;
@@ -173,9 +174,16 @@ static bool is_level_with_reached(const nav_grid *nav, const nav_node *node, int
     return false;
 }
 
+// Once a patch is too large to be furniture, only some of its cells are looked at.
 static void measure(const nav_grid *nav, uint32_t *parents, uint32_t id, floor_patch *whole) {
+    enum { ONE_IN = 13 };
     const nav_node *node = nav_grid_node(nav, id);
     float area = nav_grid_area(nav, node->at);
+    if (whole->area >= FURNITURE_AREA && area < FURNITURE_AREA) {
+        if (id % ONE_IN)
+            return;
+        area *= ONE_IN;
+    }
     whole->area += area;
     whole->area_by_kind[indoors_kind_at(nav->baked, node->ground.point)] += area;
     bool aloft = is_over_other(nav, parents, id, node->ground.point, ALOFT_HEIGHT, INFINITY);
@@ -217,7 +225,7 @@ static void classify_patches(nav_grid *nav) {
             join_neighbours(nav, id, parents);
     for (uint32_t id = 1; id <= count; id++) {
         progress_report("sorting other floor", id, count);
-        if (nav_grid_node(nav, id)->access == ACCESS_NONE)
+        if (nav_grid_node(nav, id)->access == ACCESS_NONE && !deadline_has_passed(&nav->time))
             measure(nav, parents, id, &patches[union_find_root(parents, id)]);
     }
     for (uint32_t id = 1; id <= count; id++)
@@ -232,16 +240,24 @@ static void classify_patches(nav_grid *nav) {
 // A scene that covers no more square metres than this can afford cells of half the size.
 #define SMALL_SCENE 600.0F
 
-bool reach_find(const baked_scene *baked, size_t most_nodes, reach *found) {
+// By these shares of the time, the walk and then the search for other floor are over.
+#define WALKED 0.8
+#define SEARCHED 0.9
+
+bool reach_find(const baked_scene *baked, size_t most_nodes, double seconds, reach *found) {
+    double start = deadline_now();
     region extent = faces_extent(baked);
     vec3 size = vec_max(vec_sub(extent.high, extent.low), (vec3){0, 0, 0});
     float cell_size = baked->walk.radius / (size.x * size.z <= SMALL_SCENE ? 2.0F : 1.0F);
-    *found = (reach){.nav = nav_grid_create(baked, cell_size, most_nodes)};
+    *found = (reach){.nav = nav_grid_create(baked, cell_size, most_nodes), .seconds = seconds};
     nav_grid *nav = &found->nav;
+    nav->time = (deadline){.at = start + WALKED * seconds};
     flood_from(nav, baked_at(baked, baked->spawns), baked->spawns.count);
     found->complete = !nav->full;
+    nav->time = (deadline){.at = start + SEARCHED * seconds};
     if (found->complete)
         add_unreached_floor(nav);
+    nav->time = (deadline){.at = start + seconds};
     classify_patches(nav);
     nav_grid_sum_areas(nav, found->area);
     return !nav->failed;

@@ -18,11 +18,12 @@
 #include "server/runtime/files.h"
 #include "server/runtime/memory.h"
 
-enum { OPTION_JSON, OPTION_MAP, OPTION_SCALE, OPTION_UP, OPTION_COUNT };
+enum { OPTION_JSON, OPTION_MAP, OPTION_MAP_TIME, OPTION_SCALE, OPTION_UP, OPTION_COUNT };
 
 static const flag_row rows[OPTION_COUNT] = {
     {"--json", NULL, NULL, "Report as one JSON object"},
     {"--map", NULL, "FILE.svg", "Draw the floor plan, with what can be reached on foot"},
+    {"--map-time", NULL, "SECONDS", "CPU time for the plan's search (3, more for large scenes)"},
     {"--scale", NULL, "FACTOR", OPTIONS_SCALE_HELP},
     {"--up", NULL, "AXIS", OPTIONS_UP_HELP},
 };
@@ -86,8 +87,9 @@ static bool atomic_file_write(const char *path, const char *bytes, size_t size, 
 
 // ---- The command
 
-static bool make_map(const scene *scene, const char *path, reach *reach, failure *error) {
-    char *svg = map_draw(scene, reach);
+static bool make_map(const scene *scene, const char *path, unsigned seconds, reach *reach,
+                     failure *error) {
+    char *svg = seconds ? map_draw_within(scene, seconds, reach) : map_draw(scene, reach);
     // A write beyond `ulimit -f` then fails like any other, and its temporary file is removed.
     signal(SIGXFSZ, SIG_IGN);
     bool saved = atomic_file_write(path, svg, strlen(svg), error);
@@ -108,15 +110,15 @@ static bool print_report(const scene *scene, const reach *reach, bool json, fail
 }
 
 // `path` is NULL for the built-in workshop, and `map` for no floor plan.
-static int inspect(const char *path, import_options options, const char *map, bool json,
-                   failure *error) {
+static int inspect(const char *path, import_options options, const char *map, unsigned seconds,
+                   bool json, failure *error) {
     if (map && !atomic_file_is_writable(map, error))
         return EXIT_FAILURE;
     progress_bar bar;
     reach reach;
     progress_bar_start(&bar, STDERR_FILENO, clock_now);
     scene *scene = scene_load_as(path, options, error);
-    bool done = scene && (!map || make_map(scene, map, &reach, error));
+    bool done = scene && (!map || make_map(scene, map, seconds, &reach, error));
     progress_bar_stop(&bar);
     if (!scene)
         return EXIT_USAGE;
@@ -140,13 +142,16 @@ int inspect_command(int count, char **arguments, failure *error) {
     size_t scenes;
     bool json = false;
     import_options options;
+    unsigned seconds = 0;
     if (!flags_read(rows, OPTION_COUNT, count, arguments, given, &scenes, error) ||
         !check_arguments(arguments, scenes, given[OPTION_MAP].text, error) ||
         !options_read_import(given[OPTION_SCALE], given[OPTION_UP], arguments, scenes, &options,
                              error) ||
+        !flags_number(given[OPTION_MAP_TIME], 1, 3600, &seconds, error) ||
         !flags_switch(given[OPTION_JSON], &json, error))
         return EXIT_USAGE;
-    return inspect(scenes ? arguments[0] : NULL, options, given[OPTION_MAP].text, json, error);
+    return inspect(scenes ? arguments[0] : NULL, options, given[OPTION_MAP].text, seconds, json,
+                   error);
 }
 
 void inspect_print_help(FILE *out) {

@@ -185,6 +185,12 @@ static json_t *advice_json(unit_guess guess) {
                      axes[guess.up_z + 1], "rotation", rotation_json(rotation));
 }
 
+static json_t *ground_json(const supplied_ground *ground) {
+    return ground->size[0] > 0 ? json_pack("{so s[ff]}", "position", point_json(ground->position),
+                                           "size", ground->size[0], ground->size[1])
+                               : NULL;
+}
+
 static json_t *reach_json(const reach *reach) {
     if (!reach)
         return NULL;
@@ -211,6 +217,7 @@ char *report_json(const scene *scene, const reach *reach) {
                   (json_int_t)baked->size, "files", "warnings", "reachable", reach_json(reach));
     fill_lists(report, &scene->description);
     set_given(report, "advice", advice_json(scene->guess));
+    set_given(report, "ground", ground_json(&scene->start.ground));
     char *text = json_dumps(report, JSON_REAL_PRECISION(JSON_DIGITS));
     memory_require(text);
     json_decref(report);

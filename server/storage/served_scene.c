@@ -116,6 +116,11 @@ static char *make_document(const scene *scene) {
         json_pack("{si ss so so so so so}", "version", 1, "name", source->name, "world", placements,
                   "spawn", spawns, "walk", walk_json(&source->walk), "min",
                   numbers_json(scene->summary.min, 3), "max", numbers_json(scene->summary.max, 3));
+    const supplied_ground *ground = &scene->start.ground;
+    if (ground->size[0] > 0)
+        json_object_set_new(document, "ground",
+                            json_pack("{so so}", "position", numbers_json(ground->position, 3),
+                                      "size", numbers_json(ground->size, 2)));
     char *text = document ? json_dumps(document, JSON_COMPACT) : NULL;
     json_decref(document);
     return text;
@@ -377,7 +382,7 @@ static bool complete(served_scene *served, const byte_span *contents, const scen
         return false;
     const char *name = scene->description.name;
     uint64_t solver_hash = hash_bytes(embedded_solver->bytes, embedded_solver->size);
-    scene_fingerprint hashes = fingerprint_take(scene->baked);
+    scene_fingerprint hashes = fingerprint_take(scene->baked, scene->start.hashed_spawn);
     scene_version version = served->uploaded ? scene_version_of_upload(name, served->mapped)
                                              : version_of_files(served, contents, hashes.whole);
     memcpy(served->version, version.text, sizeof served->version);

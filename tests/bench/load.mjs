@@ -6,11 +6,20 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { cleanEnvironment, programPath } from '../e2e/support/server.mjs';
-import { campus, offices } from './buildings.mjs';
+import { campus, offices, stadium } from './buildings.mjs';
 import { printTable } from './table.mjs';
 
 const RUNS = 3;
-const SCENES = [...[0.25e6, 0.5e6, 1e6, 2e6].map((size) => [offices, size]), [campus, 2e6]];
+const SCENES = [...[0.25e6, 0.5e6, 1e6, 2e6].map((size) => [offices, size]), [campus, 2e6], [stadium, 2e5], [toppled, 2e5]];
+
+/** The stadium in feet and with Z up: on its side, and over three times too large. */
+function toppled(triangles) {
+  const mesh = stadium(triangles);
+  for (const { positions } of mesh.parts) {
+    for (let i = 0; i < positions.length; i += 3) positions.splice(i, 3, ...[positions[i], -positions[i + 2], positions[i + 1]].map((value) => value / 0.3048));
+  }
+  return mesh;
+}
 
 /** CPU seconds and peak megabytes of one run. */
 function measure(args) {

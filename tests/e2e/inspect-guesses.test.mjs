@@ -18,6 +18,21 @@ function pen() {
   return mesh;
 }
 
+function pier() {
+  const mesh = new Mesh().part('pier').box([0, 20], [2.8, 3], [0, 8]);
+  for (let x = 0; x < 20; x += 4) mesh.box([x, x + 0.3], [0, 2.8], [0, 0.3]).box([x, x + 0.3], [0, 2.8], [7.7, 8]);
+  return mesh;
+}
+
+/** With its faces turned inward, unless it is `outward`. A dome is its upper half. */
+function withSky(mesh, radius, { outward = false, dome = false } = {}) {
+  const point = (u, v) => {
+    const [around, down] = [(outward ? -2 : 2) * Math.PI * u, Math.PI * v * (dome ? 0.5 : 1)];
+    return [7 + radius * Math.sin(down) * Math.sin(around), radius * Math.cos(down), 5 + radius * Math.sin(down) * Math.cos(around)];
+  };
+  return mesh.part('sky').surface(point, 32, 16);
+}
+
 const within = (value, low, high) => value > low && value < high;
 const inHouse = (x, z) => within(x, 0, 15) && within(z, 0, 10);
 const SPAWNS = [
@@ -31,6 +46,11 @@ const SPAWNS = [
   ['inside a room that is one box', new Mesh().part('room').box([0, 15], [0, 3], [0, 10]), 0, inHouse],
   ['beside a bed, not on it', ground(6).box([-1, 1], [0, 0.3], [-1, 1]), 0, () => true],
   ['outside a pen', pen(), 0, (x, z) => Math.max(Math.abs(x), Math.abs(z)) > 1.6],
+  ['in a house, not at the bottom of its sky sphere', withSky(house({ storeys: 1 }), 30), 0, inHouse],
+  ['in a house, whichever way its sky faces', withSky(house(), 400, { outward: true }), 0, inHouse],
+  ['in a house, not at the bottom of its sky box', house().part('sky').box([40, -30], [-30, 30], [-30, 40]), 0, inHouse],
+  ['in a house, not in the garden under its sky dome', withSky(addBuilding(ground(150), { entrance: false }), 60, { dome: true }), 0, inHouse],
+  ['on a pier, with no ground under it', pier(), 3, () => true],
   ['in the rooms of a campus', campus(6000), 0, (x, z) => within(x, 310, 320) && within(z, -420, -410)],
 ];
 
@@ -42,6 +62,72 @@ for (const [where, mesh, height, isRight] of SPAWNS) {
     assert.deepEqual(warnings, []);
   });
 }
+
+/** The way that a spawn faces, along X and Z. */
+const ahead = ({ yaw }) => [-Math.sin((yaw * Math.PI) / 180), -Math.cos((yaw * Math.PI) / 180)];
+
+test('users face into a room that is open on one side, whichever that is', () => {
+  const walls = [[[-5.1, -5], [-5, 5]], [[5, 5.1], [-5, 5]], [[-5, 5], [-5.1, -5]], [[-5, 5], [5, 5.1]]];
+  walls.forEach((_, open) => {
+    const mesh = ground(10);
+    for (const [x, z] of walls.filter((__, i) => i !== open)) mesh.box(x, [0, 3], z);
+    const way = ahead(report(mesh).spawn[0]);
+    assert.ok(way[open >> 1] * (open % 2 ? 1 : -1) < 0.1, `${open}: ${way}`);
+  });
+});
+
+test('a building whose floors are in another file gets a ground at the foot of its walls, and none once they are placed', () => {
+  const mesh = new Mesh().part('ceiling').box([0, 15], [2.6, 2.65], [0, 10]).part('roof').box([0, 15], [5, 5.2], [0, 10]).part('walls');
+  for (const [x, z] of [[[-0.2, 0], [0, 10]], [[15, 15.2], [0, 10]], [[0, 15], [-0.2, 0]], [[0, 15], [10, 10.2]]]) mesh.box(x, [0, 5], z).box(x, [-1.2, 0], z);
+  const { spawn, ground: supplied, warnings, min } = report(mesh);
+  const [x, y, z] = spawn[0].position;
+  assert.ok(Math.abs(y) < 0.001 && inHouse(x, z), `${[x, y, z]}`);
+  assert.deepEqual([...supplied.position, ...supplied.size, min[1]].map((value) => Number(value.toFixed(3))), [7.5, 0, 5, 35.4, 30.4, -1.2]);
+  assert.deepEqual(warnings, ['the scene has no floor of its own, so a ground is supplied at y = 0.00']);
+  const slabs = save('slabs.glb', new Mesh().part('slab').box([0, 15], [-0.2, 0], [0, 10]).glb());
+  assert.equal(inspectReport([save('both.json', { world: [{ mesh: 'model.glb' }, { mesh: slabs }] })], here).ground, undefined);
+});
+
+test('a machine on its own gets a ground, and users stand beside it and face it', () => {
+  const { spawn } = report(new Mesh().part('pump').box([-1, 1], [2, 3.2], [-0.5, 0.5]));
+  const [x, y, z] = spawn[0].position;
+  const way = ahead(spawn[0]);
+  assert.ok(y === 2 && Math.hypot(x, z) < 3 && -(x * way[0] + z * way[1]) > 0.8 * Math.hypot(x, z), JSON.stringify(spawn));
+});
+
+/** A glTF in which the last part has this material. */
+function withMaterial(mesh, material) {
+  const glb = mesh.glb();
+  const length = glb.readUInt32LE(12);
+  const gltf = { ...JSON.parse(glb.toString('utf8', 20, 20 + length)), materials: [material] };
+  gltf.buffers[0].uri = `data:application/octet-stream;base64,${glb.toString('base64', 28 + length)}`;
+  gltf.meshes.at(-1).primitives[0].material = 0;
+  return inspectReport([save('material.gltf', gltf)], here);
+}
+
+const GLASS = { alphaMode: 'BLEND', pbrMetallicRoughness: { baseColorFactor: [1, 1, 1, 0.1] } };
+const LIGHT = { ...GLASS, emissiveFactor: [1, 0.8, 0] };
+
+test('a beam of light is no floor and no obstacle, but a lit window is solid', () => {
+  const { spawn, warnings } = withMaterial(ground(4).part('Sunbeam').sheet([-2, 0, -2], [0, 0, 4], [4, 2.2, 0]), LIGHT);
+  assert.equal(spawn[0].position[1], 0);
+  assert.match(warnings.join('\n'), /"Sunbeam" is taken for a beam of light/);
+  assert.deepEqual(withMaterial(ground(4).part('window').box([-2, 2], [0, 3], [1.9, 2]), LIGHT).warnings, []);
+});
+
+test('users arrive on the floor, not on a larger sheet of glass beside it', () => {
+  const mesh = ground(5).part('water').sheet([4, 1, -5], [0, 0, 10], [10, 0, 0]);
+  assert.deepEqual([{}, GLASS].map((material) => Math.round(withMaterial(mesh, material).spawn[0].position[1])), [1, 0]);
+});
+
+test('a surveyed house loads with a stray node at the origin, which is named', () => {
+  const parts = [{ mesh: save('house.glb', house().glb()), position: [2683456, 412, -1247890] }, { mesh: save('peg.glb', new Mesh().part('Base point').box([0, 1], [0, 1], [0, 1]).glb()) }];
+  const { spawn, warnings } = inspectReport([save('survey.json', { world: parts })], here);
+  const [x, y, z] = spawn[0].position;
+  assert.ok(y === 412 && inHouse(x - 2683456, z + 1247890), `${[x, y, z]}`);
+  assert.equal(warnings.length, 1);
+  assert.match(warnings[0], /the part "Base point" has 12 stray triangles at \(0, 0, 0\)/);
+});
 
 function exported(mesh, units, zUp) {
   for (const { positions } of mesh.parts) {

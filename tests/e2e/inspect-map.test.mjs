@@ -117,9 +117,11 @@ test('names stay text', () => {
 });
 
 test('a scene with no floor, or nothing at all, still gets a map', () => {
-  for (const scene of [save('wall.obj', 'v 0 0 0\nv 3 0 0\nv 0 2 0\nf 1 2 3\n'), save('empty.json', {})]) {
+  // The wall is given a ground, which reaches 10 m beyond it.
+  for (const [scene, area] of [[save('wall.obj', 'v 0 0 0\nv 3 0 0\nv 0 2 0\nf 1 2 3\n'), 23 * 20], [save('empty.json', {}), 0]]) {
     const { report, svg, panels } = draw(scene);
-    assert.deepEqual([report.reachable.area, panels.length], [0, 1]);
+    assert.ok(Math.abs(report.reachable.area - area) <= 0.04 * area, `${report.reachable.area}`);
+    assert.equal(panels.length, 1);
     assert.doesNotMatch(svg, /\b(nan|inf)\b/);
   }
 });

@@ -21,7 +21,7 @@ static exploration explore(scene_builder builder, float angle, size_t most_nodes
                1);
     trip.loaded = builder_bake(&builder);
     builder_free(&builder);
-    ck_assert(reach_find(trip.loaded->baked, most_nodes, &trip.found));
+    ck_assert(reach_find(trip.loaded->baked, most_nodes, INFINITY, &trip.found));
     return trip;
 }
 

@@ -245,6 +245,8 @@ export interface Scenery extends Model {
 export interface Scene {
   name: string;
   world: readonly Scenery[];
+  /** A solid, level rectangle that the server supplies to a scene with no floor: its middle, and its size along X and Z. */
+  ground?: { position: Vec3; size: readonly [number, number] };
   spawn: readonly { position: Vec3; yaw: number }[];
   walk: { radius: number; step: number; slope: number; speed: number; teleport: number; reach: number };
   min: Vec3;

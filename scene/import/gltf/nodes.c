@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "scene/import/gltf/material.h"
 #include "scene/import/gltf/node_transform.h"
 #include "scene/import/gltf/primitive.h"
 #include "scene/import/gltf/tree.h"
@@ -53,7 +54,11 @@ static bool decode_mesh(node_reader *reader, const tree_node *at, mesh_state *st
         if (!primitive_read(&reader->primitives, field_at(primitives, i), reader->triangles_left,
                             state->shape))
             return false;
-    return model_end_part(state->shape) || field_fail(mesh, OUT_OF_MEMORY);
+    if (!model_end_part(state->shape))
+        return field_fail(mesh, OUT_OF_MEMORY);
+    if (state->shape->part_count > 0)
+        state->shape->parts->opacity = material_opacity(primitives);
+    return true;
 }
 
 static void free_mesh(mesh_state *state) {
@@ -80,12 +85,16 @@ static void add_copies(node_reader *reader, const tree_node *at, const model *sh
         return;
     }
     reader->triangles_left -= triangles;
+    size_t known = target->part_count;
     if (triangles == 0 && at->owner != MODEL_NONE)
         field_fail(node_of(reader, at), "its mesh has none of the triangles that it claims");
     else if (at->instanced)
         node_transform_apply(&reader->primitives.arrays, node_of(reader, at), shape, &at->to_owner,
                              traits, target);
     else if (!model_append(target, shape, &at->to_owner, traits))
+        field_fail(reader->root, OUT_OF_MEMORY);
+    const char *name = json_string_value(json_object_get(node_of(reader, at).value, "name"));
+    if (!model_name_parts(target, known, reader->result, name))
         field_fail(reader->root, OUT_OF_MEMORY);
 }
 

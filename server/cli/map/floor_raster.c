@@ -6,7 +6,8 @@
 #include "server/cli/map/svg.h"
 #include "server/runtime/memory.h"
 
-enum { MOST_TILES_A_SIDE = 1024 };
+// A scene of many levels has half as many in each panel.
+enum { MOST_TILES_A_SIDE = 1024, MANY_LEVELS = 6 };
 
 #define STAIR_SURROUND 1.0F
 #define LEVEL_FRINGE 0.7F // In height.
@@ -158,7 +159,8 @@ floor_raster floor_raster_create(const panel *panel) {
     const nav_grid *nav = panel->nav;
     vec3 span = vec_sub(panel->window.high, panel->window.low);
     float size = nav->cell_size;
-    while (max_f(span.x, span.z) > size * MOST_TILES_A_SIDE)
+    float most = MOST_TILES_A_SIDE / (panel->all->count > MANY_LEVELS ? 2.0F : 1.0F);
+    while (max_f(span.x, span.z) > size * most)
         size *= 2;
     // Tiles line up with the navigation grid's squares.
     floor_raster raster = {

@@ -33,6 +33,9 @@ typedef struct {
 // For all panels together, which keeps the file to some megabytes.
 enum { MOST_LINES = 120000 };
 
+// Of the time that the search was allowed.
+#define DRAWING_SHARE 0.3
+
 static float span_of(region extent) {
     return max_f(extent.high.x - extent.low.x, extent.high.z - extent.low.z);
 }
@@ -101,8 +104,10 @@ static void layout_choose(panel common, layout *layout) {
         add_panel(layout, common, dwarfed ? framed(common.shown->extent) : window);
     }
     add_close_ups(common, layout);
-    for (size_t i = 0; i < layout->count; i++)
+    for (size_t i = 0; i < layout->count; i++) {
         layout->panels[i].budget = MOST_LINES / layout->count;
+        layout->panels[i].seconds = common.seconds / (double)layout->count;
+    }
 }
 
 // ---- Legend
@@ -258,8 +263,9 @@ static void draw_header(FILE *out, const scene *scene, const reach *reach, size_
               walk->step, walk->slope);
     fprintf(out, "<text class=\"alert\" x=\"%d\" y=\"88\">", LEFT);
     if (reach->nav.full)
-        fprintf(out, "The %s stopped at its limit of %zu places, so blank ground may be %s. ",
-                reach->complete ? "search for other floor" : "walk", reach->nav.limit,
+        fprintf(out,
+                "The %s stopped at its limit of time or of places, so blank ground may be %s. ",
+                reach->complete ? "search for other floor" : "walk",
                 reach->complete ? "floor too" : "reachable");
     if (levels > LAYOUT_MOST_LEVELS)
         fprintf(out, "Only the lowest %d of %zu levels are drawn.", LAYOUT_MOST_LEVELS, levels);
@@ -290,7 +296,12 @@ static void map_write(FILE *out, const scene *scene, const reach *reach) {
     level_list *levels = memory_zeroed(1, sizeof *levels);
     levels_find(&reach->nav, levels);
     layout layout;
-    layout_choose((panel){.out = out, .scene = scene, .nav = &reach->nav, .all = levels}, &layout);
+    layout_choose((panel){.out = out,
+                          .scene = scene,
+                          .nav = &reach->nav,
+                          .all = levels,
+                          .seconds = DRAWING_SHARE * reach->seconds},
+                  &layout);
     pixel corners[sizeof layout.panels / sizeof *layout.panels];
     pixel size = arrange(&layout, corners);
     fprintf(out,
@@ -310,10 +321,16 @@ static void map_write(FILE *out, const scene *scene, const reach *reach) {
 }
 
 char *map_draw(const scene *scene, reach *reach) {
+    const double LEAST = 1.2, USUAL = 3.6, PACKETS_A_SECOND = 9000; // Some 60,000 triangles.
+    double in_all = fmax(USUAL, (double)scene->baked->packets.count / PACKETS_A_SECOND);
+    return map_draw_within(scene, fmax(LEAST, in_all - deadline_now()), reach);
+}
+
+char *map_draw_within(const scene *scene, double seconds, reach *reach) {
     char *svg = NULL;
     size_t size = 0;
     FILE *out = open_memstream(&svg, &size);
-    memory_require(out && reach_find(scene->baked, REACH_MOST_NODES, reach));
+    memory_require(out && reach_find(scene->baked, REACH_MOST_NODES, seconds, reach));
     map_write(out, scene, reach);
     nav_grid_free(&reach->nav);
     memory_require(!ferror(out) && fclose(out) == 0);

@@ -25,6 +25,7 @@ typedef struct panel {
     region window;   // Its heights mean nothing.
     float scale;     // Pixels a metre.
     size_t budget;   // The most lines of one kind that it may draw.
+    double seconds;  // Of CPU time, for its lines.
 } panel;
 
 static inline pixel panel_pixel(const panel *panel, vec3 point) {

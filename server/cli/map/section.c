@@ -151,6 +151,7 @@ typedef struct {
     line_set pens[PENS];
     pen heavy, light; // For the present obstacle.
     int64_t work_left;
+    deadline time;
 } section_cut;
 
 static int terrace_of(const section_cut *section, float floor) {
@@ -272,13 +273,17 @@ static bool draw_face(const face *face, void *context) {
     cut(section, face, section->heavy, PANEL_CUT_HEIGHT);
     cut(section, face, section->light, section->panel->scene->baked->walk.step + LOW_CUT_MARGIN);
     draw_ledge(section, face);
+    if (deadline_has_passed(&section->time))
+        section->work_left = 0;
     return section->work_left > 0;
 }
 
 bool section_draw(const panel *panel, const floor_raster *raster) {
     const baked_scene *baked = panel->scene->baked;
-    section_cut section = {
-        .panel = panel, .raster = raster, .work_left = WORK_PER_LINE * (int64_t)panel->budget};
+    section_cut section = {.panel = panel,
+                           .raster = raster,
+                           .work_left = WORK_PER_LINE * (int64_t)panel->budget,
+                           .time = deadline_in(panel->seconds)};
     for (pen used = 0; used < PENS; used++)
         section.pens[used] = (line_set){LIST_OF(line_run), panel->budget, FINEST_SPACING};
     region space = panel->window;
@@ -290,7 +295,7 @@ bool section_draw(const panel *panel, const floor_raster *raster) {
         // What is inside a `box` collider stops no body, and so is no wall.
         section.light = next->filters == FILTER_BODY ? PEN_COLLIDER : PEN_LOW;
         section.heavy = next->filters == FILTER_ALL ? PEN_WALL : section.light;
-        if (upright_overlaps(&next->box, space))
+        if (section.work_left > 0 && upright_overlaps(&next->box, space))
             faces_under(baked, next->tree.child, space, draw_face, &section);
     }
     bool whole = section.work_left > 0;

@@ -20,6 +20,15 @@ function copyPart({ root, nodes }: MeshFile, { node, matrix, omit }: Model, obje
   return node !== undefined && matrix ? copyNode(nodes.get(node) ?? new THREE.Group(), matrix, objectNodes) : copyTree(root, new Set(omit));
 }
 
+/** It is drawn a little behind whatever lies flat on it. */
+function groundMesh({ position, size }: NonNullable<Scene['ground']>): THREE.Mesh {
+  const material = new THREE.MeshStandardMaterial({ color: '#8d8f8a', roughness: 1, side: THREE.DoubleSide, polygonOffset: true, polygonOffsetFactor: 1, polygonOffsetUnits: 1 });
+  const mesh = new THREE.Mesh(new THREE.PlaneGeometry(...size).rotateX(-Math.PI / 2), material);
+  mesh.name = 'ground';
+  mesh.position.fromArray(position);
+  return mesh;
+}
+
 export class Models {
   /** Of every copy. */
   readonly lights = new Lights();
@@ -49,8 +58,9 @@ export class Models {
     return scaled;
   }
 
-  scenery(): Promise<THREE.Object3D[]> {
-    return Promise.all(
+  async scenery(): Promise<THREE.Object3D[]> {
+    const { ground } = this.scene;
+    const models = await Promise.all(
       this.scene.world.map(async (part) => {
         const model = await this.instance(part);
         markLayers(model.children[0], part);
@@ -59,6 +69,7 @@ export class Models {
         return model;
       }),
     );
+    return ground ? [...models, groundMesh(ground)] : models;
   }
 
   async #load(url: string): Promise<THREE.Object3D> {

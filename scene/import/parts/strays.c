@@ -1,4 +1,4 @@
-#include "scene/import/strays.h"
+#include "scene/import/parts/strays.h"
 
 #include <math.h>
 #include <stdlib.h>
