@@ -58,6 +58,16 @@ const SPECIAL = new Map([
   // The other reader refuses it for saying 2.1. With no minVersion, the specification asks only for
   // the major version, and the geometry is that of Compatibility_00.
   [listed('Compatibility_01.gltf'), (report) => assertMatches(report, listed('Compatibility_00.gltf'))],
+  // The other reader ignores morph targets and skins. These figures are from three.js's GLTFLoader, which applies them.
+  [
+    listed('SimpleMorph.gltf'),
+    (report) => assertMatches(report, { triangles: 1, aabb: { min: [0, 0, 0], max: [1, 1.5, 0] }, area: 0.75 }),
+  ],
+  [
+    listed('Instancing_07.gltf'),
+    (report, { triangles }) =>
+      assertMatches(report, { triangles, aabb: { min: [-0.55, -0.2, -0.1], max: [0.55, 0.1732051, 0] }, area: 0.4 }),
+  ],
   // Its listed area was made with fans, which overfill its concave faces.
   [
     listed('recast_nav_test.obj'),
