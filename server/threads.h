@@ -14,17 +14,17 @@
 
 // All that a server is made of. serve.c owns it, and fills in what comes before the threads.
 typedef struct {
+    metrics metrics;
     const serve_options *options;
     catalog scenes;
     static_files files;
     invitations invitations;
     connection_limits limits;
     int signals; // From signals_open.
-    tls *tls;    // NULL without TLS.
+    atomic_bool draining;
+    tls *tls; // NULL without TLS.
     storage *storage;
     uploads *uploads; // NULL with neither --data nor --redis.
-    atomic_bool draining;
-    metrics metrics;
 
     mailbox io_mailboxes[LIMIT_THREADS], room_mailboxes[LIMIT_THREADS];
     usage_clock io_clocks[LIMIT_THREADS];

@@ -9,18 +9,19 @@
 
 typedef struct http_response {
     int status;
+    bool closing;          // The connection ends with it.
+    atomic_bool abandoned; // The client has gone.
     const char *content_type;
     byte_buffer headers; // Others, each with its CR LF.
-    bool closing;        // The connection ends with it.
 
     // The body is in `body`, unless it is a static file of `length` bytes.
     byte_buffer body;
     enum { BODY_IN_BUFFER, BODY_IN_MEMORY, BODY_ON_DISK } source;
+    int file;
     const uint8_t *memory;
     const served_scene *scene; // If that is a scene's: a reference to it.
-    int file;
-    uint64_t offset; // In the file.
-    uint64_t length; // Also of a body that is sent in parts, or 0 if that is not known.
+    uint64_t offset;           // In the file.
+    uint64_t length;           // Also of a body that is sent in parts, or 0 if that is not known.
 
     // For the API's handlers.
     plain_fault fault; // If it has a code, that is the answer, and the rest does not count.
@@ -35,7 +36,6 @@ typedef struct http_response {
     // Only if router_streams_body: waits for the next piece of the request's body, which lasts
     // until the next call. It is empty at the end, and NULL if the client has gone before that.
     const byte_buffer *(*receive)(struct http_response *response);
-    atomic_bool abandoned; // The client has gone.
     // Hands it back from the handler's thread, complete.
     void (*finish)(struct http_response *response);
 } http_response;

@@ -105,8 +105,9 @@ int uploads_begin(uploads *uploads, uint64_t size, plain_fault *fault) {
                   (double)most / 1e6);
         return -1;
     }
-    bool fits = ++uploads->under_way <= LIMIT_UPLOADS_AT_ONCE;
-    fits &= (uploads->bytes_under_way += size) <= LIMIT_LARGEST_UPLOADS_AT_ONCE * most;
+    bool fits = atomic_fetch_add(&uploads->under_way, 1) < LIMIT_UPLOADS_AT_ONCE;
+    fits &= atomic_fetch_add(&uploads->bytes_under_way, size) + size <=
+            LIMIT_LARGEST_UPLOADS_AT_ONCE * most;
     int glb = fits ? files_open_scratch(uploads->options.scenes->options.scratch) : -1;
     if (glb < 0) {
         fault_set(fault, ERROR_OVERLOADED, "the server cannot take another upload just now: %s",
