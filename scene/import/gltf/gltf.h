@@ -1,8 +1,8 @@
 // glTF 2.0, as JSON or GLB: the triangles of its default scene, with each node or instance as a
-// part, and the annotations in its extras. Skins, morph targets and animations are not applied.
+// part, and the annotations in its extras. Skins and default morph weights are applied.
 //
 // Behind this header, each layer reads through the one before it: glb, buffers (files, data URIs,
-// meshopt), accessor, primitive (and draco) and node_transform, tree (and extras), nodes.
+// meshopt), accessor, primitive (and draco, deform) and node_transform, tree (and extras), nodes.
 #pragma once
 
 #include "base/failure.h"
