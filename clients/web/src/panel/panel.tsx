@@ -95,7 +95,9 @@ function usePanelContext(services: PanelServices, setPending: (pending: PendingC
 }
 
 export function Panel({ services, open, close }: { services: PanelServices; open: boolean; close: () => void }) {
-  const [tab, select] = useState<Tab>('People');
+  const [chosen, select] = useState<Tab>('People');
+  // Layers goes with a scene that has none.
+  const tab = tabsFor(services).includes(chosen) ? chosen : 'People';
   const [pending, setPending] = useState<PendingConfirmation>();
   const [panel, outcome, dismiss] = usePanelContext(services, setPending);
   const [, redraw] = useReducer<number, void>((count) => count + 1, 0);
@@ -107,8 +109,10 @@ export function Panel({ services, open, close }: { services: PanelServices; open
     return () => clearInterval(timer);
   }, [open]);
   useEffect(() => services.markers.showZones(services.markers.keepsZones || (open && tab === 'Zones')), [open, tab]);
-  // In a room that has started afresh, the id in a question may be someone else's.
-  useEffect(() => services.room.on('reconnect', ({ resumed }) => resumed || (setPending(undefined), services.picker.cancel())), []);
+  // In a room that has started afresh or changed its scene, the id in a question may be another's.
+  const withdraw = () => (setPending(undefined), services.picker.cancel());
+  useEffect(() => services.room.on('reconnect', ({ resumed }) => resumed || withdraw()), []);
+  useEffect(() => services.room.on('scene_changed', withdraw), []);
   if (!open) return null;
 
   const answer = (option?: boolean) => {

@@ -9,9 +9,11 @@ import type { Transform } from './placement.js';
 import type { Report } from './upload.js';
 
 const TOWARD_EYE = new THREE.Vector3(0.5, 1, 0.8).normalize();
+const TOWARD_SUN = new THREE.Vector3(-0.35, 1, 0.5).normalize();
+const SHADOW_TEXELS = 2048;
 // Above most doors, and below most ceilings.
 const CUT_HEIGHT = 2.2;
-const FILL = 0.95;
+const FILL = 1;
 // The person stands beside a model that is smaller than this in every direction, and not on it.
 const SMALLEST_PLACE = 2;
 
@@ -24,6 +26,7 @@ export class ModelView {
   readonly #model = new THREE.Group();
   readonly #person = createPerson();
   readonly #root = new THREE.Scene().add(this.#model, this.#person);
+  readonly #sun = new THREE.DirectionalLight('#fff3e0', 1.9);
   readonly #cut = new THREE.Plane(UP.clone().negate());
   readonly #bounds = new THREE.Box3();
   readonly #resizes = new ResizeObserver(() => this.#draw());
@@ -33,9 +36,10 @@ export class ModelView {
     this.#renderer = new THREE.WebGLRenderer({ canvas, antialias: true, alpha: true });
     Object.assign(this.#renderer, { toneMapping: THREE.NeutralToneMapping, localClippingEnabled: true });
     this.#renderer.setPixelRatio(Math.min(devicePixelRatio, 2));
-    const sun = new THREE.DirectionalLight('#fff3e0', 1.7);
-    sun.position.set(-0.5, 1, 0.7);
-    this.#root.add(sun, new THREE.HemisphereLight('#e9f1ff', '#b5a897', 2.2));
+    this.#renderer.shadowMap.enabled = this.#sun.castShadow = true;
+    this.#sun.shadow.mapSize.setScalar(SHADOW_TEXELS);
+    Object.assign(this.#sun.shadow, { bias: -8 / SHADOW_TEXELS, intensity: 0.7 });
+    this.#root.add(this.#sun, this.#sun.target, new THREE.HemisphereLight('#e9f1ff', '#b5a897', 1.6));
     this.#controls = new OrbitControls(this.#camera, canvas);
     this.#controls.listenToKeyEvents(canvas);
     this.#controls.addEventListener('change', () => this.#draw());
@@ -44,8 +48,9 @@ export class ModelView {
 
   async load(glb: Uint8Array): Promise<void> {
     const model = await new MeshLoader(this.#renderer).parse(glb.slice().buffer, new URL('model.glb', location.href).href);
+    for (const mesh of meshesOf(model)) mesh.castShadow = mesh.receiveShadow = true;
     for (const material of meshesOf(model).flatMap((mesh) => mesh.material)) {
-      material.clippingPlanes = [this.#cut];
+      Object.assign(material, { clippingPlanes: [this.#cut], clipShadows: true });
       // With nothing to reflect, metal would be black.
       if (material instanceof THREE.MeshStandardMaterial) material.metalness = Math.min(material.metalness, 0.3);
     }
@@ -62,6 +67,7 @@ export class ModelView {
     const start = Math.max(...max.clone().sub(min)) >= SMALLEST_PLACE ? report?.spawn[0] : undefined;
     this.#person.position.copy(start ? pointOf(start.position) : new THREE.Vector3(max.x + 0.5, min.y, max.z));
     this.#person.rotation.y = THREE.MathUtils.degToRad(start?.yaw ?? 0);
+    this.#aimSun();
     if (!start) return 1;
     // A model in the wrong units is cut where it would be in the right ones.
     const height = CUT_HEIGHT / (report?.advice?.scale ?? 1);
@@ -97,6 +103,13 @@ export class ModelView {
     this.#controls.dispose();
     this.#renderer.dispose();
     this.#renderer.forceContextLoss();
+  }
+
+  #aimSun(): void {
+    const { center, radius } = this.#bounds.getBoundingSphere(new THREE.Sphere());
+    const { target, position, shadow } = this.#sun;
+    position.copy(target.position.copy(center)).addScaledVector(TOWARD_SUN, radius || 1);
+    Object.assign(shadow.camera, { left: -radius, right: radius, bottom: -radius, top: radius, near: 0, far: 2 * radius }).updateProjectionMatrix();
   }
 
   #draw(): void {

@@ -4,11 +4,13 @@ import type { ComponentChildren } from 'preact';
 import { plain } from '../page/dom.js';
 import { count } from '../panel/widgets.js';
 import { describeLength, describeSize, type RoomList } from '../scenes/api.js';
+import { FileButton } from '../scenes/cards.js';
 import type { Report } from './upload.js';
 
 const NAMES_SHOWN = 200;
 // The page offers this advice as a button, in place of the server's words for a manifest.
 const ADVICE = /^the scene looks /;
+const MISSING_FILE = /did not come with it$/;
 
 /** A count, which opens to the names. */
 function Names({ of, summary }: { of: { name: string }[]; summary: string }) {
@@ -25,8 +27,8 @@ function Names({ of, summary }: { of: { name: string }[]; summary: string }) {
 
 function describeFloor({ area, crouching, one_way: oneWay, complete }: NonNullable<Report['reachable']>): string {
   if (area === 0) return 'There is nowhere to walk';
-  const notes = [crouching >= 1 && `${describeLength(crouching)} only crouching`, oneWay >= 1 && `${describeLength(oneWay)} with no way back`].filter(Boolean);
-  return `${complete ? '' : 'At least '}${describeLength(area)} m² to walk on${notes.length > 0 ? `: ${notes.join(', ')}` : ''}`;
+  const notes = [crouching >= 1 && `${describeLength(crouching)} m² only crouching`, oneWay >= 1 && `${describeLength(oneWay)} m² with no way back`].filter(Boolean);
+  return `${complete ? '' : 'At least '}${describeLength(area)} m² to walk on${notes.length > 0 ? ` (${notes.join(', ')})` : ''}`;
 }
 
 export function Facts({ report }: { report: Report }) {
@@ -44,10 +46,14 @@ export function Facts({ report }: { report: Report }) {
   return <dl aria-label="Report">{facts.map(([term, value]) => value && <><dt>{term}</dt><dd>{value}</dd></>)}</dl>;
 }
 
-export function Warnings({ report }: { report: Report }) {
+export function Warnings({ report, add }: { report: Report; add: (files: File[]) => void }) {
   const warnings = report.warnings.filter((warning) => !(report.advice && ADVICE.test(warning)));
   if (warnings.length === 0) return null;
-  return <ul class="warnings" aria-label="Warnings">{warnings.map((warning) => <li>{plain(warning)}</li>)}</ul>;
+  return (
+    <ul class="warnings" aria-label="Warnings">
+      {warnings.map((warning) => <li>{plain(warning)}{MISSING_FILE.test(warning) && <FileButton take={add}>Add files…</FileButton>}</li>)}
+    </ul>
+  );
 }
 
 /** What replacing a scene does to the rooms that are on it. */

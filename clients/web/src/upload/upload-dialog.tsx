@@ -103,6 +103,7 @@ export function UploadDialog({ scenes, dropped, replace }: { scenes: Scenes; dro
     <Sheet title={title} class="upload large" close={() => scenes.close()}>
       <div class="body">
         <Advice upload={upload} />
+        {report && <Warnings report={report} add={(files) => upload.add(files)} />}
         <div class="halves">
           <Preview upload={upload} />
           <PlacementControls upload={upload} />
@@ -111,7 +112,6 @@ export function UploadDialog({ scenes, dropped, replace }: { scenes: Scenes; dro
           </figure>
           <div class="report">{report && <Facts report={report} />}</div>
         </div>
-        {report && <Warnings report={report} />}
       </div>
       <footer>
         <Status upload={upload} scenes={scenes} />

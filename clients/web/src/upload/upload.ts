@@ -52,6 +52,7 @@ export class Upload {
   /** The rooms that replacing it would change. */
   rooms: RoomList['rooms'] = [];
   #list?: SceneList;
+  #fileName = '';
   #files: File[] = [];
   /** The scene whose replacement the report and `rooms` are about. */
   #checkedAs?: string;
@@ -81,7 +82,7 @@ export class Upload {
 
   /** The scene that this model may be meant to replace. */
   get namesake(): string | undefined {
-    return this.replace ?? [this.name.trim(), sceneNameFor(this.source?.name ?? '')].find((name) => this.isTaken(name));
+    return this.replace ?? [this.name.trim(), this.#fileName].find((name) => this.isTaken(name));
   }
 
   /** Why a new scene cannot have the name that is typed. */
@@ -122,7 +123,9 @@ export class Upload {
       const source = await convertFiles(files, { signal, onProgress: (progress) => signal.aborted || this.#show(progress) });
       signal.throwIfAborted();
       this.source = source;
-      this.name ||= this.#freeName(sceneNameFor(source.name));
+      // Model libraries call every download scene.gltf, in a folder that has its name.
+      this.#fileName = sceneNameFor(source.name === 'scene' ? (models[0].split('/').at(-2) ?? source.name) : source.name);
+      this.name ||= this.#freeName(this.#fileName);
       this.place(placement ?? this.stated);
     });
   }
