@@ -182,6 +182,14 @@ test('each failure says what to do, and changes nothing', async (t) => {
   await problem(tab, /Cannot save the scene.*another name/);
   assert.equal(named((await expect(200, api('GET', '/scenes'))).scenes, 'shed').version, theirs.version);
   assert.equal(tab.url(), address);
+
+  // Both pages keep the browser from opening a dropped file even before their code has come.
+  await tab.route(/\.js$/, (route) => route.abort());
+  for (const page of ['index.html', 'replay.html']) {
+    await tab.goto(`${server.url}/${page}`);
+    const allowed = await tab.evaluate(() => ['dragover', 'drop'].filter((type) => document.body.dispatchEvent(new DragEvent(type, { bubbles: true, cancelable: true }))));
+    assert.deepEqual(allowed, [], page);
+  }
 });
 
 test('whoever may create a room chooses its scene, and is told why they cannot add one', async (t) => {

@@ -9,7 +9,6 @@ import { Hud } from '../page/hud.js';
 import { LoadingScreen } from '../page/loading-screen.js';
 import { loadWorld, watchGraphics } from '../page/view-problems.js';
 import { Stage } from '../render/stage.js';
-import { ignoreDrops } from '../scenes/drop.js';
 import { ERROR_TITLES } from './error-titles.js';
 import { bindKeys } from './keys.js';
 import { LazyRenderer } from './lazy-renderer.js';
@@ -26,7 +25,6 @@ const query = new URLSearchParams(location.search);
 const permalink = readPermalink(query);
 const loadingScreen = new LoadingScreen(ERROR_TITLES);
 const hud = new Hud();
-ignoreDrops();
 
 async function open(): Promise<Replay> {
   const id = query.get('recording');

@@ -5,18 +5,10 @@ export type Dropped = File | FileSystemDirectoryEntry;
 
 const hasFiles = ({ dataTransfer }: DragEvent) => Boolean(dataTransfer?.types.includes('Files'));
 
-/** The browser would leave the page for a file or a link that is dropped on it. Text can still be dragged into a field. */
-export function ignoreDrops(): void {
-  const ignore = (event: DragEvent) => (hasFiles(event) || !(event.target instanceof HTMLInputElement)) && event.preventDefault();
-  addEventListener('dragover', ignore);
-  addEventListener('drop', ignore);
-}
-
-/** The body has the class `dropping` while files are over the page. */
+/** The body has the class `dropping` while files are over the page. A script in the page's head keeps the browser from opening them. */
 export function onDrop(take: (dropped: Dropped[]) => void): void {
   let over: EventTarget | null = null;
   const mark = (target: EventTarget | null) => document.body.classList.toggle('dropping', (over = target) !== null);
-  ignoreDrops();
   addEventListener('dragenter', (event) => hasFiles(event) && mark(event.target));
   // A drag enters the next element before it leaves the last.
   addEventListener('dragleave', ({ target }) => target === over && mark(null));

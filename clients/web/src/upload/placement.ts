@@ -28,6 +28,7 @@ export interface Transform {
 }
 
 export const unitOf = (metres: number) => UNITS.find((unit) => Math.abs(unit.metres / metres - 1) < 1e-6);
+export const unitName = (metres: number) => unitOf(metres)?.name ?? `units of ${metres} m`;
 export const axisName = (axis: Axis) => axis.toUpperCase().replace('-', '−');
 
 const vectorOf = (axis: Axis) => new Vector3().fromArray(AXES[axis]);

@@ -37,7 +37,7 @@ export function Plan({ map, start, name }: { map: string; start: number; name: s
     <>
       <div class="tools row">
         {levels.length > 1 && (
-          <select class="narrow" aria-label="Level" value={index} onChange={({ currentTarget }) => show(currentTarget.selectedIndex)}>
+          <select aria-label="Level" value={index} onChange={({ currentTarget }) => show(currentTarget.selectedIndex)}>
             {levels.map(({ title }, at) => <option value={at}>{title}</option>)}
           </select>
         )}

@@ -3,7 +3,7 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
 import { ModelView } from './model-view.js';
 import { PERSON_HEIGHT } from './person.js';
-import { AXES, axisName, unitOf, UNITS, type Axis } from './placement.js';
+import { AXES, axisName, unitName, unitOf, UNITS, type Axis } from './placement.js';
 import type { Upload } from './upload.js';
 
 export function Preview({ upload }: { upload: Upload }) {
@@ -49,12 +49,12 @@ export function Preview({ upload }: { upload: Upload }) {
 export function Advice({ upload }: { upload: Upload }) {
   const { advised, placement } = upload;
   if (!advised) return null;
-  const unit = unitOf(advised.unit)?.name ?? `units of ${advised.unit} m`;
-  const changes = [advised.unit !== placement.unit && unit, advised.up !== placement.up && `${axisName(advised.up)} up`].filter(Boolean).join(', ');
+  const unit = advised.unit !== placement.unit && unitName(advised.unit);
+  const up = advised.up !== placement.up && `${axisName(advised.up)} up`;
   return (
     <div class="advice row" role="status">
-      <p class="wide">This model looks as if it was made with {changes.replace(', ', ' and ')}.</p>
-      <button class="primary" onClick={() => upload.place(advised)}>Use {changes}</button>
+      <p class="wide">This model looks as if it was made{unit && ` in ${unit}`}{up && ` with ${up}`}.</p>
+      <button class="primary" onClick={() => upload.place(advised)}>Use {[unit, up].filter(Boolean).join(', ')}</button>
     </div>
   );
 }
@@ -75,7 +75,7 @@ export function PlacementControls({ upload }: { upload: Upload }) {
       <div class="row" role="group" aria-label="Up axis">
         {(Object.keys(AXES) as Axis[]).map((up) => <button aria-pressed={up === placement.up} onClick={() => upload.place({ ...placement, up })}>{axisName(up)}</button>)}
       </div>
-      <small>{source?.unit ? `The file says that it is in ${unitOf(stated.unit)?.name ?? `units of ${stated.unit} m`}.` : 'If the person looks too large or too small, choose other units.'}</small>
+      <small>{source?.unit ? `The file says that it is in ${unitName(stated.unit)}.` : 'If the person looks too large or too small, choose other units.'}</small>
     </div>
   );
 }
