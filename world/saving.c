@@ -360,7 +360,8 @@ void saving_restore_objects(world_objects *objects, const saved_object *saved, s
                             bool edited, orphan_reason *outcomes) {
     orphan_reason unwanted[SAVED_MOST_OBJECTS];
     restoration job = {objects, saved, count < SAVED_MOST_OBJECTS ? count : SAVED_MOST_OBJECTS,
-                       edited, .outcomes = outcomes ? outcomes : unwanted};
+                       .edited = edited};
+    job.outcomes = outcomes ? outcomes : unwanted;
     find_slots(&job);
     put_in_place(&job);
     zones_follow(&objects->zones, &objects->collision);

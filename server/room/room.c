@@ -223,21 +223,21 @@ static room_member *add_user(room *room, room_member *absent, const join_mail *r
     return absent;
 }
 
-void room_join(room *room, channel *channel, const join_mail *request, double now) {
+bool room_join(room *room, channel *channel, const join_mail *request, double now) {
     const room_context *context = room->context;
     room_member *member = roster_find_resumed(&room->contents.users, request, now);
     if (member) {
         recorder_admit(room);
         resume(room, member, channel, request);
-        return;
+        return true;
     }
     room_member *absent = roster_find_resumed(&room->contents.absent, request, now);
     if (!absent && !room_may_admit(context, channel, request))
-        return;
+        return false;
     if (!roster_make_space(&room->contents.users, context->most_users)) {
         broadcast_error(context, channel, ERROR_ROOM_FULL, "the room is at its limit of %u users",
                         context->most_users);
-        return;
+        return false;
     }
     recorder_admit(room);
     char new_secret[ROSTER_SECRET_LENGTH + 1] = "";
@@ -245,7 +245,7 @@ void room_join(room *room, channel *channel, const join_mail *request, double no
     if (!member) {
         broadcast_error(context, channel, ERROR_NO_MEMORY,
                         "the server has no memory for another user");
-        return;
+        return false;
     }
     member->room = room;
     member->joined_at = now;
@@ -256,6 +256,7 @@ void room_join(room *room, channel *channel, const join_mail *request, double no
     LOG(LOG_INFO, absent ? "resume" : "join", log_text("room", room->name),
         log_number("user", member->id), log_text("role", names_of_roles[member->role]),
         log_text("subject", member->subject), log_text("name", member->name));
+    return true;
 }
 
 static void disconnect(room_member *member, close_reason how, double now) {

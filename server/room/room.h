@@ -40,8 +40,9 @@ void room_announce_move(room *room);
 // Whether any room would take this as a new user. If not, the channel gets a fatal error.
 bool room_may_admit(const room_context *context, channel *channel, const join_mail *request);
 
-// Gives the channel a new user, or the one that it resumes, and a `welcome`; or a fatal error.
-void room_join(room *room, channel *channel, const join_mail *request, double now);
+// Gives the channel a new user, or the one that it resumes, and a `welcome`. Otherwise it gets a
+// fatal error, and this returns false.
+bool room_join(room *room, channel *channel, const join_mail *request, double now);
 
 // Acts on any other mail for a channel that has a user.
 void room_deliver(const mail *mail, double now);

@@ -51,8 +51,7 @@ static bool may_create(room_table *table, channel *channel, const join_mail *req
 // A room keeps its scene, so a newcomer who asked for another is told that they have not got it.
 static void check_scene(room_table *table, const room *room, channel *channel,
                         const join_mail *request) {
-    if (!channel->member || *request->resume || !*request->scene ||
-        strcmp(request->scene, room_scene(room)) == 0)
+    if (*request->resume || !*request->scene || strcmp(request->scene, room_scene(room)) == 0)
         return;
     if (catalog_name(table->scenes, request->scene))
         broadcast_error(&table->context, channel, ERROR_OTHER_SCENE,
@@ -79,8 +78,8 @@ static void deliver_to_entry(room_table *table, room_entry *entry, const mail *m
         refuse(table, mail, &fault);
         return;
     }
-    room_join(room, mail->channel, request, now);
-    check_scene(table, room, mail->channel, request);
+    if (room_join(room, mail->channel, request, now))
+        check_scene(table, room, mail->channel, request);
 }
 
 // ---- Mail that waits for a room to open
