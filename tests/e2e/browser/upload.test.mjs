@@ -162,7 +162,9 @@ test('each failure says what to do, and changes nothing', async (t) => {
 
   const uploads = /api\/scenes\/./;
   await tab.route(uploads, (route) => route.abort('connectionreset'), { times: 1 });
-  await drop(tab, file('shed.obj', WALLED_FLOOR));
+  await drop(tab, file('shed.obj', WALLED_FLOOR), YARD);
+  await texts(tab, '.models button', ['All of them together', 'shed.obj', 'yard.obj']);
+  await press(tab, 'shed.obj');
   await problem(tab, /connection was lost.*try again/);
   await tab.route(uploads, (route) => route.fulfill({ status: 413, body: 'A proxy says no' }), { times: 1 });
   await press(tab, 'Try again');

@@ -59,9 +59,11 @@ export function RoomsTab({ panel }: { panel: PanelContext }) {
       <ul class="list tight">
         {rooms.map(({ name, scene, users, recording }) => (
           <li key={name} class="row title">
-            <bdi>{name}</bdi>
-            {recording && <span class="live" title={users === 0 ? 'It is recorded whenever someone is in it' : undefined}>● Recording</span>}
-            <small>{scene} · {users === 0 ? 'empty' : count(users, 'person', 'people')}</small>
+            <div class="room">
+              <bdi>{name}</bdi>
+              {recording && <span class="live" title={users === 0 ? 'It is recorded whenever someone is in it' : undefined}>● Recording</span>}
+              <small>{users === 0 ? 'Empty' : count(users, 'person', 'people')} · {scene}</small>
+            </div>
             <button aria-label={`Change ${name}`} title="Change its scene" onClick={() => change(name)}>Scene…</button>
             {name === address.room ? <span class="here">You are here</span> : <button aria-label={`Go to ${name}`} onClick={() => enter(name)}>Go there</button>}
           </li>

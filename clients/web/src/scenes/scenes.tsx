@@ -33,6 +33,9 @@ export class Scenes extends EventTarget {
     super();
     this.api = new Api(address.options.token);
     onDrop((dropped) => (this.onDrop ? this.onDrop(dropped) : this.upload(dropped)));
+    // Neither is offered to someone whose link does not allow it.
+    element('scenes-button').hidden = !address.anyRoom;
+    element('drop-help').hidden = !address.anyRoom || (address.options.token !== undefined && address.claims.role !== 'instructor');
     for (const id of ['scenes-button', 'other-scenes']) element(id).addEventListener('click', () => this.#show(<BrowseDialog scenes={this} />));
   }
 

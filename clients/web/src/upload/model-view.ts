@@ -25,7 +25,8 @@ export class ModelView {
   readonly #controls: OrbitControls;
   readonly #model = new THREE.Group();
   readonly #person = createPerson();
-  readonly #root = new THREE.Scene().add(this.#model, this.#person);
+  readonly #ground = new THREE.Mesh(new THREE.PlaneGeometry().rotateX(-Math.PI / 2), new THREE.MeshLambertMaterial({ color: '#59635c', polygonOffset: true, polygonOffsetFactor: 1 }));
+  readonly #root = new THREE.Scene().add(this.#model, this.#person, this.#ground);
   readonly #sun = new THREE.DirectionalLight('#fff3e0', 1.9);
   readonly #cut = new THREE.Plane(UP.clone().negate());
   readonly #bounds = new THREE.Box3();
@@ -67,6 +68,7 @@ export class ModelView {
     const start = Math.max(...max.clone().sub(min)) >= SMALLEST_PLACE ? report?.spawn[0] : undefined;
     this.#person.position.copy(start ? pointOf(start.position) : new THREE.Vector3(max.x + 0.5, min.y, max.z));
     this.#person.rotation.y = THREE.MathUtils.degToRad(start?.yaw ?? 0);
+    this.#placeGround(report?.ground);
     this.#aimSun();
     if (!start) return 1;
     // A model in the wrong units is cut where it would be in the right ones.
@@ -105,6 +107,13 @@ export class ModelView {
     this.#renderer.forceContextLoss();
   }
 
+  #placeGround(ground: Report['ground']): void {
+    const { position = [0, 0, 0], size = [1, 1] } = ground ?? {};
+    this.#ground.visible = this.#ground.receiveShadow = ground !== undefined;
+    this.#ground.position.fromArray(position);
+    this.#ground.scale.set(size[0], 1, size[1]);
+  }
+
   #aimSun(): void {
     const { center, radius } = this.#bounds.getBoundingSphere(new THREE.Sphere());
     const { target, position, shadow } = this.#sun;
@@ -117,7 +126,7 @@ export class ModelView {
       this.#frame = 0;
       const [camera, width, height] = [this.#camera, this.canvas.clientWidth || 1, this.canvas.clientHeight || 1];
       const distance = this.#controls.getDistance();
-      Object.assign(camera, { aspect: width / height, near: distance / 20, far: 2 * distance + this.#bounds.min.distanceTo(this.#bounds.max) });
+      Object.assign(camera, { aspect: width / height, near: distance / 20, far: 2 * distance + this.#bounds.min.distanceTo(this.#bounds.max) + this.#ground.scale.length() });
       camera.updateProjectionMatrix();
       camera.updateMatrixWorld();
       this.#renderer.setSize(width, height, false);

@@ -1,6 +1,6 @@
 // Takes dropped files to a scene: converts them, has the server check the result, and saves it when the user says so.
 
-import { HoldfastError, type Vec3 } from 'holdfast-client';
+import { HoldfastError, type Scene, type Vec3 } from 'holdfast-client';
 import { convertFiles, isModel, placeGlb, type Converted, type Progress } from '../../../convert/src/browser.js';
 import { codeOf } from '../page/error-text.js';
 import { scenePath, type Bounds, type Orphan, type RoomList, type SceneList } from '../scenes/api.js';
@@ -16,6 +16,7 @@ export interface Report extends Bounds {
   objects: { name: string; triangles: number; joint?: { type: string } }[];
   zones: { name: string }[];
   layers: { name: string }[];
+  ground?: Scene['ground'];
   warnings: string[];
   advice?: Transform;
   reachable?: { area: number; crouching: number; one_way: number; complete: boolean };
