@@ -206,6 +206,9 @@ typedef struct {
     source_part *parts;
     placement *world;
     size_t part_count, world_count;
+    // The height, in world space, at which a converted building needs a ground outside its doors.
+    bool wants_ground;
+    double ground_height;
     list layers;        // Of strings: their names.
     list intersections; // Of uint64_t: each set of several layers that some scenery is in.
     list converted;     // Of the allocations that hold files which were converted.

@@ -111,19 +111,33 @@ static bool bake_found(scene_description *description, baked_scene *baked, regio
                            "the scene has no floor with room to stand on; users will fall");
 }
 
-static bool supply_ground(scene_description *description, baked_scene **baked, float height,
-                          const floor_hints *hints, main_floor *floor, supplied_ground *ground) {
+static bool bake_with_ground(scene_description *description, baked_scene **baked, region inner,
+                             float height, supplied_ground *ground) {
     double origin[3];
     memcpy(origin, (*baked)->origin, sizeof origin);
     float lowest = min_f((*baked)->lowest, height);
     free(*baked);
-    *baked = ground_add(description, origin, hints->inner, height, ground)
+    *baked = ground_add(description, origin, inner, height, ground)
                  ? bake_block(description, origin, lowest)
                  : NULL;
+    return *baked;
+}
+
+// The start stays indoors, where it was found.
+static bool surround(scene_description *description, baked_scene **baked, region inner,
+                     supplied_ground *ground) {
+    double height = description->ground_height - (*baked)->origin[1];
+    return !description->wants_ground || !(height > inner.low.y - 1 && height < inner.high.y) ||
+           bake_with_ground(description, baked, inner, (float)height, ground);
+}
+
+static bool supply_ground(scene_description *description, baked_scene **baked, float height,
+                          const floor_hints *hints, main_floor *floor, supplied_ground *ground) {
     region around = region_grown(hints->inner, BESIDE_A_THING);
     around.low.y = height;
     around.high.y = height + BESIDE_A_THING;
-    return *baked && floor_find(*baked, around, hints, floor) &&
+    return bake_with_ground(description, baked, hints->inner, height, ground) &&
+           floor_find(*baked, around, hints, floor) &&
            list_add_string(&description->warnings,
                            "the scene has no floor of its own, so a ground is supplied at y = %.2f",
                            round(ground->position[1] * 100) / 100 + 0.0);
@@ -159,8 +173,9 @@ static bool find_start(scene_description *description, baked_scene **baked, regi
     float height;
     bool done = index_see_through(description, (*baked)->origin, &builder, &hints.see_through) &&
                 find_floor(*baked, whole, &hints, &floor, &start->hashed_spawn) &&
-                (!ground_is_missing(*baked, inner, &floor, &height) ||
-                 supply_ground(description, baked, height, &hints, &floor, &start->ground)) &&
+                (ground_is_missing(*baked, inner, &floor, &height)
+                     ? supply_ground(description, baked, height, &hints, &floor, &start->ground)
+                     : surround(description, baked, inner, &start->ground)) &&
                 bake_found(description, *baked, inner, &floor);
     bvh_builder_free(&builder);
     return done;

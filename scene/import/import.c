@@ -263,6 +263,10 @@ static bool plan_placement(importer *importer, size_t index) {
         return false;
     importer->placed[index].contents = &mesh->contents;
     apply_stated(entry, mesh->contents.stated);
+    // A manifest may have the terrain in another file.
+    importer->description->wants_ground =
+        mesh->contents.stated.wants_ground && importer->bare && !entry->has_scale && !entry->has_up;
+    importer->description->ground_height = mesh->contents.stated.ground_height;
     entry->url = mesh->url;
     entry->first_layer_node = mesh->first_layer_node;
     entry->layer_node_count = mesh->contents.annotations.layer_nodes.count;

@@ -95,7 +95,9 @@ typedef struct {
 typedef struct {
     double unit; // In metres; 0 if it does not say.
     bool z_up;
-    bool applied; // It was converted from such a file, and is now in metres and upright.
+    bool applied;      // It was converted from such a file, and is now in metres and upright.
+    bool wants_ground; // As in scene_description, at this height.
+    double ground_height;
 } stated_frame;
 
 // Zeroed is empty. Once read, every vertex belongs to a triangle.

@@ -165,10 +165,13 @@ static void read_conversion(json_field root, model *result) {
     const json_t *extras = json_object_get(field_get(root, "asset").value, "extras");
     const json_t *facts = json_object_get(extras, "holdfast");
     double unit = json_number_value(json_object_get(facts, "unit"));
+    const json_t *ground = json_object_get(facts, "ground");
     const char *up = json_string_value(json_object_get(facts, "up"));
     result->stated = (stated_frame){.unit = unit >= 1e-6 && unit <= 1e6 ? unit : 0,
                                     .z_up = up && strcmp(up, "z") == 0,
-                                    .applied = true};
+                                    .applied = true,
+                                    .wants_ground = json_is_number(ground),
+                                    .ground_height = json_number_value(ground)};
     for (size_t i = 0; i < MOST_WARNINGS; i++) {
         const char *text = json_string_value(json_array_get(json_object_get(facts, "warnings"), i));
         if (text && !list_add_string(&result->warnings, "%.600s", text))

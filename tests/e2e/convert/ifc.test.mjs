@@ -127,6 +127,13 @@ test('the server offers a GLB with the names and colours, zones for spaces, and 
   assert.deepEqual(await wallsAfter('Roof', true), ['Küche', 'Parapet']);
 });
 
+test('a building with no terrain gets a ground below its doors, unless it has a basement', () => {
+  const ifc = house({ map: [1000, 2000, 412, 1, 0] }).door('Door', 'SINGLE_SWING_LEFT', [...frame(0.9), slab(0, 0.9)]);
+  near(inspect(ifc).ground.position.slice(1, 2), [411.9], 1e-4);
+  ifc.element('IFCSTAIR', 'To the cellar', [[1, 2, 1, 2, -2.5, -0.2]], { storey: 'Cellar' });
+  assert.equal(inspect(ifc).ground, undefined);
+});
+
 test('a file that cannot be converted is refused with the cause', () => {
   const text = String(house());
   const refusal = (contents, options) => inspectRefusal([save('bad.ifc', contents)], { ...here, ...options });

@@ -24,6 +24,8 @@ const EASY_REACH = 0.95;
 // With no progress in this long, something is in the way. It may be the user, who is stepping aside.
 const STALL_SECONDS = 1.5;
 const TRIES = 3;
+// With under this much of the way left, another try is more likely to push it back than to help.
+const NEARLY_THERE = 0.25;
 // A handle is in sight if nothing else is met this far before it.
 const SIGHT_MARGIN = 0.05;
 // A place to stand aside is looked for in so many directions, at these distances, past whatever is at these heights.
@@ -73,7 +75,7 @@ export class JointGesture implements Ongoing {
       // One that fingers may not push has to be taken.
       if (yield* gestures.press(arms.right, object, joint, goal)) return yield* arms.retract();
     }
-    const tried = new Set<number>();
+    const [tried, way] = [new Set<number>(), Math.abs(goal - jointed.value)];
     let outcome = 'missed' as Outcome;
     // The server ends a hold when the page freezes or the connection stalls for long, or a leaf snags. And the hand may not
     // fit at the first place that it tries, or be stopped there by the frame.
@@ -85,6 +87,7 @@ export class JointGesture implements Ongoing {
       outcome = latest === 'missed' && outcome === 'blocked' ? outcome : latest;
       const isTheirs = object.holders.some(({ user }) => user !== arms.room.id);
       if (outcome === 'arrived' || outcome === 'stopped' || isTheirs || (outcome !== 'slipped' && hindranceOf(object)) || arms.right.held !== undefined) break;
+      if (outcome === 'blocked' && Math.abs(goal - jointed.value) < NEARLY_THERE * way) break;
       tried.add(index);
     }
     if (outcome === 'missed') arms.reportMiss((latch ?? jointed).object);

@@ -53,7 +53,7 @@ export class DesktopUser {
     this.room = room;
     Object.assign(globalThis, { addEventListener: this.#window.addEventListener.bind(this.#window), document: new EventTarget(), Element: class {} });
     this.#props = new Map([...room.objects.values()].map((object) => [object.id, new Prop(object, meshOf(object))]));
-    const world = { room, props: this.#props, scene: { walk: { radius: 0.2, reach: 1.5, speed: 5 } } };
+    const world = Object.assign(new Group(), { room, props: this.#props, scene: { walk: { radius: 0.2, reach: 1.5, speed: 5 } } });
     this.#desktop = new Desktop(world, new PerspectiveCamera(), { canvas: this.#canvas, hint: (text) => (this.hint = text), notify: (text) => this.notices.push(text) });
   }
 
