@@ -3,9 +3,11 @@
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <uv.h>
+#include <string.h>
+#include <unistd.h>
 
 #include "server/runtime/clock.h"
+#include "server/runtime/file_path.h"
 
 // Builds with a sanitizer have another allocator.
 int mallctl(const char *name, void *old, size_t *old_size, void *new, size_t new_size)
@@ -61,9 +63,17 @@ static size_t allocated_bytes(void) {
     return allocated;
 }
 
+double usage_resident_bytes(pid_t process) {
+    FILE *file = fopen(file_path_format("/proc/%d/statm", (int)process).text, "re");
+    if (!file)
+        return 0;
+    char line[128];
+    const char *pages = fgets(line, sizeof line, file) ? strchr(line, ' ') : NULL;
+    fclose(file);
+    return pages ? strtod(pages, NULL) * (double)sysconf(_SC_PAGESIZE) : 0;
+}
+
 usage_footprint usage_of_process(void) {
-    size_t resident = 0;
-    uv_resident_set_memory(&resident);
-    return (usage_footprint){clock_read(CLOCK_PROCESS_CPUTIME_ID), (double)resident,
+    return (usage_footprint){clock_read(CLOCK_PROCESS_CPUTIME_ID), usage_resident_bytes(getpid()),
                              (double)allocated_bytes()};
 }

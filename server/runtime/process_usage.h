@@ -3,6 +3,7 @@
 
 #include <stdatomic.h>
 #include <stddef.h>
+#include <sys/types.h>
 
 #include "server/runtime/limits.h"
 
@@ -29,3 +30,6 @@ typedef struct {
 } usage_footprint;
 
 usage_footprint usage_of_process(void);
+
+// Of this process or a child; 0 if it has gone.
+double usage_resident_bytes(pid_t process);

@@ -1,7 +1,6 @@
 #include "server/storage/uploads/baker.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
 #include <spawn.h>
 #include <string.h>
@@ -12,9 +11,9 @@
 
 #include "scene/transfer.h"
 #include "server/runtime/clock.h"
-#include "server/runtime/file_path.h"
 #include "server/runtime/files.h"
 #include "server/runtime/memory.h"
+#include "server/runtime/process_usage.h"
 #include "server/storage/scene_picture.h"
 
 // The child's standard output is a scratch file. It gets STARTED, and in the end an error or none;
@@ -89,13 +88,7 @@ static double megabytes_of(pid_t child, int output) {
     struct stat status;
     if (fstat(output, &status) != 0 || !status.st_size) // It may still share the server's.
         return 0;
-    char text[128] = "";
-    int file = open(file_path_format("/proc/%d/statm", (int)child).text, O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return 0;
-    const char *resident = read(file, text, sizeof text - 1) > 0 ? strchr(text, ' ') : NULL;
-    close(file);
-    return resident ? strtod(resident, NULL) * (double)sysconf(_SC_PAGESIZE) / 1e6 : 0;
+    return usage_resident_bytes(child) / 1e6;
 }
 
 static bool may_go_on(const bake_request *request, double megabytes, double seconds,
