@@ -24,7 +24,7 @@ const EASY_REACH = 0.95;
 // With no progress in this long, something is in the way. It may be the user, who is stepping aside.
 const STALL_SECONDS = 1.5;
 const TRIES = 3;
-// With under this much of the way left, another try is more likely to push it back than to help.
+// A hand that comes again brushes along a sliding leaf, so with under this much of the way left it would only push that back.
 const NEARLY_THERE = 0.25;
 // A handle is in sight if nothing else is met this far before it.
 const SIGHT_MARGIN = 0.05;
@@ -87,7 +87,7 @@ export class JointGesture implements Ongoing {
       outcome = latest === 'missed' && outcome === 'blocked' ? outcome : latest;
       const isTheirs = object.holders.some(({ user }) => user !== arms.room.id);
       if (outcome === 'arrived' || outcome === 'stopped' || isTheirs || (outcome !== 'slipped' && hindranceOf(object)) || arms.right.held !== undefined) break;
-      if (outcome === 'blocked' && Math.abs(goal - jointed.value) < NEARLY_THERE * way) break;
+      if (outcome === 'blocked' && joint.type === 'slider' && Math.abs(goal - jointed.value) < NEARLY_THERE * way) break;
       tried.add(index);
     }
     if (outcome === 'missed') arms.reportMiss((latch ?? jointed).object);
