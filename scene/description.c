@@ -76,72 +76,138 @@ bool description_copy_object(source_object *copy, const source_object *object) {
     return copied;
 }
 
-void description_free_joint(source_joint *joint) {
-    list_free_strings(&joint->tools);
-    free(joint->labels[0]);
-    free(joint->labels[1]);
-    list_free(&joint->keyframes);
-    *joint = (source_joint){0};
-}
-
-void description_free_condition(source_condition *condition) {
-    free(condition->object);
-    free(condition->place);
-    free(condition->at);
-}
-
-void description_free_object(source_object *object) {
-    free(object->name);
-    free(object->parent.name);
-    description_free_joint(&object->joint);
-    for (size_t i = 0; i < object->conditions.count; i++)
-        description_free_condition((source_condition *)object->conditions.items + i);
-    list_free(&object->conditions);
-    *object = (source_object){0};
-}
-
-void description_free_socket(source_socket *socket) {
-    free(socket->name);
-    free(socket->parent.name);
-    for (size_t i = 0; i < socket->accept_count; i++)
-        free(socket->accepts[i]);
-    free(socket->accepts);
-    *socket = (source_socket){0};
-}
-
 uint64_t description_layers_of(const scene_description *description, uint32_t number) {
     if (number > SCENE_MAX_LAYERS)
         return ((uint64_t *)description->intersections.items)[number - SCENE_MAX_LAYERS - 1];
     return number ? (uint64_t)1 << (number - 1) : 0;
 }
 
+// ---- What a description owns
+
+typedef void element_walk(description_visitor *visitor, void *element);
+
+// `address` is that of the pointer to the elements. `each` is NULL if they own nothing.
+static void walk_array(description_visitor *visitor, void *address, size_t count, size_t size,
+                       element_walk *each) {
+    void **block = address;
+    if (!*block || !visitor->enter(visitor, block, count * size))
+        return;
+    for (size_t i = 0; each && i < count; i++)
+        each(visitor, (char *)*block + i * size);
+    if (visitor->leave)
+        visitor->leave(*block);
+}
+
+#define WALK_ARRAY(visitor, array, count, each)                                                    \
+    walk_array(visitor, &(array), count, sizeof *(array), each)
+
+static void walk_list(description_visitor *visitor, list *list, element_walk *each) {
+    walk_array(visitor, &list->items, list->count, list->size, each);
+}
+
+static void walk_text(description_visitor *visitor, void *address) {
+    walk_array(visitor, address, 1, DESCRIPTION_TEXT, NULL);
+}
+
+// Its bytes are a file's, which is no part of a copy.
+static void walk_converted(description_visitor *visitor, void *address) {
+    walk_array(visitor, address, 0, 0, NULL);
+}
+
+static void walk_mesh(description_visitor *visitor, void *element) {
+    source_mesh *mesh = element;
+    WALK_ARRAY(visitor, mesh->vertices, mesh->vertex_count, NULL);
+    WALK_ARRAY(visitor, mesh->triangles, mesh->triangle_count, NULL);
+}
+
+static void walk_joint(description_visitor *visitor, source_joint *joint) {
+    walk_list(visitor, &joint->tools, walk_text);
+    walk_text(visitor, &joint->labels[0]);
+    walk_text(visitor, &joint->labels[1]);
+    walk_list(visitor, &joint->keyframes, NULL);
+}
+
+static void walk_condition(description_visitor *visitor, void *element) {
+    source_condition *condition = element;
+    walk_text(visitor, &condition->object);
+    walk_text(visitor, &condition->place);
+    walk_text(visitor, &condition->at);
+}
+
+static void walk_object(description_visitor *visitor, void *element) {
+    source_object *object = element;
+    walk_text(visitor, &object->name);
+    walk_text(visitor, &object->parent.name);
+    walk_joint(visitor, &object->joint);
+    walk_list(visitor, &object->conditions, walk_condition);
+}
+
+static void walk_socket(description_visitor *visitor, void *element) {
+    source_socket *socket = element;
+    walk_text(visitor, &socket->name);
+    walk_text(visitor, &socket->parent.name);
+    WALK_ARRAY(visitor, socket->accepts, socket->accept_count, walk_text);
+}
+
+static void walk_zone(description_visitor *visitor, void *element) {
+    source_zone *zone = element;
+    walk_text(visitor, &zone->name);
+    walk_text(visitor, &zone->parent.name);
+}
+
+static void walk_file(description_visitor *visitor, void *element) {
+    source_file *file = element;
+    walk_text(visitor, &file->url);
+    walk_text(visitor, &file->path);
+}
+
+void description_walk(scene_description *description, description_visitor *visitor) {
+    walk_text(visitor, &description->name);
+    walk_mesh(visitor, &description->geometry);
+    WALK_ARRAY(visitor, description->parts, description->part_count, NULL);
+    WALK_ARRAY(visitor, description->world, description->world_count, NULL);
+    walk_list(visitor, &description->layers, walk_text);
+    walk_list(visitor, &description->intersections, NULL);
+    walk_list(visitor, &description->converted, walk_converted);
+    walk_list(visitor, &description->layer_nodes, NULL);
+    WALK_ARRAY(visitor, description->objects, description->object_count, walk_object);
+    WALK_ARRAY(visitor, description->object_meshes, description->object_mesh_count, walk_mesh);
+    WALK_ARRAY(visitor, description->sockets, description->socket_count, walk_socket);
+    WALK_ARRAY(visitor, description->zones, description->zone_count, walk_zone);
+    WALK_ARRAY(visitor, description->spawns, description->spawn_count, NULL);
+    WALK_ARRAY(visitor, description->files, description->file_count, walk_file);
+    walk_list(visitor, &description->warnings, walk_text);
+}
+
+// ---- Freeing
+
+static bool enter_all(description_visitor *visitor, void **block, size_t size) {
+    (void)visitor, (void)block, (void)size;
+    return true;
+}
+
+#define FREEING (&(description_visitor){enter_all, free})
+
+void description_free_joint(source_joint *joint) {
+    walk_joint(FREEING, joint);
+    *joint = (source_joint){0};
+}
+
+void description_free_condition(source_condition *condition) {
+    walk_condition(FREEING, condition);
+}
+
+void description_free_object(source_object *object) {
+    walk_object(FREEING, object);
+    *object = (source_object){0};
+}
+
+void description_free_socket(source_socket *socket) {
+    walk_socket(FREEING, socket);
+    *socket = (source_socket){0};
+}
+
 void description_free(scene_description *description) {
-    description_drop_meshes(description);
-    for (size_t i = 0; i < description->object_count; i++)
-        description_free_object(&description->objects[i]);
-    for (size_t i = 0; i < description->socket_count; i++)
-        description_free_socket(&description->sockets[i]);
-    for (size_t i = 0; i < description->zone_count; i++) {
-        free(description->zones[i].name);
-        free(description->zones[i].parent.name);
-    }
-    for (size_t i = 0; i < description->file_count; i++) {
-        free(description->files[i].url);
-        free(description->files[i].path);
-    }
-    list_free_strings(&description->warnings);
-    list_free_strings(&description->layers);
-    list_free(&description->intersections);
-    list_free_strings(&description->converted);
-    list_free(&description->layer_nodes);
-    free(description->name);
-    free(description->parts);
-    free(description->world);
-    free(description->objects);
-    free(description->object_meshes);
-    free(description->sockets);
-    free(description->zones);
-    free(description->spawns);
-    free(description->files);
+    description_walk(description, FREEING);
     *description = (scene_description){0};
 }

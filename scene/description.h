@@ -1,7 +1,7 @@
 // A scene as its author wrote it: what the importers produce and the baker reads.
 //
-// A description owns everything that it points to. description_free releases it all, and transfer.c
-// follows each pointer too.
+// A description owns everything that it points to. description_walk lists it all, for
+// description_free and for copies.
 #pragma once
 
 #include <stdbool.h>
@@ -249,3 +249,15 @@ void description_drop_meshes(scene_description *description);
 uint64_t description_layers_of(const scene_description *description, uint32_t number);
 
 void description_free(scene_description *description);
+
+// Visits each pointer that a description owns: `enter` before whatever its block points to, and
+// `leave` afterwards. It goes into a block only if `enter` returns true, which may have changed the
+// pointer.
+typedef struct description_visitor {
+    bool (*enter)(struct description_visitor *visitor, void **block, size_t size);
+    void (*leave)(void *block); // May be NULL.
+} description_visitor;
+
+#define DESCRIPTION_TEXT SIZE_MAX // In place of the size of a string.
+
+void description_walk(scene_description *description, description_visitor *visitor);

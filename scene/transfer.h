@@ -8,5 +8,6 @@
 
 bool transfer_write(FILE *out, const scene *scene);
 
-// NULL if the stream is cut or memory runs out. Its files have neither `path` nor `embedded`.
+// NULL if the stream is cut or memory runs out. None of its files is `embedded`, and its lists
+// cannot grow.
 scene *transfer_read(FILE *in);
