@@ -23,6 +23,9 @@ _Static_assert((int)SCENE_MAX_OBJECTS <= (int)QUERY_SET_MAX_OBJECTS,
 // The origin is a multiple of this, so a scene near zero keeps its coordinates exactly.
 #define ORIGIN_GRAIN 256.0
 
+// Within this of the origin, a float's steps are finer than an object's skin.
+#define FINE_RANGE 4000.0
+
 // `pose` is NULL for a mesh that is in the world already.
 static void add_to_summary(const source_mesh *mesh, const placement *pose, scene_summary *summary) {
     affine to_world = pose ? affine_of_placement(pose) : AFFINE_IDENTITY;
@@ -56,6 +59,41 @@ static void summarise(const scene_description *description, scene_summary *summa
         const source_object *object = &description->objects[i];
         if (object->scenery)
             add_to_summary(&description->object_meshes[object->mesh], &object->placement, summary);
+    }
+}
+
+// Where users will be along one axis: from the lowest spawn or object to the highest. With none, it
+// is where the detail is.
+static void find_activity(const scene_description *description, int axis, double range[2]) {
+    const source_mesh *mesh = &description->geometry;
+    range[0] = INFINITY;
+    range[1] = -INFINITY;
+    for (size_t i = 0; i < description->object_count + description->spawn_count; i++) {
+        double at = i < description->object_count
+                        ? description->objects[i].placement.position[axis]
+                        : description->spawns[i - description->object_count].position[axis];
+        range[0] = fmin(range[0], at);
+        range[1] = fmax(range[1], at);
+    }
+    if (range[0] <= range[1])
+        return;
+    double sum = 0;
+    for (size_t i = 0; i < mesh->vertex_count; i++)
+        sum += mesh->vertices[i][axis];
+    range[0] = range[1] = sum / fmax((double)mesh->vertex_count, 1);
+}
+
+// The middle of the scene, unless all that happens in it is far from there.
+static void choose_origin(scene *scene) {
+    const scene_summary *summary = &scene->summary;
+    for (int axis = 0; axis < 3; axis++) {
+        double middle = (summary->min[axis] + summary->max[axis]) / 2, range[2];
+        find_activity(&scene->description, axis, range);
+        bool is_far = range[0] > middle + FINE_RANGE || range[1] < middle - FINE_RANGE;
+        if (is_far && summary->max[axis] - summary->min[axis] > 2 * FINE_RANGE)
+            middle = fmin(fmax((range[0] + range[1]) / 2, summary->min[axis] + ORIGIN_GRAIN),
+                          summary->max[axis] - ORIGIN_GRAIN);
+        scene->origin[axis] = ORIGIN_GRAIN * round(middle / ORIGIN_GRAIN) + 0.0;
     }
 }
 
@@ -113,10 +151,7 @@ static bool bake(scene *scene, failure *error) {
     scene_description *description = &scene->description;
     scene_summary *summary = &scene->summary;
     summarise(description, summary);
-    for (int axis = 0; axis < 3; axis++)
-        scene->origin[axis] =
-            ORIGIN_GRAIN * round((summary->min[axis] + summary->max[axis]) / 2 / ORIGIN_GRAIN) +
-            0.0;
+    choose_origin(scene);
     double span = extent_span(&description->geometry), lowest = summary->min[1];
     bool fits = span <= SCENE_MAX_EXTENT;
     if ((fits && !check_positions(scene, &lowest, error)) || !assembly_resolve(description, error))

@@ -144,6 +144,12 @@ static inline vec3 packet_normal(const packet *triangles, unsigned lane) {
 // A box in single precision is this much larger, for each metre that it is from the origin.
 #define BOX_ROUNDING 1e-6F
 
+// How far rounding can move a point here, beyond the 0.1 mm that skins allow for: nothing within a
+// kilometre of the origin, and then a millimetre in ten.
+static inline float rounding_at(vec3 at) {
+    return max_f(1e-7F * max_f(abs_f(at.x), max_f(abs_f(at.y), abs_f(at.z))) - 1e-4F, 0);
+}
+
 static inline region box_with_margin(region space, float margin) {
     vec3 at = space.low;
     return region_grown(space,

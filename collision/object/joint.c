@@ -193,12 +193,19 @@ bool joint_meets_scene(const collision_world *collision, object_slot slot, pose 
     return part_meets_scene(collision, slot, slot, from, to, cache);
 }
 
+// Far out, a slow joint's motion would be rounded to none, step after step. So it is lengthened.
+static vec3 as_if_moved(pose now, pose to, vec3 point, vec3 moved) {
+    vec3 local = pose_unapply(to, vec_add(point, moved));
+    vec3 way = vec_unit(vec_sub(local, pose_unapply(now, point)), (vec3){0, 0, 0});
+    return pose_apply(now, vec_mad(local, way, 3 * rounding_at(point)));
+}
+
 bool joint_runs_into(const collision_world *collision, object_slot slot, pose to, capsule still,
                      vec3 moved, float skin) {
     // Seen from the parts as they lie now, it is the capsule that moves.
     pose now = object_at(collision, slot)->pose;
-    capsule_move move = {still, pose_apply(now, pose_unapply(to, vec_add(still.a, moved))),
-                         pose_apply(now, pose_unapply(to, vec_add(still.b, moved)))};
+    capsule_move move = {still, as_if_moved(now, to, still.a, moved),
+                         as_if_moved(now, to, still.b, moved)};
     query_set parts;
     query_set_start(&parts, collision, (mesh_bvh){0});
     query_set_add_parts(&parts, slot);

@@ -168,6 +168,7 @@ typedef struct {
     float lookahead; // The share of the motion that moves the mover by about a skin.
     mesh_sweep_listener *listen;
     void *context;
+    vec3 origin; // Of `from` and `to`, in the frame of `own`.
 } search;
 
 // The triangles near a box of the mover. There is no list while they are too many for one.
@@ -182,12 +183,13 @@ static capsule path_between(const mesh_sweep *sweep, pose from, pose to, vec3 ce
                             float radius) {
     vec3 start = pose_apply(from, centre);
     return (capsule){start, vec_lerp(start, pose_apply(to, centre), sweep->until),
-                     radius + OBJECT_MESH_ERROR + sweep->margin};
+                     radius + OBJECT_MESH_ERROR + sweep->margin + 3 * sweep->rounding};
 }
 
 // A part that stays this far from a triangle is of no interest.
 static float clearance_of(const mesh_sweep *sweep) {
-    return OBJECT_MESH_ERROR + (sweep->moving ? FINE_SKIN / 4 : sweep->margin);
+    return OBJECT_MESH_ERROR + 3 * sweep->rounding +
+           (sweep->moving ? FINE_SKIN / 4 : sweep->margin);
 }
 
 static float girth(region space) {
@@ -251,7 +253,7 @@ static slab slab_of(const search *search, const packet *triangles, vec3 origin) 
     float end_offset = vec_dot(vec_sub(search->to.position, origin), layer.normal);
     for (uint32_t left = triangles->new_corners; left; left &= left - 1) {
         unsigned bit = (unsigned)__builtin_ctz(left);
-        vec3 corner = packet_corner(triangles, bit / 3, bit % 3);
+        vec3 corner = vec_sub(packet_corner(triangles, bit / 3, bit % 3), search->origin);
         float before = vec_dot(corner, at_start) + start_offset;
         float after =
             before + (vec_dot(corner, at_end) + end_offset - before) * search->sweep->until;
@@ -263,6 +265,8 @@ static slab slab_of(const search *search, const packet *triangles, vec3 origin) 
 
 static bool meets(const search *search, capsule part, mesh_hit *hit) {
     mesh_sweep *sweep = search->sweep;
+    part = (capsule){vec_sub(part.a, search->origin), vec_sub(part.b, search->origin),
+                     part.radius + (sweep->margin > 0 ? sweep->rounding : 0)};
     capsule placed = capsule_from(search->from, part);
     if (!sweep->moving) {
         placed.radius += sweep->margin;
@@ -332,8 +336,8 @@ static bool search_node(const search *search, const box_node *node, capsule path
         if (box.half.x < 0 || !in_reach(search, (region){vec_sub(box.centre, box.half),
                                                          vec_add(box.centre, box.half)}))
             continue;
-        capsule inner =
-            path_between(sweep, search->from, search->to, box.centre, vec_length(box.half));
+        capsule inner = path_between(sweep, search->from, search->to,
+                                     vec_sub(box.centre, search->origin), vec_length(box.half));
         live_planes nearer = near;
         if (near.list && !(nearer.live = planes_near_box(near.list, near.live, box, inner,
                                                          sweep->until, clearance_of(sweep))))
@@ -373,16 +377,27 @@ bool mesh_sweep_may_meet(const mesh_sweep *sweep) {
 
 bool mesh_sweep_edges(mesh_sweep *sweep, mesh_sweep_listener *listen, void *context) {
     sweep->region_count = 0;
-    return run((search){sweep, &sweep->mover, &sweep->target, sweep->from, sweep->to, true, false,
-                        0, listen, context},
+    return run((search){sweep,
+                        &sweep->mover,
+                        &sweep->target,
+                        sweep->from,
+                        sweep->to,
+                        true,
+                        false,
+                        0,
+                        listen,
+                        context,
+                        {0, 0, 0}},
                2);
 }
 
 bool mesh_sweep_corners(mesh_sweep *sweep, mesh_sweep_listener *listen, void *context) {
+    // A corner that was turned about a far origin would be rounded far more.
+    vec3 origin = sweep->rounding > 0 ? sweep->from.position : (vec3){0, 0, 0};
     return sweep->region_count == 0 ||
            run((search){sweep, &sweep->target, &sweep->mover,
-                        pose_relative(sweep->from, POSE_IDENTITY),
-                        pose_relative(sweep->to, POSE_IDENTITY),
-                        !sweep->moving && sweep->margin <= 0, true, 0, listen, context},
+                        pose_relative(sweep->from, (pose){origin, QUAT_IDENTITY}),
+                        pose_relative(sweep->to, (pose){origin, QUAT_IDENTITY}),
+                        !sweep->moving && sweep->margin <= 0, true, 0, listen, context, origin},
                0);
 }

@@ -17,6 +17,9 @@ typedef struct {
     pose from, to; // Of the mover, in the target's frame.
     bool moving;   // A sweep; otherwise a search for what is within the margin at `from`.
     float margin;  // Beyond the edges' own thickness.
+    // Far from the target's origin the mover's corners are rounded, so its edges are this much
+    // thicker. Then the true ones are within them.
+    float rounding;
 
     // Starts at 1. Once something is stopped, what would be stopped much later in the motion no
     // longer matters and is not looked for.

@@ -17,10 +17,15 @@ typedef struct {
     // What it is being tested against.
     object_slot other;
     pose other_pose;
+    float padding; // Hits are reported this much nearer, so that a rounded pose keeps clear.
 } object_query;
 
 static bool report(object_query *query, capsule part, mesh_hit hit) {
     hit.point = pose_apply(query->other_pose, hit.point);
+    if (query->padding > 0 && hit.distance > 0) {
+        hit.point = vec_mad(hit.point, hit.normal, query->padding);
+        hit.distance -= query->padding;
+    }
     if (query->listen)
         query->listen(query->is_child ? capsule_from(query->in_top, part) : part,
                       &(contact){hit, query->other}, query->context);
@@ -49,6 +54,8 @@ static bool test_against(object_query *query, mesh_sweep *sweep, mesh_bvh other)
     sweep->target = other;
     sweep->from = pose_relative(query->other_pose, query->from);
     sweep->to = pose_relative(query->other_pose, query->to);
+    sweep->rounding = rounding_at(sweep->from.position);
+    query->padding = rounding_at(query->from.position) + sweep->rounding;
     if (!mesh_sweep_may_meet(sweep))
         return true;
     if (!mesh_sweep_edges(sweep, report_edge, query))
@@ -100,6 +107,8 @@ static bool run(const query_set *near, object_slot slot, mesh_sweep sweep, objec
     pose from = query.from;
     pose to = query.to;
     sweep.until = 1;
+    if (!sweep.moving && sweep.margin > 0)
+        sweep.margin += rounding_at(from.position);
     query.top = slot;
     // A pivot may have only a mesh that is drawn.
     const object_state *top = object_at(collision, slot);

@@ -131,6 +131,7 @@ static bool sweep_is_clear(attempt *attempt, const query_set *near, pose from) {
         move.from.radius = link.radius;
         contact met;
         if (query_set_sweep_move(near, &move, &met)) {
+            met.hit.point = vec_mad(met.hit.point, met.hit.normal, rounding_at(from.position));
             add_stop(attempt, link, &met);
             clear = false;
         }

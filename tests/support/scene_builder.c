@@ -104,6 +104,23 @@ static void describe_parts(const scene_builder *builder, scene_description *desc
     }
 }
 
+// A vertex there widens the bounds, and a last spawn keeps the origin from following the users.
+static void add_outpost(const scene_builder *builder, scene_description *description) {
+    source_mesh *mesh = &description->geometry;
+    mesh->vertices = realloc(mesh->vertices, (mesh->vertex_count + 1) * sizeof *mesh->vertices);
+    if (!mesh->vertices)
+        abort();
+    shifted(mesh->vertices[mesh->vertex_count++], builder->outpost, builder->offset);
+    enum { USERS = 16 };
+    source_spawn first = description->spawns[0];
+    free(description->spawns);
+    description->spawns = zeroed(USERS + 1, sizeof first);
+    for (description->spawn_count = 0; description->spawn_count < USERS;)
+        description->spawns[description->spawn_count++] = first;
+    shifted(description->spawns[description->spawn_count++].position, builder->outpost,
+            builder->offset);
+}
+
 scene_description builder_describe(const scene_builder *builder) {
     scene_description description = {
         .name = strdup("sketch"),
@@ -120,6 +137,8 @@ scene_description builder_describe(const scene_builder *builder) {
         .spawns = zeroed(1, sizeof(source_spawn)),
         .spawn_count = !builder->no_spawn};
     describe_parts(builder, &description);
+    if (vec_length2(builder->outpost) > 0)
+        add_outpost(builder, &description);
     shifted(description.spawns->position, builder->spawn, builder->offset);
     for (size_t i = 0; i < builder->object_count; i++) {
         quat q = builder->objects[i].at.rotation;

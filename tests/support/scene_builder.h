@@ -34,6 +34,7 @@ typedef struct {
     vec3 spawn;
     bool no_spawn;
     double offset[3]; // Added to everything, in double precision.
+    vec3 outpost;     // If not zero, the scene reaches to here, which draws its middle away.
     walk_settings walk;
 } scene_builder;
 

@@ -18,6 +18,14 @@ static void join(dynamics *dynamics, query_set *block, object_slot slot) {
     query_set_add(block, slot);
 }
 
+// Far out, rounding leaves a gap between some of them.
+static bool is_flush(const dynamics *dynamics, object_slot slot, object_slot other) {
+    const object_state *state = state_of(dynamics, slot);
+    vec3 toward = vec_sub(state_of(dynamics, other)->centre, state->centre);
+    pose nearer = pose_shifted(state->pose, vec_limit(toward, 3 * rounding_at(state->centre)));
+    return object_cuts_object(&dynamics->collision, slot, nearer, other);
+}
+
 static void find_block(dynamics *dynamics, query_set *block, object_slot first) {
     query_set_start(block, &dynamics->collision, (mesh_bvh){0});
     join(dynamics, block, first);
@@ -25,10 +33,10 @@ static void find_block(dynamics *dynamics, query_set *block, object_slot first) 
         object_slot slot = block->slots[done];
         pose at = state_of(dynamics, slot)->pose;
         query_set near;
-        object_gather(&near, &dynamics->collision, slot, at, FINE_SKIN, &dynamics->cache);
+        object_gather(&near, &dynamics->collision, slot, at,
+                      FINE_SKIN + 3 * rounding_at(at.position), &dynamics->cache);
         for (uint32_t i = 0; i < near.count; i++)
-            if (is_candidate(dynamics, near.slots[i]) &&
-                object_cuts_object(&dynamics->collision, slot, at, near.slots[i]))
+            if (is_candidate(dynamics, near.slots[i]) && is_flush(dynamics, slot, near.slots[i]))
                 join(dynamics, block, near.slots[i]);
     }
 }
@@ -36,7 +44,7 @@ static void find_block(dynamics *dynamics, query_set *block, object_slot first) 
 // Each object moves away from `origin` by a share of its distance, and up off the ground.
 typedef struct {
     vec3 origin;
-    float level_share, upward_share;
+    float level_share, upward_share, lift;
 } spreading;
 
 static spreading spreading_of(const dynamics *dynamics, const query_set *block) {
@@ -50,16 +58,17 @@ static spreading spreading_of(const dynamics *dynamics, const query_set *block) 
     vec3 origin = vec_lerp(centres.low, centres.high, 0.5F);
     origin.y = centres.low.y;
     vec3 reach = vec_sub(centres.high, origin);
-    float share = JOINT_WIDTH / max_f(thinnest, JOINT_WIDTH);
+    float width = JOINT_WIDTH + 2 * rounding_at(origin);
+    float share = width / max_f(thinnest, width);
     return (spreading){
         origin, min_f(share, MOST_DEPENETRATION / max_f(vec_length(vec_level(reach)), thinnest)),
-        min_f(share, MOST_DEPENETRATION / max_f(reach.y, thinnest))};
+        min_f(share, MOST_DEPENETRATION / max_f(reach.y, thinnest)), width};
 }
 
 static pose spread_pose(const object_state *state, spreading plan) {
     vec3 offset = vec_sub(state->centre, plan.origin);
     vec3 position = vec_mad(state->pose.position, vec_level(offset), plan.level_share);
-    return (pose){vec_raise(position, JOINT_WIDTH + offset.y * plan.upward_share),
+    return (pose){vec_raise(position, plan.lift + offset.y * plan.upward_share),
                   state->pose.rotation};
 }
 

@@ -67,7 +67,9 @@ static void ignore_overtakers(proxy *proxy, query_set *near, bool neighbours_mov
             spare++;
         object_slot slot = near->slots[i];
         if (spare < PROXY_MAX_IGNORED &&
-            form_is_within(&proxy->form, ALL_LINKS, -OVERTAKEN_DEPTH, &near->collision, slot)) {
+            form_is_within(&proxy->form, ALL_LINKS,
+                           -OVERTAKEN_DEPTH - 2 * rounding_at(proxy->form.palm.position),
+                           &near->collision, slot)) {
             proxy->ignored[spare] = slot;
             query_set_remove(near, slot);
         }
@@ -185,7 +187,7 @@ static void find_contacts(proxy *proxy, const query_set *near, const hand_form *
         if (settled & bit)
             continue;
         capsule probe = {joints[skeleton_parent(link)], joints[link], proxy->form.radii[link]};
-        float gap = proxy->touching & bit ? TOUCH_OFF : TOUCH_ON;
+        float gap = (proxy->touching & bit ? TOUCH_OFF : TOUCH_ON) + rounding_at(probe.a);
         probe.radius += gap;
         contact found;
         proxy->touching &= ~bit;
