@@ -98,10 +98,10 @@ bool ground_is_missing(const baked_scene *baked, region inner, const main_floor 
         max_f(LEAST_ROOM, floor->area * (is_higher ? 0.5F : 3)))
         return true;
     *height = inner.low.y;
-    bool is_top = floor->area < LEAST_ROOM / 2 ||
-                  (floor->area < MOST_TOP && inner.high.y - floor->feet.y < NAV_UPRIGHT_HEIGHT);
-    return floor->area == 0 ||
-           (is_top && !floor->indoors && floor->feet.y > *height + baked->walk.step);
+    bool is_top = floor->area < MOST_TOP && !floor->indoors &&
+                  floor->feet.y > *height + baked->walk.step &&
+                  inner.high.y - floor->feet.y < NAV_UPRIGHT_HEIGHT;
+    return floor->area < LEAST_ROOM / 2 || is_top;
 }
 
 // ---- The rectangle

@@ -200,7 +200,7 @@ static const struct {
 // Halls are high, and game levels are often built three times too large, so feet need more than
 // walls to show them. And a level would have no detail finer than this, in metres.
 #define LEAST_FOR_FEET 0.8F
-#define COARSE_DETAIL 0.2F
+#define COARSE_DETAIL 0.23F
 #define DOUBTFUL_FEET (-1.5F)
 
 static scored_guess score_scale(const axis_trial *axis, const char *units, double scale,

@@ -12,6 +12,7 @@ enum { HEADINGS = 16, RAYS = 4 * HEADINGS, FAN = 5 }; // FAN rays to each side a
 #define STRIDE 0.25F
 #define FALL_STEP 0.1F // Seconds.
 #define MOST_DROP 1.0F
+#define TOWARD_THE_MIDDLE 0.3F // Of the scene. It decides between views that are much alike.
 
 float heading_longest_view(const baked_scene *baked, vec3 feet) {
     int best = 0;
@@ -64,6 +65,7 @@ static float depth_of(const baked_scene *baked, region inner, vec3 feet, vec3 di
 }
 
 float heading_inward(const baked_scene *baked, region inner, vec3 feet) {
+    vec3 inward = vec_limit(vec_level(vec_sub(vec_lerp(inner.low, inner.high, 0.5F), feet)), 1);
     float depths[RAYS], best_yaw = 0, best = -1e30F;
     for (int ray = 0; ray < RAYS; ray++)
         depths[ray] = depth_of(baked, inner, feet, direction_of((float)ray * 2 * VEC_PI / RAYS));
@@ -75,6 +77,7 @@ float heading_inward(const baked_scene *baked, region inner, vec3 feet) {
         // A fall that is far off matters little, since all open ground ends somewhere.
         float risk = 1 - safe_share(baked, feet, direction_of(yaw));
         score -= 6 * risk * risk;
+        score += TOWARD_THE_MIDDLE * vec_dot(direction_of(yaw), inward);
         if (score > best + 1e-3F) {
             best = score;
             best_yaw = yaw;

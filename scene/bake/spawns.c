@@ -16,6 +16,7 @@ enum { SEARCH_RINGS = 12, SEARCH_DIRECTIONS = 16 };
 
 // A spawn on a supplied ground is looked for this far around the scene, and no higher over it.
 #define BESIDE_A_THING 2.0F
+#define IN_SIGHT 1.5F
 #define LEAST_FLOOR 3.0F // In square metres.
 
 static bool has_space(const baked_scene *baked, vec3 feet) {
@@ -136,6 +137,9 @@ static bool supply_ground(scene_description *description, baked_scene **baked, f
     region around = region_grown(hints->inner, BESIDE_A_THING);
     around.low.y = height;
     around.high.y = height + BESIDE_A_THING;
+    // What is low is looked at from in front of it, or it would be under the feet.
+    if (hints->inner.high.y < height + IN_SIGHT)
+        around.low.z = hints->inner.high.z + BESIDE_A_THING / 4;
     return bake_with_ground(description, baked, hints->inner, height, ground) &&
            floor_find(*baked, around, hints, floor) &&
            list_add_string(&description->warnings,

@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { inspectReport } from '../e2e/support/inspect.mjs';
+import { inspectReport, runInspect } from '../e2e/support/inspect.mjs';
 import { scratchFolder } from '../e2e/support/inspect-scenes.mjs';
 
 const data = process.env.HOLDFAST_TEST_DATA;
@@ -15,7 +15,7 @@ const { here, save } = scratchFolder();
 // Lays a Y-up mesh on its back, as a Z-up export is.
 const TO_Z_UP = [Math.SQRT1_2, 0, 0, Math.SQRT1_2];
 
-for (const { file, scale_to_metres: scale, spawn, floor_estimate: floor } of scenes) {
+for (const { file, scale_to_metres: scale, floor_estimate: floor } of scenes) {
   const inspect = (entry, rest = {}, args = []) =>
     inspectReport([save('scene.json', { world: [{ mesh: join(data, file), scale, ...entry }], ...rest }), ...args], here);
 
@@ -26,10 +26,17 @@ for (const { file, scale_to_metres: scale, spawn, floor_estimate: floor } of sce
     assert.ok(reachable.upright > floor.area_m2 / 2, `${reachable.upright} of ${floor.area_m2}`);
   });
 
-  test(`${file} gets warnings in centimetres, and with Z up`, () => {
-    const given = { spawn: [{ position: spawn }] };
-    const looks = (entry) => inspect(entry, given).warnings.flatMap((text) => /looks (?:like )?([\w-]+)/.exec(text)?.[1] ?? []);
-    assert.deepEqual(looks({ scale: 100 * scale, position: spawn.map((value) => -99 * value) }), ['centimetres']);
-    assert.deepEqual(looks({ rotation: TO_Z_UP }), ['Z-up']);
-  });
+  // Game levels that are built several times too large show neither feet nor inches.
+  const furnished = /apartment|inn/.test(file);
+  for (const unit of [1, 0.01, 0.001, ...(furnished ? [0.3048, 0.0254] : [])]) {
+    for (const up of ['y', 'z']) {
+      test(`${file} in units of ${unit} m, with ${up} up, gets the advice that mends it`, () => {
+        const world = [{ mesh: join(data, file), scale: scale / unit, ...(up === 'z' && { rotation: TO_Z_UP }) }];
+        const { status, stdout, stderr } = runInspect([save('scene.json', { world }), '--json'], here);
+        if (status !== 0) return assert.match(stderr, new RegExp(`over the limit.*"scale": ${scale}\\b`));
+        const { advice = { scale: 1, up: 'y' } } = JSON.parse(stdout);
+        assert.deepEqual([advice.scale, advice.up], [unit, up]);
+      });
+    }
+  }
 }

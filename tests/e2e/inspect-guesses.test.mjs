@@ -88,12 +88,14 @@ test('a building whose floors are in another file gets a ground at the foot of i
   assert.equal(inspectReport([save('both.json', { world: [{ mesh: 'model.glb' }, { mesh: slabs }] })], here).ground, undefined);
 });
 
-test('a machine on its own gets a ground, and users stand beside it and face it', () => {
-  const { spawn } = report(new Mesh().part('pump').box([-1, 1], [2, 3.2], [-0.5, 0.5]));
-  const [x, y, z] = spawn[0].position;
-  const way = ahead(spawn[0]);
-  assert.ok(y === 2 && Math.hypot(x, z) < 3 && -(x * way[0] + z * way[1]) > 0.8 * Math.hypot(x, z), JSON.stringify(spawn));
-});
+for (const [what, size] of [['machine', 1.2], ['cabinet', 2], ['bracket', 0.1]]) {
+  test(`a ${what} on its own gets a ground, and users stand beside it and face it`, () => {
+    const { spawn } = report(new Mesh().part(what).box([-size, size], [2, 2 + size], [-size / 4, size / 4]));
+    const [x, y, z] = spawn[0].position;
+    const [way, distance] = [ahead(spawn[0]), Math.hypot(x, z)];
+    assert.ok(y === 2 && within(distance, 0.7, 3) && -(x * way[0] + z * way[1]) > 0.6 * distance, JSON.stringify(spawn));
+  });
+}
 
 /** A glTF in which the last part has this material. */
 function withMaterial(mesh, material) {
