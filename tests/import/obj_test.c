@@ -119,6 +119,10 @@ START_TEST(stray_parts_are_named_and_left_out) {
     const scene_description *scene = imported("a.obj");
     assert_warned(scene, "the part 'peg' has 1 stray triangle at (0, 0, 0), 5 km from the rest");
     ck_assert_uint_eq(scene->geometry.triangle_count, 2); // There is space for it.
+
+    given("a.obj", "v 0 0 0\nv 0 0 9\nv 9 0 0\nf 1 2 3\nf 1 3 2\n"
+                   "v 50000 0 0\nv 50000 0 90\nv 50090 0 0\nf 4 5 6\n");
+    ck_assert_uint_eq(imported("a.obj")->geometry.triangle_count, 3); // Neither end is a stray.
 }
 END_TEST
 

@@ -13,6 +13,9 @@
 // is in millimetres.
 #define MOST_SHARE 0.25
 
+// With most of the triangles and this many square metres, they are a building far from bare ground.
+#define LEAST_BUILDING 30.0
+
 // A stray that the scene has space for is named only if it is this near the origin. Elsewhere it
 // was probably put on purpose.
 #define NEAR_ORIGIN 100.0
@@ -79,11 +82,16 @@ static const double *stray_corner(const source_mesh *mesh, size_t triangle, cons
     return NULL;
 }
 
-static double stray_area(const source_mesh *mesh, const main_body *body) {
+static bool is_the_lesser_part(const source_mesh *mesh, const main_body *body, double total) {
     double area = 0;
-    for (size_t i = 0; i < mesh->triangle_count; i++)
-        area += stray_corner(mesh, i, body) ? area_of(mesh, i) : 0;
-    return area;
+    size_t count = 0;
+    for (size_t i = 0; i < mesh->triangle_count; i++) {
+        bool stray = stray_corner(mesh, i, body);
+        area += stray ? area_of(mesh, i) : 0;
+        count += stray;
+    }
+    return area <= MOST_SHARE * total &&
+           (area < LEAST_BUILDING || 2 * count <= mesh->triangle_count);
 }
 
 // Looks for the outermost wide gap in the vertices' distances from the middle that leaves a body
@@ -107,7 +115,7 @@ static bool find_main_body(const source_mesh *mesh, main_body *body) {
         body->range = furthest[bin];
         if (body->range <= SCENE_MAX_EXTENT &&
             outside - body->range >= fmax(LEAST_GAP, LEAST_GAP_RATIO * body->range))
-            return total > 0 && stray_area(mesh, body) <= MOST_SHARE * total;
+            return total > 0 && is_the_lesser_part(mesh, body, total);
         outside = nearest[bin];
     }
     return false;
