@@ -8,7 +8,6 @@ import { scratchFolder } from '../support/inspect-scenes.mjs';
 import { serveFor } from '../support/server.mjs';
 import { useBrowser } from './support/browser.mjs';
 import { drop } from './support/drop.mjs';
-import { press } from './support/panel.mjs';
 
 const { enter } = useBrowser();
 const { folder, save } = scratchFolder();

@@ -189,7 +189,7 @@ test('each failure says what to do, and changes nothing', async (t) => {
   await tab.route(/\.js$/, (route) => route.abort());
   for (const page of ['index.html', 'replay.html']) {
     await tab.goto(`${server.url}/${page}`);
-    const allowed = await tab.evaluate(() => ['dragover', 'drop'].filter((type) => document.body.dispatchEvent(new DragEvent(type, { bubbles: true, cancelable: true }))));
+    const allowed = await tab.evaluate(() => ['dragenter', 'dragover', 'drop'].filter((type) => document.body.dispatchEvent(new DragEvent(type, { bubbles: true, cancelable: true }))));
     assert.deepEqual(allowed, [], page);
   }
 });
