@@ -36,7 +36,7 @@ static double metres_in(const char *word) {
 static double read_comment(char *comment) {
     static const char *const OPENINGS[] = {"this",   "file", "uses",  "model",
                                            "length", "unit", "units", NULL};
-    static const char PARTING[] = " \t#:=,;.()";
+    static const char PARTING[] = " \t#:=,;.()\xC2\xA0"; // With a no-break space.
     bool about_units = false;
     char *rest, *word = strtok_r(comment, PARTING, &rest);
     for (; word && text_is_among(word, OPENINGS); word = strtok_r(NULL, PARTING, &rest))

@@ -36,6 +36,6 @@ export function markLayers(holder: Object3D, { layer, nodes = [] }: Scenery): vo
 }
 
 export function layeredParts(scenery: Object3D): LayeredPart[] {
-  const holders = scenery.children.map((model) => model.children[0]);
+  const holders = scenery.children.flatMap((model) => model.children.slice(0, 1));
   return holders.flatMap(({ children }) => children).flatMap((part) => (layers.get(part)?.length ? { part, layers: layers.get(part)! } : []));
 }
