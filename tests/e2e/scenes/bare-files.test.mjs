@@ -21,8 +21,8 @@ test('an OBJ is drawn and solid in the units that it states, or in those of --sc
   const world = await worldOf(t, await serveFor(t, { args: [file] }), 'room');
   assertDrawnIsSolid(world, await solidOf(file));
   near(highestOf(world), [5.08, 2.54, 7.62], 1e-5);
-  const told = await serveFor(t, { args: [file, '--scale', '0.01', '--up', 'z'] });
-  near(highestOf(await worldOf(t, told, 'room')), [2, 3, 0], 1e-5);
+  const told = await serveFor(t, { args: [file, '--scale', '0.03', '--up', 'z'] });
+  near(highestOf(await worldOf(t, told, 'room')), [6, 9, 0], 1e-5);
 });
 
 test('a ground that is supplied is drawn', async (t) => {
