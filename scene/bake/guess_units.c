@@ -199,9 +199,13 @@ static const struct {
 
 // Halls are high, and game levels are often built three times too large, so feet need more than
 // walls to show them. And a level would have no detail finer than this, in metres.
-#define LEAST_FOR_FEET 0.8F
+#define LEAST_FOR_FEET 1.1F
 #define COARSE_DETAIL 0.23F
 #define DOUBTFUL_FEET (-1.5F)
+
+// Against a change of units that would leave the walls lower than this many metres.
+#define LEAST_WALL 0.6F
+#define DOLLS_HOUSE (-2.0F)
 
 static scored_guess score_scale(const axis_trial *axis, const char *units, double scale,
                                 float odds) {
@@ -211,6 +215,8 @@ static scored_guess score_scale(const axis_trial *axis, const char *units, doubl
     // With no walls there is nothing to go by, and no score.
     if (axis->wall_height > 0)
         score += score_wall_height(axis->wall_height * (float)scale);
+    if (scale != 1 && axis->wall_height > 0 && axis->wall_height * scale < LEAST_WALL)
+        score += DOLLS_HOUSE;
     scored_guess scored = {{axis->up_z, scale, .wall_height = axis->wall_height}, score};
     snprintf(scored.guess.units, sizeof scored.guess.units, "%s", units);
     return scored;
@@ -256,7 +262,7 @@ static unit_guess choose_axis(guesser *guesser, const guess_context *context) {
     for (int i = 0; i < 3; i++) {
         axis_trial *axis = &guesser->axis;
         axis->up_z = AXES[i];
-        axis->up = (vec3){0, i == 0, (float)AXES[i]};
+        axis->up = (vec3){0, i == 0 ? 1.0F : 0.0F, (float)AXES[i]};
         float shape = score_shape(guesser, axis->up);
         if (i == 0)
             upright_shape = shape;

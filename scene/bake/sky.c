@@ -56,8 +56,9 @@ static bool is_large(const welder *welder, const face *face) {
 
 static uint32_t slot_of(welder *welder, vec3 corner) {
     vec3 at = vec_scale(corner, 1 / (WELD * welder->size));
-    const long cell[3] = {lroundf(at.x), lroundf(at.y), lroundf(at.z)};
-    uint64_t hash = hash_bytes(cell, sizeof cell) | 1;
+    uint64_t hash = (uint64_t)lroundf(at.x) * 0x9E3779B97F4A7C15U;
+    hash = (hash + (uint64_t)lroundf(at.y)) * 0xC2B2AE3D27D4EB4FU;
+    hash = hash_end((hash + (uint64_t)lroundf(at.z)) * 0x165667B19E3779F9U) | 1;
     size_t slot = (hash >> 1) % welder->slot_count;
     while (welder->corners[slot] && welder->corners[slot] != hash)
         slot = (slot + 1) % welder->slot_count;
