@@ -141,6 +141,10 @@ START_TEST(requests_are_limited_for_each_room_and_at_once) {
     ck_assert_int_eq(try_request(&shares, "a", 1), ERROR_RATE_LIMIT);
     ck_assert_int_eq(try_request(&shares, "b", 1), ERROR_NONE);
     ck_assert_int_eq(try_request(&shares, "a", 1.01), ERROR_NONE);
+    for (int i = 0; i < LIMIT_COMMAND_BURST; i++)
+        ck_assert_int_eq(try_request(&shares, NULL, 1), ERROR_NONE);
+    ck_assert_int_eq(try_request(&shares, NULL, 1), ERROR_RATE_LIMIT);
+    ck_assert_int_eq(try_request(&shares, "", 1), ERROR_NONE);
 
     plain_fault fault;
     for (int i = 0; i < LIMIT_REQUESTS; i++)

@@ -171,7 +171,8 @@ bool api_answer(api *api, const access_rules *rules, const http_request *request
     http_add_header(response, "Vary: Origin");
     if (!check_request(rules, &job, preflight, &response->fault) ||
         (!preflight &&
-         !quota_claim(&api->quota, job.match.path.room, clock_now(), &response->fault))) {
+         !quota_claim(&api->quota, job.caller.is_instructor ? job.match.path.room : NULL,
+                      clock_now(), &response->fault))) {
         answer_fault(&job);
         return true;
     }

@@ -14,9 +14,11 @@ enum { QUOTA_RATES = 4096 };
 typedef struct {
     pthread_mutex_t lock;
     size_t under_way;
-    token_bucket rates[QUOTA_RATES];
+    token_bucket rates[QUOTA_RATES], guests;
 } quota;
 
-// `room` is empty for a request about none. If it returns true, call quota_release at the end.
+// `room` is empty for a request about none. It is NULL for whoever is no instructor: they share a
+// rate of their own, and so cannot use up an instructor's. If it returns true, call quota_release
+// at the end.
 bool quota_claim(quota *quota, const char *room, double now, plain_fault *fault);
 void quota_release(quota *quota);
