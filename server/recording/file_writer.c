@@ -244,6 +244,14 @@ static void write_end(file_writer *writer, recording_handle *handle, const block
         append(writer, handle, ending->end >= SYNC_MILLISECONDS);
 }
 
+static void end_early(file_writer *writer, recording_handle *handle, recording_status status) {
+    block_content ending = block_ending(handle->end, recording_status_name(status));
+    write_end(writer, handle, &ending,
+              status != RECORDING_DELETED && status != RECORDING_CONTINUED);
+    block_free(&ending);
+    recording_handle_end(handle, status);
+}
+
 static void write_block(file_writer *writer, recording_handle *handle,
                         const block_content *content) {
     encode(writer, content);
@@ -256,11 +264,7 @@ static void write_block(file_writer *writer, recording_handle *handle,
         writer->metrics->recordings_open += content->kind == BLOCK_HEADER;
         handle->end = content->end;
     } else {
-        block_content ending = block_ending(handle->end, recording_status_name(status));
-        write_end(writer, handle, &ending,
-                  status != RECORDING_DELETED && status != RECORDING_CONTINUED);
-        block_free(&ending);
-        recording_handle_end(handle, status);
+        end_early(writer, handle, status);
     }
 }
 
@@ -315,10 +319,14 @@ typedef struct {
 
 static void keep_scene(void *argument) {
     const posted_scene *posted = argument;
-    if (posted->handle->size)
-        scene_archive_write(posted->handle->writer->data, posted->served);
+    recording_handle *handle = posted->handle;
+    file_writer *writer = handle->writer;
+    if (handle->size && scene_archive_has_space(writer->data, posted->served, writer->most_bytes))
+        scene_archive_write(writer->data, posted->served);
+    else if (handle->size && !handle->closed)
+        end_early(writer, handle, RECORDING_FOLDER_FULL);
     served_scene_release(posted->served);
-    recording_handle_release(posted->handle);
+    recording_handle_release(handle);
 }
 
 void file_writer_keep_scene(recording_handle *handle, const served_scene *served) {

@@ -82,7 +82,8 @@ void recording_handle_release(recording_handle *handle);
 // much is waiting, the block is dropped and the status is RECORDING_DISK_SLOW.
 void file_writer_post(recording_handle *handle, block_content *content);
 
-// After the header: has the scene's version kept for as long as the file is. It never waits.
+// After the header: has the scene's version kept for as long as the file is, or ends the file
+// if the kept versions are at their limit. It never waits.
 void file_writer_keep_scene(recording_handle *handle, const served_scene *served);
 
 // Waits for the blocks that have been posted so far.

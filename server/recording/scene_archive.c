@@ -168,6 +168,21 @@ static list lay_out(const served_scene *served, byte_buffer *index) {
     return pieces;
 }
 
+bool scene_archive_has_space(const char *data, const served_scene *served, uint64_t most_bytes) {
+    if (access(path_of(data, served->version).text, F_OK) == 0)
+        return true;
+    uint64_t bytes = 0;
+    list names = files_list(file_path_format(FOLDER, data).text);
+    for (size_t i = 0; i < names.count; i++) {
+        scene_version version = scene_version_read(list_string(&names, i));
+        struct stat status;
+        if (*version.text && stat(path_of(data, version.text).text, &status) == 0)
+            bytes += (uint64_t)status.st_size;
+    }
+    list_free_strings(&names);
+    return bytes < most_bytes;
+}
+
 void scene_archive_write(const char *data, const served_scene *served) {
     scene_archive there;
     if (scene_archive_open(data, scene_version_read(served->version), &there)) {

@@ -11,6 +11,9 @@
 // Writes the version's archive, unless it is there. A failure is logged.
 void scene_archive_write(const char *data, const served_scene *served);
 
+// Whether the version has its archive, or the others leave some of `most_bytes` for one.
+bool scene_archive_has_space(const char *data, const served_scene *served, uint64_t most_bytes);
+
 // Removes the archives that no recording needs. With `scenes`, it also writes those of its current
 // versions that recordings need and lack. It reads the header of each recording, as far as need be.
 void scene_archive_sweep(const char *data, const catalog *scenes);

@@ -284,6 +284,26 @@ describe('uploads', { concurrency: 2 }, () => {
     await assertRefused(apiOf(server)('GET', '/scenes'), 401, 'token_required');
   });
 
+  test('the versions that recordings keep have a limit, which deleting a recording lifts', async (t) => {
+    const folder = folderFor(t);
+    const { server, api } = await folder.serve(['--recording-space', '1']);
+    const kept = () => readdirSync(folder.path('data/scene-versions')).filter((name) => name.endsWith('.hfs'));
+    await expect(201, api('PUT', '/scenes/hall', hall({ padding: 1e6 })));
+    const user = await PlainClient.join(server.roomUrl('class'), { scene: 'hall', scene_changes: true });
+    await expect(201, api('POST', '/rooms/class/recordings'));
+    await expect(200, api('PUT', '/scenes/hall', hall({ size: 30, padding: 1e6 })));
+    await user.first('event', { kind: 'recording_stopped', reason: 'recordings_full' });
+    assert.equal(kept().length, 1);
+
+    for (const { id } of (await expect(200, api('GET', '/rooms/class/recordings'))).recordings) await expect(204, api('DELETE', `/rooms/class/recordings/${id}`));
+    await eventually(() => kept().length === 0);
+    for (let i = 0; i < 2; i++) {
+      const { id } = await expect(201, api('POST', '/rooms/class/recordings'));
+      await expect(200, api('POST', `/rooms/class/recordings/${id}/stop`));
+    }
+    assert.deepEqual([kept().length, user.all('event', { reason: 'recordings_full' }).length], [1, 1]);
+  });
+
   test('with no --data there is nowhere to keep an upload', async (t) => {
     const api = apiOf(await serveFor(t, { args: ['workshop'] }));
     assert.equal((await expect(200, api('GET', '/scenes'))).upload.refusal, 'no_storage');
