@@ -240,9 +240,10 @@ static void classify_patches(nav_grid *nav) {
 // A scene that covers no more square metres than this can afford cells of half the size.
 #define SMALL_SCENE 600.0F
 
-// By these shares of the time, the walk and then the search for other floor are over.
+// The walk may take this share of the time. Other floor takes as long again to sort and draw as to
+// find, so the search for it gets this share of what is left.
 #define WALKED 0.8
-#define SEARCHED 0.9
+#define SEARCHED 0.45
 
 bool reach_find(const baked_scene *baked, size_t most_nodes, double seconds, reach *found) {
     double start = deadline_now();
@@ -254,7 +255,7 @@ bool reach_find(const baked_scene *baked, size_t most_nodes, double seconds, rea
     nav->time = (deadline){.at = start + WALKED * seconds};
     flood_from(nav, baked_at(baked, baked->spawns), baked->spawns.count);
     found->complete = !nav->full;
-    nav->time = (deadline){.at = start + SEARCHED * seconds};
+    nav->time = deadline_in(SEARCHED * (start + seconds - deadline_now()));
     if (found->complete)
         add_unreached_floor(nav);
     nav->time = (deadline){.at = start + seconds};

@@ -34,7 +34,7 @@ typedef struct {
 enum { MOST_LINES = 120000 };
 
 // Of the time that the search was allowed.
-#define DRAWING_SHARE 0.3
+#define DRAWING_SHARE 0.2
 
 static float span_of(region extent) {
     return max_f(extent.high.x - extent.low.x, extent.high.z - extent.low.z);
@@ -321,7 +321,7 @@ static void map_write(FILE *out, const scene *scene, const reach *reach) {
 }
 
 char *map_draw(const scene *scene, reach *reach) {
-    const double LEAST = 1.2, USUAL = 3.6, PACKETS_A_SECOND = 9000; // Some 60,000 triangles.
+    const double LEAST = 1.2, USUAL = 3.3, PACKETS_A_SECOND = 9000; // Some 60,000 triangles.
     double in_all = fmax(USUAL, (double)scene->baked->packets.count / PACKETS_A_SECOND);
     return map_draw_within(scene, fmax(LEAST, in_all - deadline_now()), reach);
 }
