@@ -67,7 +67,7 @@ START_TEST(the_body_keeps_under_the_head_on_stairs_ramps_and_slats) {
         for (int step = 0; step < 6 && run % 4 != 2; step++)
             mesh_box(&builder.statics, (vec3){-3, -1, -0.6F - 0.3F * (float)step},
                      (vec3){3, rise * (float)(step + 1),
-                            -0.3F * (float)(step + 1) - (rise ? 0 : 0.07F)});
+                            -0.3F * (float)(step + 1) - (rise > 0 ? 0 : 0.07F)});
         if (run % 4 == 2)
             mesh_sheet(&builder.statics, (vec3){-3, 0, -0.3F}, (vec3){6, 0, 0},
                        (vec3){0, 6 * rise, -1.8F}, 1);
