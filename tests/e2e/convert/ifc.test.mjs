@@ -127,11 +127,30 @@ test('the server offers a GLB with the names and colours, zones for spaces, and 
   assert.deepEqual(await wallsAfter('Roof', true), ['Küche', 'Parapet']);
 });
 
-test('a building with no terrain gets a ground below its doors, unless it has a basement', () => {
+test('a building with no terrain gets a ground below its doors, unless it has a basement, which a pit is not', () => {
   const ifc = house({ map: [1000, 2000, 412, 1, 0] }).door('Door', 'SINGLE_SWING_LEFT', [...frame(0.9), slab(0, 0.9)]);
+  ifc.element('IFCSPACE', 'Lift', [[4, 6, 1, 3.5, -1.2, 8]]);
   near(inspect(ifc).ground.position.slice(1, 2), [411.9], 1e-4);
   ifc.element('IFCSTAIR', 'To the cellar', [[1, 2, 1, 2, -2.5, -0.2]], { storey: 'Cellar' });
   assert.equal(inspect(ifc).ground, undefined);
+});
+
+test('an upper storey with no slab gets floors under its spaces and doors, open over stairs and voids', async (t) => {
+  const ifc = house({ unit: 0.001, site: [500, 0, 0] });
+  const upper = { storey: 'Upper', at: [0, 0, 3] };
+  ifc.element('IFCSPACE', 'Hall', [[0, 10, 0, 5, 0, 2.5]]);
+  ifc.element('IFCCOVERING', 'Ceiling', [[5, 10, 0, 5, 2.6, 2.65]], { rest: '$,.CEILING.' });
+  ifc.element('IFCSTAIRFLIGHT', 'Flight', [[0, 2, 0, 1, 0, 1.5]], { at: [1, 1, 0], turned: 30 });
+  for (const [name, y0, y1] of [['Office', 0, 3], ['Store', 3.2, 4], ['Open to below', 4, 5]]) ifc.element('IFCSPACE', name, [[0, 10, y0, y1, 0, 2.5]], upper);
+  ifc.door('Door', 'SINGLE_SWING_LEFT', [...frame(0.9), slab(0, 0.9)], { ...upper, at: [6, 3, 3] });
+  assert.match(JSON.stringify(inspect(ifc).warnings), /no floor slabs for .*Upper/);
+  const room = await enter(t, 'house.ifc');
+  const heightAt = ([x, y]) => 3.5 - room.raycast([500 + x, 3.5, -y], [0, -1, 0], 5).distance;
+  // In each room, on the threshold, beside the flight but within its bounds, on the flight, and in the void.
+  near([[8, 1], [8, 3.6], [6.4, 3.16], [2.5, 1.1], [1.6, 1.9], [3, 4.5]].map(heightAt), [2.99, 2.99, 2.99, 2.99, 1.5, 0], 0.002);
+
+  ifc.element('IFCSLAB', 'Slab', [[3, 10, 0, 4, -0.3, -0.1]], upper);
+  assert.doesNotMatch(JSON.stringify(inspect(ifc, 'whole.ifc').warnings), /floor slabs/);
 });
 
 test('a file that cannot be converted is refused with the cause', () => {

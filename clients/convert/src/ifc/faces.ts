@@ -1,7 +1,8 @@
 // Finds how a shape is turned from its faces, since its placement need not say.
 
-import { Box3, Triangle, Vector3 } from 'three';
+import { Box3, Matrix4, Triangle, Vector3 } from 'three';
 import { forEachTriangle, type Surface } from '../surface.js';
+import { surfacesIn, type Item } from './ifc-file.js';
 
 export function boundsOf(surfaces: readonly Surface[]): Box3 {
   const bounds = new Box3();
@@ -22,4 +23,11 @@ export function largestFace(surfaces: readonly Surface[], counts: (normal: Vecto
     });
   }
   return [...planes.values()].sort((a, b) => b.area - a.area).at(0)?.normal;
+}
+
+/** Its z is square to the largest upright face. */
+export function uprightFrameOf(items: readonly Item[]): Matrix4 {
+  const frame = new Matrix4().copyPosition(items[0].matrix);
+  const wall = largestFace(surfacesIn(frame, items), ({ y }) => Math.abs(y) < 0.01) ?? new Vector3(0, 0, 1);
+  return frame.multiply(new Matrix4().makeRotationY(Math.atan2(wall.x, wall.z)));
 }

@@ -6,7 +6,8 @@ import type { Node } from '../gltf-writer.js';
 import { someOf, type Model, type Source } from '../source.js';
 import { merged, type Material, type Surface } from '../surface.js';
 import { nodeOfDoor } from './doors.js';
-import { boundsOf, largestFace } from './faces.js';
+import { boundsOf, uprightFrameOf } from './faces.js';
+import { bearsOnFloors, supplyFloors, type Shaped } from './floors.js';
 import { IfcFile, surfacesIn, type Entity, type Item } from './ifc-file.js';
 import { surveyMatrix } from './survey.js';
 
@@ -17,6 +18,8 @@ const [MOST_LAYERS, MOST_PAIRS, MOST_ZONES] = [64, 190, 256];
 const LEAST_ZONE = 0.01;
 // A ground is a low step below the doors. Whatever is entered over this far below them is a basement.
 const [DOORSTEP, BASEMENT] = [0.1, 0.6];
+// A space of fewer square metres may be a lift's pit or a shaft, which nobody enters.
+const PIT = 10;
 
 interface Element {
   node: Node;
@@ -37,9 +40,7 @@ function ancestorsOf(file: IfcFile, { id }: Entity): number[] {
 
 /** A zone is a box, so it is turned as the longest wall is. */
 function nodeOfSpace(space: Entity, items: Item[]): Node {
-  const frame = new Matrix4().copyPosition(items[0].matrix);
-  const wall = largestFace(surfacesIn(frame, items), ({ y }) => Math.abs(y) < 0.01) ?? new Vector3(0, 0, 1);
-  frame.multiply(new Matrix4().makeRotationY(Math.atan2(wall.x, wall.z)));
+  const frame = uprightFrameOf(items);
   const bounds = boundsOf(surfacesIn(frame, items));
   const half = bounds.getSize(new Vector3()).clampScalar(LEAST_ZONE, Infinity).divideScalar(2);
   const [number, use] = [space.text('Name'), space.text('LongName')];
@@ -93,6 +94,12 @@ function bottomOf(items: Item[]): number {
   return frame.elements[13] + boundsOf(surfacesIn(frame, items)).min.y;
 }
 
+function isEntered({ type }: Entity, items: Item[]): boolean {
+  if (type !== 'IfcSpace') return /^Ifc(Stair|Ramp)/.test(type);
+  const { x, z } = boundsOf(surfacesIn(uprightFrameOf(items), items)).getSize(new Vector3());
+  return x * z >= PIT;
+}
+
 /** Without a terrain, a front door leads off the world. But a ground would cut a basement off, so a building with one gets none. */
 function groundFor(file: IfcFile, storeys: Entity[], doors: Map<Entity, Item[]>, lowestEntered: number): number | undefined {
   const fromZero = (storey: Entity) => Math.abs(storey.number('Elevation') ?? 0);
@@ -107,8 +114,9 @@ export async function readIfc(source: Source): Promise<Model> {
   const storeys = file.all(IFCBUILDINGSTOREY).sort((a, b) => (a.number('Elevation') ?? 0) - (b.number('Elevation') ?? 0));
   const shaped = [...products.values()].filter((product) => product.number('Representation') && !IMMATERIAL.test(product.type));
   const nodeOfElement = elementNodes(file);
-  const [elements, zones, lost]: [Element[], Node[], string[]] = [[], [], []];
+  const [elements, lost]: [Element[], string[]] = [[], []];
   const doors = new Map<Entity, Item[]>();
+  const [spaces, built]: Shaped[][] = [[], []];
   let lowestEntered = Infinity;
 
   const add = (product: Entity, node: Node) => {
@@ -123,16 +131,27 @@ export async function readIfc(source: Source): Promise<Model> {
     if (index % 20 === 0) source.progress(`Converting ${source.name}`, index / shaped.length);
     const items = file.shapeOf(product);
     const door = [product, products.get(file.wholes.get(product.id) ?? 0)].find((each) => each && classOf(each) === 'IfcDoor');
-    if (items.length > 0 && (door || /^Ifc(Space|Stair|Ramp)/.test(product.type))) lowestEntered = Math.min(lowestEntered, bottomOf(items));
+    if (items.length > 0 && (door || isEntered(product, items))) lowestEntered = Math.min(lowestEntered, bottomOf(items));
     if (items.length === 0) {
       const bodies = product.entity('Representation')?.entities('Representations').filter((shape) => shape.text('RepresentationIdentifier') === 'Body');
       if (bodies?.length && product.type !== 'IfcSpace') lost.push(nameOf(product));
-    } else if (product.type === 'IfcSpace') zones.push(nodeOfSpace(product, items));
+    } else if (product.type === 'IfcSpace') spaces.push({ product, items });
     else if (door) doors.set(door, [...(doors.get(door) ?? []), ...items]);
     else add(product, nodeOfElement(product, items));
+    if (items.length > 0 && bearsOnFloors({ product, items })) built.push({ product, items });
   }
   for (const [door, items] of doors) add(door, nodeOfDoor(file, door, items, nameOf(door)));
+  const zones = spaces.map(({ product, items }) => nodeOfSpace(product, items));
 
+  const floorFor = supplyFloors(built, lowestEntered + BASEMENT);
+  const doorways = [...doors].map(([product, items]) => ({ product, items }));
+  const floorless = storeys.filter((storey) => {
+    const isOnIt = ({ product }: Shaped) => ancestorsOf(file, product).includes(storey.id);
+    const node = floorFor(spaces.filter(isOnIt), doorways.filter(isOnIt));
+    return node && elements.push({ node, storey: nameOf(storey), type: 'IfcSpace' });
+  });
+
+  if (floorless.length > 0) source.warn(`it has no floor slabs for ${someOf(floorless.map(nameOf))}, so floors are supplied under the spaces there`);
   if (lost.length > 0) source.warn(`the shapes of ${someOf(lost)} could not be read, and are left out`);
   if (zones.length > MOST_ZONES) source.warn(`a scene has at most ${MOST_ZONES} zones, so the spaces ${someOf(zones.splice(MOST_ZONES).map(({ name }) => name!))} have none`);
   const somewhere = new Vector3().setFromMatrixPosition(elements.at(elements.length >> 1)?.node.matrix ?? new Matrix4());

@@ -97,16 +97,17 @@ export class DesktopUser {
     return offered;
   }
 
-  /** By the W key, through each `[x, z]`. Returns whether it got to the last. */
-  async walk(route) {
+  /** By the W key, and C if `crouching`, through each `[x, z]`. Returns whether it got to the last. */
+  async walk(route, crouching = false) {
     let arrived;
+    if (crouching) this.#key('keydown', 'KeyC');
     this.#key('keydown', 'KeyW');
     for (const [x, z] of route) {
       const aim = () => this.lookAt([x, this.room.view().you.head[1], z]);
       aim();
       arrived = await this.play(3, () => (aim(), Math.hypot(this.feet[0] - x, this.feet[2] - z) < 0.08));
     }
-    this.#key('keyup', 'KeyW');
+    for (const code of ['KeyW', 'KeyC']) this.#key('keyup', code);
     return arrived;
   }
 

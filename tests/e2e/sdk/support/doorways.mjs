@@ -23,7 +23,7 @@ export async function standBefore(instructor, room, { at, width, side, leaf }) {
   const beside = leaf.joint.type === 'hinge' && side < 0 ? [[0.35, width / 2 + 0.3]] : [];
   for (const [out, along] of [...beside, [0.75, width / 2], [0.75, 0], [0.5, width / 2], [0.45, 0]]) {
     const [position, door] = [at(out, along), at(0, along)];
-    if (!room.raycast(at(out, along, 0.3), [0, -1, 0], 0.7) || room.raycast(at(0.1, 0, 1), vector(position).sub(vector(at(0.1))).toArray(), out)) continue;
+    if (!room.raycast(at(out, along, 0.3), [0, -1, 0], 0.7) || room.raycast(at(0.1, 0, 1), vector(position).sub(vector(at(0.1))).toArray(), Math.hypot(out - 0.1, along))) continue;
     const yaw = Math.atan2(position[0] - door[0], position[2] - door[2]);
     if (await instructor.command({ action: 'move_user', user: room.id, position, yaw }).catch(() => false)) return true;
   }
@@ -35,6 +35,7 @@ const vector = (point) => new Vector3(...point);
 const clearing = ({ leaf: { value, joint }, width }) => (joint.type === 'hinge' ? width * (1 - Math.cos(Math.min(Math.abs(value), Math.PI / 2))) : Math.min(value, width));
 // A body is 0.4 m wide.
 const isOpen = (doorway) => clearing(doorway) > 0.45;
+const hasFallen = (feet, { at }) => feet[1] < at(0)[1] - 0.5;
 
 /** From wherever opening the door has left the user, round its leaf and through the middle of the gap. */
 function routeThrough(feet, doorway) {
@@ -51,7 +52,8 @@ export async function passOnDesktop(user, doorway) {
   const offered = await user.click(doorway.at(0, 0, 1.3));
   const { joint, value } = doorway.leaf;
   if (joint.type === 'hinge' ? value < 0.9 * joint.max : !isOpen(doorway)) return `"${offered}" opened it to ${doorway.leaf.value}: ${user.notices.join('; ')}`;
-  return (await user.walk(routeThrough(user.feet, doorway))) ? undefined : `stopped at ${user.feet}`;
+  const isLow = doorway.leaf.max[1] - doorway.leaf.min[1] < 1.8;
+  return (await user.walk(routeThrough(user.feet, doorway), isLow)) && !hasFallen(user.feet, doorway) ? undefined : `stopped at ${user.feet}`;
 }
 
 /** `handle` is in the leaf's own frame. The hand is the one that has room beside the frame. */
@@ -74,5 +76,5 @@ export async function passByHand(room, doorway, handle, bare) {
     const toGoal = () => [x - fitter.feet[0], z - fitter.feet[2]];
     for (let steps = 0; steps < 40 && Math.hypot(...toGoal()) > 0.05; steps++) await act(room, 1 / 30, () => ({ move: toGoal().map((part) => (1.5 * part) / Math.hypot(...toGoal())) }), { rate: 30 });
   }
-  return vector(fitter.feet).sub(vector(at(0))).dot(vector(at(1)).sub(vector(at(0)))) < -0.25 ? undefined : `stopped at ${fitter.feet}`;
+  return vector(fitter.feet).sub(vector(at(0))).dot(vector(at(1)).sub(vector(at(0)))) < -0.25 && !hasFallen(fitter.feet, doorway) ? undefined : `stopped at ${fitter.feet}`;
 }
