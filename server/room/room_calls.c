@@ -120,7 +120,8 @@ bool rooms_read(const room_threads *threads, const char *name, report *report, p
     byte_buffer saved = {0};
     bool awake = false;
     failure error;
-    if (threads->storage->find_room(threads->storage, name, &saved, &awake, fault) && !saved.size) {
+    if (threads->storage->find_room(threads->storage, name, NULL, &saved, &awake, fault) &&
+        !saved.size) {
         refuse_unknown(name, fault);
     } else if (!fault->code && report &&
                !report_saved(&saved, threads->scenes, awake, report, &error)) {
@@ -146,7 +147,7 @@ bool rooms_find_orphans(const room_threads *threads, const char *name, const ser
     if (call_room(threads,
                   (room_call){name, .run = save_awake, .argument = &saved, .fault = fault}) &&
         !saved.size)
-        threads->storage->find_room(threads->storage, name, &saved, &awake, fault);
+        threads->storage->find_room(threads->storage, name, NULL, &saved, &awake, fault);
     room_contents contents = {.served = served_scene_retain(served)};
     failure error;
     if (!fault->code &&
@@ -237,6 +238,7 @@ typedef struct {
     const char *scene;
     command_source source;
     report *report;
+    byte_buffer kept; // The room's save on that scene.
 } scene_call;
 
 static void change_scene(room_table *table, room_entry *entry, const room_call *call, double now) {
@@ -245,6 +247,8 @@ static void change_scene(room_table *table, room_entry *entry, const room_call *
     if (!room)
         return;
     const served_scene *served = catalog_acquire(table->scenes, change->scene);
+    if (served && strcmp(change->scene, room_scene(room)) != 0)
+        saved_room_depart(&room->contents, &change->kept);
     if (!served) {
         fault_set(call->fault, ERROR_UNKNOWN_SCENE, "`scene` is none of this server's: %s",
                   change->scene);
@@ -261,8 +265,13 @@ static void change_scene(room_table *table, room_entry *entry, const room_call *
 
 bool rooms_change_scene(const room_threads *threads, const char *name, const char *subject,
                         const char *scene, report *report, plain_fault *fault) {
-    scene_call change = {scene, source_of(subject), report};
-    return call_existing(threads, (room_call){name, true, change_scene, &change, .fault = fault});
+    scene_call change = {scene, source_of(subject), report, {0}};
+    storage *storage = threads->storage;
+    bool done =
+        storage->find_room(storage, name, scene, &change.kept, &(bool){false}, fault) &&
+        call_existing(threads, (room_call){name, true, change_scene, &change, .fault = fault});
+    buffer_free(&change.kept);
+    return done;
 }
 
 typedef struct {

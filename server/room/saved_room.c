@@ -240,6 +240,16 @@ static void write_users(map_writer *map, const room_contents *contents, save_tim
             write_user(map->out, member, member->stance, time);
 }
 
+static void write_departures(map_writer *map, const list *departures) {
+    if (departures->count)
+        writer_list(map, "departures", departures->count);
+    for (size_t i = 0; i < departures->count; i++) {
+        map_writer entry = writer_map(map->out);
+        writer_whole(&entry, "scene", ((const departure *)departures->items)[i].scene);
+        writer_whole(&entry, "tick", ((const departure *)departures->items)[i].tick);
+    }
+}
+
 save_summary saved_room_write(const room_contents *contents, save_time time, save_kind kind,
                               byte_buffer *out) {
     buffer_clear(out);
@@ -255,6 +265,7 @@ save_summary saved_room_write(const room_contents *contents, save_time time, sav
     write_objects(&to, &map, contents);
     to.summary.touched |= write_layers(&map, contents);
     write_orphans(&to, &map, &contents->orphans.kept);
+    write_departures(&map, &contents->departures);
     write_users(&map, contents, time, kind.moves);
     if (*contents->recording.text) {
         to.summary.touched = true;
@@ -438,6 +449,18 @@ static void read_orphans(const map_reader *from, list *orphans) {
     }
 }
 
+static void read_departures(const map_reader *from, list *departures) {
+    msgpack_object_array listed = reader_list(from, "departures");
+    *departures = LIST_OF(departure);
+    for (uint32_t i = 0; i < listed.size && !reader_fault(from); i++) {
+        map_reader entry = reader_element(from, "departures", &listed.ptr[i]);
+        uint64_t scene = 0, tick = 0;
+        reader_whole(&entry, "scene", REQUIRED, UINT32_MAX, &scene);
+        reader_whole(&entry, "tick", REQUIRED, PROTO_MAX_TICK, &tick);
+        *(departure *)memory_add(departures) = (departure){(uint32_t)scene, tick};
+    }
+}
+
 static void read_world(const map_reader *from, bool edited, room_contents *contents) {
     msgpack_object_array listed = reader_list(from, "objects");
     size_t count = listed.size < SCENE_MAX_OBJECTS ? listed.size : SCENE_MAX_OBJECTS;
@@ -481,6 +504,7 @@ static bool read_room(const map_reader *from, const catalog *scenes, save_time t
     const char *scene_version = reader_text(from, "scene_version", OPTIONAL, PROTO_MAX_NAME);
     bool edited = moved || (scene_version && strcmp(scene_version, contents->served->version) != 0);
     read_recording(from, contents);
+    read_departures(from, &contents->departures);
     read_world(from, edited, contents);
     bool seated = contents->world && read_users(from, time, moved, contents);
     return seated ||
@@ -495,6 +519,65 @@ bool saved_room_read(const byte_buffer *bytes, const catalog *scenes, save_time 
     bool read = read_room(&from, scenes, time, contents, error);
     plain_decoder_free(decoder);
     return read;
+}
+
+static departure *departure_from(list *departures, const char *scene) {
+    uint32_t hash = (uint32_t)hash_bytes(scene, strlen(scene));
+    for (size_t i = 0; i < departures->count; i++)
+        if (((departure *)departures->items)[i].scene == hash)
+            return (departure *)departures->items + i;
+    departures->size = sizeof(departure);
+    departure *added = memory_add(departures);
+    *added = (departure){hash, 0};
+    return added;
+}
+
+// Copies get ids after those that the room has given out meanwhile.
+static void renumber(const map_reader *from, list *orphans, size_t first, world *world) {
+    object_id last = reader_id(from, "last_object", OPTIONAL);
+    uint32_t shift = world_last_object(world) - SCENE_MAX_OBJECTS;
+    if (last > (object_id)SCENE_MAX_OBJECTS)
+        world_skip_ids(world, 0, last - SCENE_MAX_OBJECTS);
+    for (size_t i = first; i < orphans->count; i++) {
+        saved_origin *origin = &orphan_at(orphans, i)->object.spawned;
+        origin->id += origin->id ? shift : 0;
+        origin->whole += origin->whole ? shift : 0;
+    }
+}
+
+static void read_as_orphans(const map_reader *from, room_contents *contents) {
+    list *orphans = &contents->orphans.kept;
+    size_t first = orphans->count;
+    read_orphans(from, orphans);
+    msgpack_object_array listed = reader_list(from, "objects");
+    for (uint32_t i = 0; i < listed.size; i++) {
+        map_reader entry = reader_element(from, "objects", &listed.ptr[i]);
+        saved_object object = {.orphaned = ORPHAN_MISSING};
+        read_object(&entry, &object);
+        if (!reader_fault(from))
+            orphans_add(orphans, &object, false);
+    }
+    renumber(from, orphans, first, contents->world);
+    const char *layers[SCENE_MAX_LAYERS];
+    size_t count = read_layers(from, layers);
+    for (size_t i = 0; i < count && !reader_fault(from); i++)
+        orphans_add(orphans, &(saved_object){.name = layers[i], .orphaned = ORPHAN_MISSING}, true);
+}
+
+void saved_room_depart(room_contents *contents, const byte_buffer *kept) {
+    departure_from(&contents->departures, contents->served->scene->description.name)->tick =
+        world_tick(contents->world) + 1;
+    if (!kept->size)
+        return;
+    plain_decoder *decoder = plain_decoder_create();
+    memory_require(decoder);
+    map_reader from = reader_open(decoder, kept->bytes, kept->size);
+    const char *scene = reader_text(&from, "scene", REQUIRED, SCENE_MAX_NAME_BYTES);
+    uint64_t tick = 0;
+    reader_whole(&from, "tick", REQUIRED, PROTO_MAX_TICK, &tick);
+    if (!reader_fault(&from) && tick >= departure_from(&contents->departures, scene)->tick)
+        read_as_orphans(&from, contents);
+    plain_decoder_free(decoder);
 }
 
 recording_id saved_room_recording(const byte_buffer *bytes) {
@@ -527,6 +610,7 @@ void saved_room_drop_expired(room_contents *contents, double now) {
 
 void room_contents_free(room_contents *contents) {
     orphans_free(&contents->orphans);
+    list_free(&contents->departures);
     roster_free(&contents->users);
     roster_free(&contents->absent);
     world_free(contents->world);

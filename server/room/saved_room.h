@@ -10,6 +10,12 @@
 #include "server/storage/scene_catalog.h"
 #include "world/world.h"
 
+// The room's state went on from a scene to another, so its saves there before this tick are spent.
+typedef struct {
+    uint32_t scene; // A hash of its name.
+    uint64_t tick;
+} departure;
+
 // All of a room that is saved and restored.
 typedef struct {
     const served_scene *served; // With a reference.
@@ -17,6 +23,7 @@ typedef struct {
     roster users;
     roster absent; // From before a restart. They have no place in the world until they resume.
     room_orphans orphans;
+    list departures;        // The last from each scene. It may be all zero.
     recording_id recording; // The latest, while recording is on.
     bool recording_waits;   // Its file is still empty.
 } room_contents;
@@ -53,6 +60,11 @@ save_summary saved_room_write(const room_contents *contents, save_time time, sav
 // have a scene already, the room is restored on that and not on its own, and `scenes` may be NULL.
 bool saved_room_read(const byte_buffer *bytes, const catalog *scenes, save_time time,
                      room_contents *contents, failure *error);
+
+// For a room that is about to change over to another scene, for which `kept` is its save, if any.
+// A save that the room has not gone on from, since the scene was away for a time, would be
+// overwritten; so what is in it joins the orphans.
+void saved_room_depart(room_contents *contents, const byte_buffer *kept);
 
 // The recording that is on, without restoring the room. None if the save cannot be read.
 recording_id saved_room_recording(const byte_buffer *bytes);

@@ -126,12 +126,12 @@ static void close_room(storage *storage, lease *lease) {
     pthread_mutex_unlock(&memory->lock);
 }
 
-static bool find_room(storage *storage, const char *name, byte_buffer *saved, bool *awake,
-                      plain_fault *fault) {
+static bool find_room(storage *storage, const char *name, const char *scene, byte_buffer *saved,
+                      bool *awake, plain_fault *fault) {
     (void)fault;
     memory_storage *memory = lock(storage);
     const memory_room *room = *find(memory, name);
-    if (room)
+    if (room && (!scene || (room->scene && strcmp(room->scene, scene) == 0)))
         copy_saved_room(saved, room->saved);
     pthread_mutex_unlock(&memory->lock);
     *awake = false;

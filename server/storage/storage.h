@@ -93,9 +93,9 @@ struct storage {
 
     // Fails if the room's latest changes cannot be given to the other servers.
     bool (*sync_room)(storage *storage, const char *room, plain_fault *fault);
-    // `saved` stays empty if there is no such room.
-    bool (*find_room)(storage *storage, const char *room, byte_buffer *saved, bool *awake,
-                      plain_fault *fault);
+    // Its latest save, or the one on `scene` unless that is NULL. `saved` stays empty with none.
+    bool (*find_room)(storage *storage, const char *room, const char *scene, byte_buffer *saved,
+                      bool *awake, plain_fault *fault);
     // Visits at least the first `limit` rooms by name, in any order. Of two visits with one name,
     // the first counts. It may leave out rooms that this server has open.
     bool (*list_rooms)(storage *storage, const room_query *query, plain_fault *fault);

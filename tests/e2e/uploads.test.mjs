@@ -304,6 +304,33 @@ describe('uploads', { concurrency: 2 }, () => {
     assert.deepEqual([kept().length, user.all('event', { reason: 'recordings_full' }).length], [1, 1]);
   });
 
+  test('what a room had on a deleted scene comes back with it, though the room was used on another meanwhile', async (t) => {
+    const folder = folderFor(t);
+    let { server, api } = await folder.serve();
+    const objects = async (scene) => (await expect(200, api('PATCH', '/rooms/class', { scene }))).objects;
+    const spawn = (like, name) => expect(201, api('POST', '/rooms/class/objects', { like, name, position: [2, 0.001, 2] }));
+    await expect(201, api('PUT', '/scenes/hall', hall()));
+    await expect(201, api('PUT', '/scenes/shed', hall({ objects: ['tray'] })));
+    const start = named((await expect(201, api('PUT', '/rooms/class', { scene: 'hall' }))).objects, 'plate').pose;
+    await expect(200, api('PATCH', '/rooms/class/objects/1', { position: [3, 0.001, 3] }));
+    await spawn('plate', 'spare plate');
+    await stopsCleanly(server);
+
+    ({ server, api } = await folder.serve());
+    await expect(200, api('DELETE', '/scenes/hall'));
+    await expect(201, api('PUT', '/rooms/class', { scene: 'shed' }));
+    await spawn('tray', 'spare tray');
+    await expect(201, api('PUT', '/scenes/hall', hall()));
+    const back = await objects('hall');
+    assert.deepEqual([back.map(({ name }) => name).sort(), Math.round(named(back, 'plate').pose[0])], [['plate', 'spare plate'], 3]);
+    assert.deepEqual((await objects('shed')).map(({ name }) => name).sort(), ['spare tray', 'tray']);
+
+    // A save that the room has gone on from is spent, so a reset holds.
+    await expect(200, api('POST', '/rooms/class/reset'));
+    assert.deepEqual((await objects('hall')).map(({ pose }) => pose), [start]);
+    await stopsCleanly(server);
+  });
+
   test('with no --data there is nowhere to keep an upload', async (t) => {
     const api = apiOf(await serveFor(t, { args: ['workshop'] }));
     assert.equal((await expect(200, api('GET', '/scenes'))).upload.refusal, 'no_storage');

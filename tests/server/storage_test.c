@@ -193,7 +193,8 @@ static bool assert_found(const char *room, const char *expected) {
     byte_buffer saved = {0};
     bool awake = true;
     plain_fault fault = {0};
-    ck_assert_msg(tested->find_room(tested, room, &saved, &awake, &fault), "%s", fault.message);
+    ck_assert_msg(tested->find_room(tested, room, NULL, &saved, &awake, &fault), "%s",
+                  fault.message);
     assert_saved(&saved, expected);
     return awake;
 }
@@ -447,7 +448,7 @@ static void a_damaged_room_is_refused_with_a_lease_that_deletes_it(void) {
     run_sql("UPDATE rooms SET checksum = 1");
     restart(&both_scenes);
     plain_fault fault;
-    ck_assert(!tested->find_room(tested, "r", &(byte_buffer){0}, &(bool){false}, &fault));
+    ck_assert(!tested->find_room(tested, "r", NULL, &(byte_buffer){0}, &(bool){false}, &fault));
     ck_assert_int_eq(fault.code, ERROR_STORAGE);
     assert_listed("", "", 9, "r:yard ");
     opening opening;
@@ -477,7 +478,7 @@ static void changes_that_cannot_be_written_are_read_from_memory_and_reported_at_
 static bool has_row(room_store *store, const char *room) {
     byte_buffer saved = {0};
     failure error;
-    ck_assert(room_store_read(store, room, &both_scenes, &saved, &error));
+    ck_assert(room_store_read(store, room, &both_scenes, NULL, &saved, &error));
     bool found = saved.size > 0;
     buffer_free(&saved);
     return found;
@@ -545,7 +546,7 @@ static void without_redis_reads_fail_and_the_loss_is_reported_at_the_end(void) {
     save(lease, "yard", "r");
     plain_fault fault;
     ck_assert(!tested->sync_room(tested, "r", &fault) && fault.code == ERROR_UNAVAILABLE);
-    ck_assert(!tested->find_room(tested, "s", &(byte_buffer){0}, &(bool){false}, &fault));
+    ck_assert(!tested->find_room(tested, "s", NULL, &(byte_buffer){0}, &(bool){false}, &fault));
     ck_assert_str_eq(fault.message, "Redis cannot be read; the server's log says why");
     ck_assert(!tested->is_reachable(tested, clock_now() + TIME_WITHOUT_REDIS));
     tested->close_room(tested, lease);

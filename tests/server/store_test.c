@@ -80,9 +80,9 @@ static uint64_t stored_tick(store_fixture *test) {
     byte_buffer saved = {0};
     failure error;
     room_contents contents = {0};
-    ck_assert(
-        test->storage->find_room(test->storage, "r", &saved, &(bool){false}, &(plain_fault){0}) &&
-        saved_room_read(&saved, &test->server->scenes, (save_time){0}, &contents, &error));
+    ck_assert(test->storage->find_room(test->storage, "r", NULL, &saved, &(bool){false},
+                                       &(plain_fault){0}) &&
+              saved_room_read(&saved, &test->server->scenes, (save_time){0}, &contents, &error));
     uint64_t tick = world_tick(contents.world);
     world_free(contents.world);
     roster_free(&contents.absent);

@@ -423,7 +423,7 @@ static bool sync_room(storage *storage, const char *room, plain_fault *fault) {
 // It has one of the three: `search`, `query`, or `saved` and `awake`.
 typedef struct {
     redis_storage *cluster;
-    const char *room;
+    const char *room, *scene;
     const event_search *search;
     const room_query *query;
     byte_buffer *saved;
@@ -441,9 +441,10 @@ static void run_read(void *argument) {
                     report_unreadable_events(job->room, &redis->cause, job->fault);
         return;
     }
-    job->read = redis_connect(redis) &&
-                (job->query ? redis_list_rooms(redis, scenes, job->query)
-                            : redis_find_room(redis, scenes, job->room, job->saved, job->awake));
+    job->read =
+        redis_connect(redis) && (job->query ? redis_list_rooms(redis, scenes, job->query)
+                                            : redis_find_room(redis, scenes, job->scene, job->room,
+                                                              job->saved, job->awake));
     if (!job->read) {
         LOG(LOG_NOTICE, "redis_unreadable", log_text("message", redis->cause.message));
         fault_set(job->fault, ERROR_UNAVAILABLE, "Redis cannot be read; the server's log says why");
@@ -458,10 +459,11 @@ static bool call_read(storage *storage, read_job job) {
     return job.read;
 }
 
-static bool find_room(storage *storage, const char *room, byte_buffer *saved, bool *awake,
-                      plain_fault *fault) {
-    return call_read(storage,
-                     (read_job){.room = room, .saved = saved, .awake = awake, .fault = fault});
+static bool find_room(storage *storage, const char *room, const char *scene, byte_buffer *saved,
+                      bool *awake, plain_fault *fault) {
+    return call_read(
+        storage,
+        (read_job){.room = room, .scene = scene, .saved = saved, .awake = awake, .fault = fault});
 }
 
 static bool list_rooms(storage *storage, const room_query *query, plain_fault *fault) {

@@ -69,11 +69,14 @@ void redis_add_event(redis_connection *redis, const logged_event *event) {
 
 // ---- Reading rooms
 
-bool redis_find_room(redis_connection *redis, const catalog *scenes, const char *room,
-                     byte_buffer *saved, bool *awake) {
+bool redis_find_room(redis_connection *redis, const catalog *scenes, const char *only,
+                     const char *room, byte_buffer *saved, bool *awake) {
     redis_begin_call(redis, "find");
     redis_add_text(redis, room);
-    add_scenes(redis, scenes);
+    if (only)
+        redis_add_text(redis, only);
+    else
+        add_scenes(redis, scenes);
     redisReply *found = redis_ask(redis);
     if (!found)
         return false;

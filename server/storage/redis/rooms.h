@@ -27,7 +27,7 @@ void redis_add_event(redis_connection *redis, const logged_event *event);
 // ---- Reading what any node has written, as in storage.h. These take no lease, so they move no
 // room. The connection is connected, and has the cause of a failure.
 
-bool redis_find_room(redis_connection *redis, const catalog *scenes, const char *room,
-                     byte_buffer *saved, bool *awake);
+bool redis_find_room(redis_connection *redis, const catalog *scenes, const char *only,
+                     const char *room, byte_buffer *saved, bool *awake);
 bool redis_list_rooms(redis_connection *redis, const catalog *scenes, const room_query *query);
 bool redis_read_events(redis_connection *redis, const event_search *search);

@@ -140,21 +140,23 @@ static bool visit_rows(room_store *store, const char *sql, const char *name, row
 
 typedef struct {
     const catalog *scenes;
+    const char *only;
     byte_buffer *saved;
     bool found;
 } room_search;
 
 static bool take_if_served(const room_row *row, void *context) {
     room_search *search = context;
-    search->found = *row->scene && catalog_name(search->scenes, row->scene);
+    search->found = *row->scene && catalog_name(search->scenes, row->scene) &&
+                    (!search->only || strcmp(row->scene, search->only) == 0);
     if (search->found)
         copy_saved_room(search->saved, row->saved);
     return !search->found;
 }
 
-bool room_store_read(room_store *store, const char *room, const catalog *scenes, byte_buffer *saved,
-                     failure *error) {
-    room_search search = {scenes, saved, false};
+bool room_store_read(room_store *store, const char *room, const catalog *scenes, const char *only,
+                     byte_buffer *saved, failure *error) {
+    room_search search = {scenes, only, saved, false};
     return visit_rows(store, SELECT_ROWS "WHERE name = ? ORDER BY saved DESC", room, take_if_served,
                       &search, error) &&
            (!search.found || saved->size ||

@@ -29,8 +29,8 @@ bool room_store_write(room_store *store, const room_row *rows, size_t count, dou
                       failure *error);
 
 // Fills `saved` with the room's latest save on any of these scenes, if it has one.
-bool room_store_read(room_store *store, const char *room, const catalog *scenes, byte_buffer *saved,
-                     failure *error);
+bool room_store_read(room_store *store, const char *room, const catalog *scenes, const char *only,
+                     byte_buffer *saved, failure *error);
 
 // Returns false to stop. A row lasts as long as the call, and `saved` is empty if it is damaged.
 typedef bool row_visitor(const room_row *row, void *context);

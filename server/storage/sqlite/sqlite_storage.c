@@ -128,7 +128,7 @@ static error_code load(sqlite_storage *sqlite, const char *room, byte_buffer *sa
     failure cause;
     bool fits = true;
     room_store *store = sqlite->room_store;
-    if (room_store_read(store, room, sqlite->local.options.scenes, saved, &cause) &&
+    if (room_store_read(store, room, sqlite->local.options.scenes, NULL, saved, &cause) &&
         (saved->size || room_store_make_space(store, LIMIT_STORED_ROOMS, &fits, &cause)))
         return fits ? ERROR_NONE : ERROR_TOO_MANY_ROOMS;
     return report_unreadable(sqlite, room, &cause);
@@ -157,7 +157,8 @@ static void run_open(void *argument) {
 typedef struct {
     sqlite_storage *sqlite;
     const char *room;
-    byte_buffer *saved;      // For finding the room.
+    const char *scene; // For finding the room, as is the next.
+    byte_buffer *saved;
     const room_query *query; // For listing, which also has the next two.
     size_t listed;
     char last[PROTO_MAX_ROOM_NAME + 1];
@@ -171,10 +172,12 @@ static void run_find(void *argument) {
     sqlite_storage *sqlite = job->sqlite;
     catch_up(sqlite, false);
     const room_row *row = find_row(&sqlite->unwritten, job->room);
+    if (row && job->scene && (!row->scene || strcmp(row->scene, job->scene) != 0))
+        row = NULL;
     if (row)
         copy_saved_room(job->saved, row->saved);
     job->read = row || room_store_read(sqlite->room_store, job->room, sqlite->local.options.scenes,
-                                       job->saved, &job->cause);
+                                       job->scene, job->saved, &job->cause);
 }
 
 // Returns whether the row was visited.
@@ -241,10 +244,11 @@ static void close_room(storage *storage, lease *lease) {
     free(lease);
 }
 
-static bool find_room(storage *storage, const char *room, byte_buffer *saved, bool *awake,
-                      plain_fault *fault) {
+static bool find_room(storage *storage, const char *room, const char *scene, byte_buffer *saved,
+                      bool *awake, plain_fault *fault) {
     *awake = false;
-    return call_read(storage, run_find, &(read_job){.room = room, .saved = saved}, fault);
+    return call_read(storage, run_find, &(read_job){.room = room, .scene = scene, .saved = saved},
+                     fault);
 }
 
 static bool list_rooms(storage *storage, const room_query *query, plain_fault *fault) {
