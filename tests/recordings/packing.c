@@ -4,10 +4,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "server/room/room_internal.h"
 #include "tests/audit/throw_harness.h"
 #include "tests/grasps/recording.h"
 #include "tests/server/recording_fixture.h"
 #include "tests/support/suite.h"
+#include "world/commands.h"
 
 enum { MOST_USERS = 32, LEAD_IN = 37 }; // Each user is so many inputs further into the recording.
 
@@ -77,6 +79,17 @@ static list read_frames(const char *name) {
     return frames;
 }
 
+// A crowd arrives spread out, and some of its hands would be stopped by the furniture.
+static void gather_on_spawns(room *room, uint32_t users) {
+    const baked_scene *baked = room->contents.served->scene->baked;
+    for (uint32_t i = 0; i < users; i++) {
+        vec3 at = baked_spawn(baked, i).feet;
+        double feet[3] = {baked->origin[0] + at.x, baked->origin[1] + at.y,
+                          baked->origin[2] + at.z};
+        ck_assert(command_move_user(room->contents.world, i + 1, feet, NULL) == COMMAND_DONE);
+    }
+}
+
 // Returns the bytes for each avatar in each state: all that is written to the last user's socket,
 // or with one user to a spectator's, over what that is told of.
 static double relay(const char *name, uint32_t users) {
@@ -86,6 +99,8 @@ static double relay(const char *name, uint32_t users) {
     server->listen = compare;
     for (uint32_t i = 0; i < users; i++)
         fixture_join(server, "hall", NULL);
+    if (users > 1)
+        gather_on_spawns(server->rooms.rooms[0].room, users);
     server->role = ROLE_SPECTATOR;
     test_client *spectator = fixture_join(server, "hall", NULL);
     test_client *measured = users > 1 ? server->clients[users - 1] : spectator;
