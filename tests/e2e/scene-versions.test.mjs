@@ -71,7 +71,7 @@ function yardFor(t) {
         const meshes = await Promise.all([...world, named(welcome.objects, 'wedge')].map(async ({ mesh }) => (await fetch(new URL(mesh, url))).text()));
         return { url, changed, meshes };
       }
-      return { api, record, drawn };
+      return { api, record, drawn, stop: () => server.stop() };
     },
   };
 }
@@ -85,6 +85,7 @@ describe('versions of a scene', { concurrency: true }, () => {
     const old = [await first.record(), await first.record()];
     const baked = await (await fetch(new URL('baked.bin', (await first.drawn(old[0])).url))).arrayBuffer();
 
+    await first.stop(); // After a kill, the room's last save might still have recording on.
     const second = await yard.serve();
     const newer = await second.record();
     const { url, ...drawn } = await second.drawn(old[0]);
