@@ -171,7 +171,7 @@ START_TEST(whoever_walks_in_under_a_low_soffit_can_walk_out_without_ducking) {
         AUDIT_ASSERT_CLEAN(&result, &audited);
         audit_scene_close(&audited);
     }
-    ck_assert_uint_gt(result.counts[COUNT_WAYS_BACK], 50 * FLIGHTS);
+    ck_assert_uint_gt(result.counts[COUNT_WAYS_BACK], 50UL * FLIGHTS);
 }
 
 TEST_CASE(audit, whoever_walks_in_under_a_low_soffit_can_walk_out_without_ducking,
