@@ -77,6 +77,7 @@ check_build() {
     need libsqlite3-dev library sqlite3
     need libhiredis-dev library hiredis
     need zlib1g-dev library zlib
+    need libdeflate-dev library libdeflate
     need libmsgpack-dev library msgpack-c msgpack
     need libjansson-dev library jansson
     need libjemalloc-dev library jemalloc

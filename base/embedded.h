@@ -18,10 +18,10 @@ extern const embedded_file embedded_workshop[];
 extern const embedded_file embedded_pump_room[];
 
 // The web client: index.html and what it loads. Linked into the server alone.
-extern const embedded_file embedded_web[];
+extern const embedded_file embedded_web[], embedded_web_gzipped[];
 
 // One file: the converter of other formats, for Node.js. Linked into the server alone.
 extern const embedded_file embedded_converter[];
 
 // One file: the codec and the solver as WebAssembly. Linked into the server alone.
-extern const embedded_file embedded_solver[];
+extern const embedded_file embedded_solver[], embedded_solver_gzipped[];

@@ -13,6 +13,13 @@ $(BUILD)/redis.stamp: server/storage/redis/rooms.lua server/storage/redis/scenes
 	@cp $^ $(BUILD)/redis/
 	@touch $@
 
+# The page and the solver are gzipped once, here.
+$(BUILD)/libholdfast-server.a: $(BUILD)/obj/embedded_web-gzipped.o $(BUILD)/obj/embedded_solver-gzipped.o
+$(BUILD)/web-gzipped.stamp $(BUILD)/solver-gzipped.stamp: $(BUILD)/%-gzipped.stamp: $(BUILD)/%.stamp
+	@rm -rf $(@:.stamp=) && cp -r $(BUILD)/$* $(@:.stamp=)
+	$(call brief,compress $(BUILD)/$*) find $(@:.stamp=) -type f -exec sh -ec 'for file; do gzip -n "$$file"; mv "$$file.gz" "$$file"; done' - {} +
+	@touch $@
+
 # Rooms, uploads, and the secret and certificates of run-lan. `make clean` leaves it alone.
 STATE ?= .holdfast
 

@@ -219,7 +219,7 @@ static int serve_with_storage(server *server, const listen_address *where, failu
         failure_set(error, "%s%s", cause.message, unreadable ? "; nothing was changed" : "");
         return unreadable ? EXIT_USAGE : EXIT_FAILURE;
     }
-    server->files = static_files_create(embedded_web, &server->scenes, server->options->data);
+    server->files = static_files_create(&server->scenes, server->options->data);
     bool served = start_uploads(server, error) && serve_until_signal(server, where, error);
     uploads_stop(server->uploads);
     static_files_free(&server->files);

@@ -89,6 +89,7 @@ const char *http_status_text(int status) {
     static const char *const TEXTS[] = {"200 OK",
                                         "201 Created",
                                         "204 No Content",
+                                        "206 Partial Content",
                                         "302 Found",
                                         "304 Not Modified",
                                         "307 Temporary Redirect",
@@ -101,6 +102,7 @@ const char *http_status_text(int status) {
                                         "411 Length Required",
                                         "412 Precondition Failed",
                                         "413 Content Too Large",
+                                        "416 Range Not Satisfiable",
                                         "426 Upgrade Required",
                                         "429 Too Many Requests",
                                         "503 Service Unavailable"};

@@ -20,7 +20,7 @@ typedef struct http_response {
     int file;
     const uint8_t *memory;
     const served_scene *scene; // If that is a scene's: a reference to it.
-    uint64_t offset;           // In the file.
+    uint64_t offset;           // In the file, or the memory.
     uint64_t length;           // Also of a body that is sent in parts, or 0 if that is not known.
 
     // For the API's handlers.

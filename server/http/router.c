@@ -39,8 +39,7 @@ static bool refuse_if_untrusted(const router *router, const http_request *reques
 
 static void answer_file(const router *router, const http_request *request,
                         http_response *response) {
-    if (!static_files_answer(router->files, request->path, request->headers[HEADER_IF_NONE_MATCH],
-                             response)) {
+    if (!static_files_answer(router->files, request, response)) {
         http_set_text(response, 404, "There is nothing at this path. The web client is at /.\n");
         return;
     }
@@ -53,8 +52,11 @@ static void answer_file(const router *router, const http_request *request,
     http_add_header(response, "Content-Security-Policy: sandbox");
     http_add_header(response, "Vary: Origin");
     plain_fault unused;
-    if (*request->headers[HEADER_ORIGIN] && access_check_origin(&router->access, request, &unused))
+    if (*request->headers[HEADER_ORIGIN] &&
+        access_check_origin(&router->access, request, &unused)) {
         http_add_header(response, "Access-Control-Allow-Origin: *");
+        http_add_header(response, "Access-Control-Expose-Headers: ETag, Uncompressed-Length");
+    }
 }
 
 static void answer_health(const router *router, http_response *response) {

@@ -7,6 +7,7 @@
 #include <strings.h>
 
 #include "base/hash.h"
+#include "server/http/byte_range.h"
 #include "server/recording/scene_archive.h"
 #include "server/runtime/memory.h"
 
@@ -46,12 +47,11 @@ static const char *media_type(const char *path) {
     return "application/octet-stream";
 }
 
-static_files static_files_create(const embedded_file *web_client, const catalog *scenes,
-                                 const char *data) {
+static_files static_files_create(const catalog *scenes, const char *data) {
     list hashes = LIST_OF(uint64_t);
-    for (const embedded_file *file = web_client; file->path; file++)
+    for (const embedded_file *file = embedded_web; file->path; file++)
         *(uint64_t *)memory_add(&hashes) = hash_bytes(file->bytes, file->size);
-    return (static_files){web_client, hashes.items, scenes, data};
+    return (static_files){hashes.items, scenes, data};
 }
 
 void static_files_free(static_files *files) {
@@ -82,23 +82,34 @@ static const embedded_file *find_file(const embedded_file *table, const char *pa
     return best;
 }
 
-// ---- Answers. Each function that returns false has found no file.
+// ---- Finding a file. Each function that returns false has found none.
 
-static bool answer_memory(const embedded_file *file, http_response *response) {
+// What the response, which has the whole file as it is, does not say of it.
+typedef struct {
+    char etag[ETAG_BYTES];
+    const embedded_file *gzipped; // May be NULL.
+} found_file;
+
+static bool answer_memory(const embedded_file *table, const embedded_file *gzipped,
+                          const char *path, found_file *found, http_response *response) {
+    const embedded_file *file = find_file(table, path);
     if (!file)
         return false;
+    while (gzipped->path && strcmp(gzipped->path, file->path) != 0)
+        gzipped++;
+    found->gzipped = gzipped->path ? gzipped : NULL;
     response->source = BODY_IN_MEMORY;
     response->memory = file->bytes;
     response->length = file->size;
     return true;
 }
 
-static bool answer_web_client(const static_files *files, const char *path, char etag[ETAG_BYTES],
+static bool answer_web_client(const static_files *files, const char *path, found_file *found,
                               http_response *response) {
-    const embedded_file *file = find_file(files->web_client, path);
+    const embedded_file *file = find_file(embedded_web, path);
     if (file)
-        snprintf(etag, ETAG_BYTES, "\"%016" PRIx64 "\"", files->hashes[file - files->web_client]);
-    return answer_memory(file, response);
+        snprintf(found->etag, ETAG_BYTES, "\"%016" PRIx64 "\"", files->hashes[file - embedded_web]);
+    return answer_memory(embedded_web, embedded_web_gzipped, path, found, response);
 }
 
 // A path under CATALOG_PATH.
@@ -144,24 +155,25 @@ static const served_scene *acquire_scene(const catalog *scenes, const scene_path
 }
 
 static bool answer_served(const static_files *files, const served_scene *served,
-                          const scene_path *path, char etag[ETAG_BYTES], http_response *response) {
+                          const scene_path *path, found_file *found, http_response *response) {
     bool is_module = strcmp(path->file, CATALOG_SOLVER) == 0;
     if (!is_in_folder(files, path, served->name) ||
-        !answer_memory(is_module ? embedded_solver : find_file(served->files, path->file),
-                       response))
+        !answer_memory(is_module ? embedded_solver : served->files,
+                       is_module ? embedded_solver_gzipped : served->gzipped.table, path->file,
+                       found, response))
         return false;
     // Another build may make something else of the same upload.
     if (is_module || strcmp(path->file, CATALOG_BAKED) == 0)
-        snprintf(etag, ETAG_BYTES, "\"%s\"", served->solver_version);
+        snprintf(found->etag, ETAG_BYTES, "\"%s\"", served->solver_version);
     else
-        snprintf(etag, ETAG_BYTES, "\"%s%s\"", served->version,
+        snprintf(found->etag, ETAG_BYTES, "\"%s%s\"", served->version,
                  after(CATALOG_FILES, path->file) ? "" : served->solver_version);
     response->scene = served_scene_retain(served);
     return true;
 }
 
-static bool answer_archived(const static_files *files, const scene_path *path,
-                            char etag[ETAG_BYTES], http_response *response) {
+static bool answer_archived(const static_files *files, const scene_path *path, found_file *found,
+                            http_response *response) {
     scene_archive archive;
     if (!files->data || !*path->version.text ||
         !scene_archive_open(files->data, path->version, &archive))
@@ -169,42 +181,85 @@ static bool answer_archived(const static_files *files, const scene_path *path,
     const archived_file *all = archive.files.items, *best = NULL;
     for (size_t i = 0; i < archive.files.count; i++)
         best = fits_better(all[i].path, path->file, best ? best->path : NULL) ? &all[i] : best;
-    bool found = best && is_in_folder(files, path, archive.name);
-    if (found) {
+    bool exists = best && is_in_folder(files, path, archive.name);
+    if (exists) {
         response->source = BODY_ON_DISK;
         response->file = archive.descriptor;
         response->offset = best->offset;
         response->length = best->size;
         archive.descriptor = -1;
-        snprintf(etag, ETAG_BYTES, "\"%s\"", path->version.text);
+        snprintf(found->etag, ETAG_BYTES, "\"%s\"", path->version.text);
     }
     scene_archive_close(&archive);
-    return found;
+    return exists;
 }
 
-static bool answer_scene(const static_files *files, const char *whole, char etag[ETAG_BYTES],
+static bool answer_scene(const static_files *files, const char *whole, found_file *found,
                          http_response *response) {
     scene_path path;
     if (!read_scene_path(files, whole, &path))
         return false;
     const served_scene *served = acquire_scene(files->scenes, &path);
-    bool found = served ? answer_served(files, served, &path, etag, response)
-                        : answer_archived(files, &path, etag, response);
+    bool exists = served ? answer_served(files, served, &path, found, response)
+                         : answer_archived(files, &path, found, response);
     served_scene_release(served);
-    return found;
+    return exists;
 }
 
-bool static_files_answer(const static_files *files, const char *path, const char *known_etags,
-                         http_response *response) {
-    char etag[ETAG_BYTES];
-    path = strcmp(path, "/") == 0 ? "/index.html" : path;
-    if (!(after(CATALOG_PATH, path)
-              ? answer_scene(files, path, etag, response)
-              : *path == '/' && answer_web_client(files, path + 1, etag, response)))
+// ---- The form in which it is sent
+
+static bool accepts_gzip(const char *encodings) {
+    const char *rest = strcasestr(encodings, "gzip");
+    if (!rest)
         return false;
-    response->status = strstr(known_etags, etag) || strcmp(known_etags, "*") == 0 ? 304 : 200;
+    rest += strcspn(rest, ",=");
+    return *rest != '=' || strtod(rest + 1, NULL) > 0;
+}
+
+// A range is always of the file as it is: a browser counts the bytes that it has unpacked.
+static void send_range(byte_range range, http_response *response) {
+    if (range.kind == RANGE_PART)
+        http_add_header(response, "Content-Range: bytes %" PRIu64 "-%" PRIu64 "/%" PRIu64,
+                        range.start, range.start + range.length - 1, response->length);
+    else
+        http_add_header(response, "Content-Range: bytes */%" PRIu64, response->length);
+    response->status = range.kind == RANGE_PART ? 206 : 416;
+    response->offset += range.start;
+    response->length = range.length;
+}
+
+static void send_gzipped(const embedded_file *gzipped, http_response *response) {
+    http_add_header(response, "Content-Encoding: gzip");
+    http_add_header(response, "Uncompressed-Length: %" PRIu64, response->length);
+    response->memory = gzipped->bytes;
+    response->length = gzipped->size;
+}
+
+bool static_files_answer(const static_files *files, const http_request *request,
+                         http_response *response) {
+    found_file found = {0};
+    const char *path = strcmp(request->path, "/") == 0 ? "/index.html" : request->path;
+    if (!(after(CATALOG_PATH, path)
+              ? answer_scene(files, path, &found, response)
+              : *path == '/' && answer_web_client(files, path + 1, &found, response)))
+        return false;
+    char *const *headers = request->headers;
+    const char *known = headers[HEADER_IF_NONE_MATCH], *begun = headers[HEADER_IF_RANGE];
+    response->status = strstr(known, found.etag) || strcmp(known, "*") == 0 ? 304 : 200;
+    bool may_resume = response->status == 200 && (!*begun || strcmp(begun, found.etag) == 0);
+    byte_range range = byte_range_read(may_resume ? headers[HEADER_RANGE] : "", response->length);
+    bool gzips =
+        range.kind == RANGE_WHOLE && found.gzipped && accepts_gzip(headers[HEADER_ACCEPT_ENCODING]);
+    if (gzips)
+        send_gzipped(found.gzipped, response);
+    else if (range.kind != RANGE_WHOLE)
+        send_range(range, response);
     response->content_type = media_type(path);
-    http_add_header(response, "ETag: %s", etag);
+    // A weak one keeps a cache from joining a range to gzipped bytes.
+    http_add_header(response, "ETag: %s%s", gzips ? "W/" : "", found.etag);
+    http_add_header(response, "Accept-Ranges: bytes");
+    if (found.gzipped)
+        http_add_header(response, "Vary: Accept-Encoding");
     http_add_header(response, "Cache-Control: no-cache");
     return true;
 }

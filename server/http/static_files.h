@@ -4,22 +4,21 @@
 // digits reaches the file system.
 #pragma once
 
+#include "server/http/request.h"
 #include "server/http/response.h"
 #include "server/storage/scene_catalog.h"
 
 typedef struct {
-    const embedded_file *web_client;
-    uint64_t *hashes; // Of each of its files.
+    uint64_t *hashes; // Of each of the web client's files.
     const catalog *scenes;
     const char *data; // The folder that has the versions which recordings keep, or NULL.
 } static_files;
 
 // All that it is given must outlive it.
-static_files static_files_create(const embedded_file *web_client, const catalog *scenes,
-                                 const char *data);
+static_files static_files_create(const catalog *scenes, const char *data);
 void static_files_free(static_files *files);
 
-// Answers with the file, or with 304 if `known_etags` has its ETag. Returns false, and leaves the
-// response alone, if there is no such file.
-bool static_files_answer(const static_files *files, const char *path, const char *known_etags,
+// Answers with the file, gzipped if the client takes that; with the range of it that is asked for;
+// or with 304. Returns false, and leaves the response alone, if there is no such file.
+bool static_files_answer(const static_files *files, const http_request *request,
                          http_response *response);

@@ -37,9 +37,9 @@ static bool copy_body(const http_response *response, uint64_t at, size_t size, b
     void *piece = memory_extend(out, size);
     if (response->source == BODY_ON_DISK) // It may have shrunk.
         return pread(response->file, piece, size, (off_t)(response->offset + at)) == (ssize_t)size;
-    memcpy(piece,
-           (response->source == BODY_IN_MEMORY ? response->memory : response->body.bytes) + at,
-           size);
+    const uint8_t *bytes =
+        response->source == BODY_IN_MEMORY ? response->memory : response->body.bytes;
+    memcpy(piece, bytes + response->offset + at, size);
     return true;
 }
 

@@ -134,6 +134,12 @@ void files_unmap(byte_span *contents) {
     *contents = (byte_span){0};
 }
 
+void files_discard_after(byte_span contents, size_t size) {
+    size_t page = (size_t)sysconf(_SC_PAGESIZE), kept = (size + page - 1) / page * page;
+    if (kept < contents.size)
+        madvise((void *)(contents.bytes + kept), contents.size - kept, MADV_REMOVE);
+}
+
 void files_page_out(byte_span contents) {
     if (contents.size)
         madvise((void *)contents.bytes, contents.size, MADV_DONTNEED);

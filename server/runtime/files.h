@@ -36,5 +36,8 @@ void files_unmap(byte_span *contents);
 // `folder` has the space for one, and otherwise in memory.
 bool files_map_new(const char *folder, size_t size, byte_span *contents);
 
+// Gives back the space of all but the first `size` bytes of what files_map_new has mapped.
+void files_discard_after(byte_span contents, size_t size);
+
 // Gives back the memory that reading mapped bytes took. They are read again when they are needed.
 void files_page_out(byte_span contents);

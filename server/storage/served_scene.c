@@ -348,8 +348,8 @@ static scene_version version_of_files(const served_scene *served, const byte_spa
 static embedded_file *list_files(const served_scene *served, const byte_span *contents) {
     const scene *scene = served->scene;
     const embedded_file own[] = {
-        {CATALOG_DOCUMENT, (const unsigned char *)served->document, strlen(served->document)},
         {CATALOG_BAKED, (const unsigned char *)scene->baked, scene->baked->size},
+        {CATALOG_DOCUMENT, (const unsigned char *)served->document, strlen(served->document)},
         {CATALOG_PICTURE, served->picture.bytes, served->picture.size}};
     size_t count = sizeof own / sizeof *own;
     embedded_file *files = memory_zeroed(count + scene->description.file_count + 1, sizeof *files);
@@ -395,6 +395,8 @@ static bool complete(served_scene *served, const byte_span *contents, const scen
     served->sockets = make_sockets(scene);
     served->zones = make_zones(scene);
     served->files = list_files(served, contents);
+    served->gzipped = gzipped_files_create(served->files + 1, options->scratch);
+    files_page_out(served->mapped);
     return true;
 }
 
@@ -430,6 +432,7 @@ void served_scene_free(served_scene *served) {
     for (const embedded_file *file = served->files; file && file->path; file++)
         free((void *)file->path);
     free(served->files);
+    gzipped_files_free(&served->gzipped);
     free(served->items);
     free(served->sockets);
     free(served->zones);

@@ -9,6 +9,7 @@
 #include "proto/messages.h"
 #include "scene/scene.h"
 #include "server/auth/secret.h"
+#include "server/storage/gzipped_files.h"
 
 #define CATALOG_PATH "/scenes/"
 
@@ -45,6 +46,7 @@ typedef struct served_scene {
     proto_zone *zones;
 
     embedded_file *files; // A table of all in its folder but CATALOG_SOLVER.
+    gzipped_files gzipped;
     bool uploaded;
     byte_span mapped; // The upload's GLB, or else the copy of the files on disk.
     byte_buffer picture;

@@ -7,6 +7,7 @@ import { Agent, request } from 'node:http';
 import { connect } from 'node:net';
 import { buffer } from 'node:stream/consumers';
 import { after, before, test } from 'node:test';
+import { gunzipSync } from 'node:zlib';
 
 import { PlainClient } from './support/plain-client.mjs';
 import { sceneFolder, WEDGE, WALLED_FLOOR } from './support/server-scenes.mjs';
@@ -15,6 +16,7 @@ import { eventually, startServer } from './support/server.mjs';
 const AWKWARD = 'parts/größe #1 a+b & 100%; x=y?.obj';
 const DOCUMENT = '/scenes/my%20floor/scene.json';
 const FLOOR_FILES = '/scenes/my%20floor/files/0/';
+const TINY = 'v 0 0 0\nv 1 0 0\nv 0 1 1\nf 1 2 3\n';
 const LARGE = 'GIF89a'.padEnd(50_000_001, 'a pattern whose length is prime!?....');
 
 // One connection for everything, so that each answer also has to leave it usable.
@@ -28,13 +30,14 @@ before(async () => {
     'large.mtl': 'newmtl large\nmap_Kd large.gif\n',
     'large.gif': LARGE,
     'gone.obj': WEDGE,
+    'tiny.obj': TINY,
     'a+b.obj': WEDGE,
     'secret.txt': 'not part of the scene',
     [AWKWARD]: WEDGE,
     'my floor.json': {
       world: [{ mesh: 'floor.obj', position: [1, 0, 2] }],
       spawn: [{ position: [0, 0, 0], yaw: 90 }],
-      objects: [AWKWARD, 'large.obj', 'gone.obj', 'a+b.obj'].map((mesh, i) => ({ name: mesh, mesh, position: [i, 1, 5] })),
+      objects: [AWKWARD, 'large.obj', 'gone.obj', 'a+b.obj', 'tiny.obj'].map((mesh, i) => ({ name: mesh, mesh, position: [i, 1, 5] })),
       walk: { speed: 3 },
     },
   });
@@ -124,6 +127,43 @@ test('ETags spare a download', async () => {
   }
 });
 
+test('the page, the solver and the models are gzipped for a client that accepts it', async () => {
+  for (const path of ['/app.js', '/scenes/my%20floor/solver.wasm', DOCUMENT, largePath()]) {
+    const plain = await get(path);
+    const { headers, bytes } = await get(path, { headers: { 'accept-encoding': 'br, GZIP;q=0.5, deflate' } });
+    assert.ok(gunzipSync(bytes).equals(plain.bytes) && bytes.length < 0.8 * plain.bytes.length, path);
+    assert.deepEqual([headers['content-encoding'], headers['uncompressed-length'], headers.etag], ['gzip', String(plain.bytes.length), `W/${plain.headers.etag}`]);
+    for (const { vary } of [headers, plain.headers]) assert.match(vary, /Accept-Encoding/);
+    assert.equal((await get(path, { headers: { 'accept-encoding': 'gzip', 'if-none-match': headers.etag } })).status, 304);
+  }
+  for (const refusal of ['identity', 'br;q=1, gzip;q=0', 'gzip; q=0.0, br']) {
+    assert.equal((await get('/app.js', { headers: { 'accept-encoding': refusal } })).headers['content-encoding'], undefined, refusal);
+  }
+});
+
+test('a file that would not shrink is sent as it is', async () => {
+  const { headers, text } = await get(meshPath('tiny.obj'), { headers: { 'accept-encoding': 'gzip' } });
+  assert.deepEqual([headers['content-encoding'], text], [undefined, TINY]);
+});
+
+test('a range is of the file as it is, unless the file has changed since the download began', async () => {
+  const path = `${FLOOR_FILES}floor.obj`;
+  const [size, { etag }] = [WALLED_FLOOR.length, (await get(path)).headers];
+  const ask = async (range, more) => {
+    const { status, headers, text } = await get(path, { headers: { range, ...more } });
+    return [status, headers['content-range'], text];
+  };
+  const part = (from, to) => [206, `bytes ${from}-${to - 1}/${size}`, WALLED_FLOOR.slice(from, to)];
+  assert.deepEqual(await ask('bytes=7-', { 'accept-encoding': 'gzip', 'if-range': etag }), part(7, size));
+  assert.deepEqual(await ask('bytes=0-0'), part(0, 1));
+  assert.deepEqual(await ask(`bytes=3-${'9'.repeat(30)}`), part(3, size));
+  assert.deepEqual(await ask('bytes=-5'), part(size - 5, size));
+  assert.deepEqual(await ask('bytes=-99999'), part(0, size));
+  for (const range of [`bytes=${size}-`, 'bytes=-0']) assert.deepEqual(await ask(range), [416, `bytes */${size}`, '']);
+  for (const range of ['bytes=5-2', 'bytes=0-1,4-5', 'bytes=-', 'bytes=', 'lines=1-']) assert.deepEqual(await ask(range), [200, undefined, WALLED_FLOOR], range);
+  assert.deepEqual(await ask('bytes=7-', { 'if-range': '"other"' }), [200, undefined, WALLED_FLOOR]);
+});
+
 test('a large file arrives whole, and a stalled download holds nobody up', async () => {
   const stalled = await start(largePath(), { agent: false });
   const abandoned = await start(largePath(), { agent: false });
@@ -174,7 +214,7 @@ test('only pages that are listed may read the scene and its solver', async () =>
   for (const path of [DOCUMENT, `${FLOOR_FILES}floor.obj`, '/scenes/my%20floor/solver.wasm', '/scenes/my%20floor/baked.bin']) {
     for (const [origin, listed] of PAGES) {
       const { status, headers } = await get(path, { headers: { origin } });
-      assert.deepEqual([status, headers['access-control-allow-origin'], headers.vary], [200, listed ? '*' : undefined, 'Origin'], origin);
+      assert.deepEqual([status, headers['access-control-allow-origin'], headers.vary.split(', ').at(-1)], [200, listed ? '*' : undefined, 'Origin'], origin);
     }
   }
 });

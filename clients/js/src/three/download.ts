@@ -19,32 +19,56 @@ function watchForStall(onStall: () => void): () => void {
   return () => clearInterval(timer);
 }
 
-async function fetchOnce(url: string, signal: AbortSignal, progress?: (fraction: number) => void): Promise<ArrayBuffer> {
-  const response = await fetch(url, { signal });
-  if (!response.ok) throw new (response.status >= 500 || [408, 429].includes(response.status) ? Error : Refusal)(`HTTP status ${response.status}`);
-  const total = Number(response.headers.get('Content-Length'));
-  const [reader, pieces] = [response.body!.getReader(), [] as Uint8Array[]];
-  let loaded = 0;
+/** What has arrived of one version of a file. */
+interface Received {
+  pieces: Uint8Array[];
+  loaded: number;
+  total: number;
+  etag?: string;
+}
+
+const nothing = (): Received => ({ pieces: [], loaded: 0, total: 0 });
+
+/** Asks for what is still missing. It compares the versions itself, since `If-Range` would need a preflight. */
+async function open(url: string, signal: AbortSignal, received: Received): Promise<Response> {
+  const resumes = received.loaded > 0 && received.etag;
+  const response = await fetch(url, { signal, headers: resumes ? { Range: `bytes=${received.loaded}-` } : {} });
+  const { status, headers } = response;
+  const etag = headers.get('ETag')?.replace(/^W\//, '');
+  if (resumes && (status === 416 || (status === 206 && etag !== received.etag))) {
+    await response.body?.cancel();
+    return open(url, signal, Object.assign(received, nothing()));
+  }
+  if (!response.ok) throw new (status >= 500 || [408, 429].includes(status) ? Error : Refusal)(`HTTP status ${status}`);
+  if (status !== 206) Object.assign(received, nothing(), { etag, total: Number(headers.get('Uncompressed-Length') ?? headers.get('Content-Length')) });
+  return response;
+}
+
+async function fetchRest(url: string, signal: AbortSignal, received: Received, progress?: (fraction: number) => void): Promise<ArrayBuffer> {
+  const reader = (await open(url, signal, received)).body!.getReader();
   for (let piece = await reader.read(); !piece.done; piece = await reader.read()) {
     piecesReceived++;
-    pieces.push(piece.value);
-    loaded += piece.value.length;
-    if (total > 0) progress?.(Math.min(loaded / total, 1));
+    received.pieces.push(piece.value);
+    received.loaded += piece.value.length;
+    if (received.total > 0) progress?.(Math.min(received.loaded / received.total, 1));
   }
-  const whole = new Uint8Array(loaded);
-  pieces.reduce((offset, piece) => (whole.set(piece, offset), offset + piece.length), 0);
+  const whole = new Uint8Array(received.loaded);
+  received.pieces.reduce((offset, piece) => (whole.set(piece, offset), offset + piece.length), 0);
   return whole.buffer;
 }
 
+/** A download that is cut goes on from there, for as long as each few tries get further. */
 export async function download(url: string, progress?: (fraction: number) => void): Promise<ArrayBuffer> {
-  for (let tries = 0; ; tries++) {
+  const received = nothing();
+  for (let tries = 0, furthest = 0; ; tries++) {
     const stall = new AbortController();
     const endWatch = watchForStall(() => stall.abort());
     try {
-      return await fetchOnce(url, stall.signal, progress);
+      return await fetchRest(url, stall.signal, received, progress);
     } catch (error) {
-      if (stall.signal.aborted) throw new Error(`nothing has arrived for ${STALL_SECONDS} s`);
-      if (error instanceof Refusal || tries === RETRY_SECONDS.length) throw error;
+      if (received.loaded > furthest) [furthest, tries] = [received.loaded, 0];
+      else if (stall.signal.aborted) throw new Error(`nothing has arrived for ${STALL_SECONDS} s`);
+      else if (error instanceof Refusal || tries === RETRY_SECONDS.length) throw error;
     } finally {
       endWatch();
     }
