@@ -45,6 +45,15 @@ typedef struct {
     const packet *packets;
 } mesh_bvh;
 
+// The solver reaches nodes and packets only through these.
+static inline const box_node *bvh_node(const mesh_bvh *mesh, uint32_t child) {
+    return &mesh->nodes[child];
+}
+
+static inline const packet *bvh_packet(const mesh_bvh *mesh, uint32_t index) {
+    return &mesh->packets[index];
+}
+
 // A sphere has a == b.
 typedef struct {
     vec3 a, b;

@@ -343,12 +343,12 @@ static bool search_node(const search *search, const box_node *node, capsule path
                                                          sweep->until, clearance_of(sweep))))
             continue;
         if (box.child & CHILD_PACKET) {
-            if (!search_packet(search, &search->own->packets[box.child & ~CHILD_PACKET], inner,
+            if (!search_packet(search, bvh_packet(search->own, box.child & ~CHILD_PACKET), inner,
                                nearer))
                 return false;
         } else if ((near.list ||
                     bvh_may_enter(search->other, inner, slab_of_box(search, box, inner))) &&
-                   !search_node(search, &search->own->nodes[box.child], inner, nearer)) {
+                   !search_node(search, bvh_node(search->own, box.child), inner, nearer)) {
             return false;
         }
     }

@@ -79,7 +79,7 @@ static int count_packets(const mesh_bvh *mesh, const box_node *node) {
     for (unsigned lane = 0; lane < PACKET_SIZE; lane++) {
         branch box = node_branch(node, lane);
         if (box.half.x >= 0)
-            count += box.child & CHILD_PACKET ? 1 : count_packets(mesh, &mesh->nodes[box.child]);
+            count += box.child & CHILD_PACKET ? 1 : count_packets(mesh, bvh_node(mesh, box.child));
     }
     return count;
 }

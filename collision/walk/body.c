@@ -120,7 +120,7 @@ static void add_wall(wall_list *walls, plane limit) {
 }
 
 static bool lies_over(const body_query *query, uint32_t triangle, vec3 point) {
-    const packet *faces = &query->solid.statics.packets[triangle / PACKET_SIZE];
+    const packet *faces = bvh_packet(&query->solid.statics, triangle / PACKET_SIZE);
     unsigned lane = triangle % PACKET_SIZE;
     for (unsigned k = 0; k < 3; k++) {
         vec3 corner = packet_corner(faces, lane, k);

@@ -129,7 +129,7 @@ LANE_INLINE bool cursor_next(cursor *walk, const bounds *reach, uint32_t *index)
                 *index = child & ~CHILD_PACKET;
                 return true;
             }
-            node = &walk->mesh->nodes[child];
+            node = bvh_node(walk->mesh, child);
         } else if (walk->next_top < walk->mesh->top_count) {
             node = &walk->mesh->tops[walk->next_top++];
         } else {

@@ -43,7 +43,7 @@ LANE_INLINE bool line_report(const mesh_bvh *mesh, vec3 origin, vec3 direction, 
         return false;
     }
     vec3 normal =
-        packet_normal(&mesh->packets[best.triangle / PACKET_SIZE], best.triangle % PACKET_SIZE);
+        packet_normal(bvh_packet(mesh, best.triangle / PACKET_SIZE), best.triangle % PACKET_SIZE);
     *hit =
         (mesh_hit){.distance = best.distance,
                    .point = vec_mad(origin, direction, way * best.distance),
@@ -65,7 +65,7 @@ LANE_INLINE unsigned line_cast(const mesh_bvh *mesh, vec3 origin, vec3 direction
     cursor walk;
     cursor_start(&walk, mesh);
     for (uint32_t index; cursor_next(&walk, &reach, &index);) {
-        const packet *source = &mesh->packets[index];
+        const packet *source = bvh_packet(mesh, index);
         for (unsigned first = 0; first < PACKET_SIZE; first += LANES) {
             triangles faces = triangles_load(source, first, origin);
             lanes along;

@@ -34,7 +34,7 @@ LANE_INLINE bool packet_enters(const packet *source, vec3 centre, vec3 half) {
 
 LANE_INLINE void narrow_packet(narrowing *job, branch box) {
     float slack = NARROW_SLACK * (1 + box.half.x + box.half.y + box.half.z);
-    if (!packet_enters(&job->mesh->packets[box.child & ~CHILD_PACKET], job->centre,
+    if (!packet_enters(bvh_packet(job->mesh, box.child & ~CHILD_PACKET), job->centre,
                        vec_add(job->half, (vec3){slack, slack, slack})))
         return;
     if (job->count < job->most)
@@ -51,7 +51,7 @@ static void narrow_node(narrowing *job, const box_node *node) {
             if (node->child[lane] & CHILD_PACKET)
                 narrow_packet(job, node_branch(node, lane));
             else
-                narrow_node(job, &job->mesh->nodes[node->child[lane]]);
+                narrow_node(job, bvh_node(job->mesh, node->child[lane]));
         }
     }
 }

@@ -40,7 +40,7 @@ static void nearest_settle(nearest_query *query, float most) {
     batch some;
     some.used = 0;
     for (const candidates *next = query->waiting; next < query->waiting + query->count; next++) {
-        const packet *source = &query->mesh->packets[next->number / PACKET_SIZE];
+        const packet *source = bvh_packet(query->mesh, next->number / PACKET_SIZE);
         unsigned first = next->number % PACKET_SIZE;
         unsigned wanted = mask_bits(next->least <= most) & lanes_filled(source, first);
         if (!wanted)
@@ -83,7 +83,7 @@ static __attribute__((noinline)) bool nearest_search(const mesh_bvh *mesh, const
     cursor walk;
     cursor_start(&walk, mesh);
     for (uint32_t index; cursor_next(&walk, &reach, &index);) {
-        const packet *source = &mesh->packets[index];
+        const packet *source = bvh_packet(mesh, index);
         for (unsigned first = 0; first < source->count; first += LANES) {
             triangles faces = triangles_load(source, first, probe->a);
             lanes least;
@@ -136,7 +136,7 @@ static float kernel_clearance(const mesh_bvh *mesh, const capsule *probe) {
     cursor_start(&walk, mesh);
     for (uint32_t index; cursor_next(&walk, &reach, &index);) {
         for (unsigned first = 0; first < PACKET_SIZE; first += LANES) {
-            triangles faces = triangles_load(&mesh->packets[index], first, probe->a);
+            triangles faces = triangles_load(bvh_packet(mesh, index), first, probe->a);
             lanes least;
             lanes most;
             if (bracket(&faces, &reach, &least, &most))

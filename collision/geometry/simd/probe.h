@@ -9,7 +9,7 @@ static bool kernel_may_enter(const mesh_bvh *mesh, capsule probe, slab layer) {
     cursor walk;
     cursor_start(&walk, mesh);
     for (uint32_t index; cursor_next(&walk, &reach, &index);) {
-        const packet *source = &mesh->packets[index];
+        const packet *source = bvh_packet(mesh, index);
         for (unsigned first = 0; first < source->count; first += LANES) {
             triangles faces = triangles_load(source, first, probe.a);
             lanes a = dot3(faces.corner[0], normal);
@@ -71,7 +71,7 @@ static bool kernel_ground(const mesh_bvh *mesh, footprint foot, float *height) {
     cursor walk;
     cursor_start(&walk, mesh);
     for (uint32_t index; cursor_next(&walk, &reach, &index);) {
-        const packet *source = &mesh->packets[index];
+        const packet *source = bvh_packet(mesh, index);
         for (unsigned first = 0; first < source->count; first += LANES) {
             triangles faces = triangles_load(source, first, origin);
             lanes3 up = scale3(faces.normal, choose(faces.normal.y < 0, splat(-1), splat(1)));
@@ -95,7 +95,7 @@ static bool kernel_visit(const mesh_bvh *mesh, capsule probe, packet_visitor *vi
     cursor walk;
     cursor_start(&walk, mesh);
     for (uint32_t index; cursor_next(&walk, &reach, &index);)
-        if (!visit(&mesh->packets[index], context))
+        if (!visit(bvh_packet(mesh, index), context))
             return false;
     return true;
 }

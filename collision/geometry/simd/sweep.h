@@ -115,7 +115,7 @@ static __attribute__((noinline)) bool sweep_search(const mesh_bvh *mesh, const c
     cursor walk;
     cursor_start(&walk, mesh);
     for (uint32_t index; cursor_next(&walk, &reach, &index);) {
-        const packet *source = &mesh->packets[index];
+        const packet *source = bvh_packet(mesh, index);
         for (unsigned first = 0; first < source->count; first += LANES) {
             triangles faces = triangles_load(source, first, sweep->origin);
             unsigned near =
