@@ -102,7 +102,8 @@ static void start_playing(client *client, double now) {
 static void on_message(client *client, const void *bytes, size_t size) {
     server_message message;
     const plain_fault *fault =
-        packed_decode_server(&client->receiver, client->shared->decoder, bytes, size, &message);
+        (client->validator.guide ? packed_skim_server : packed_decode_server)(
+            &client->receiver, client->shared->decoder, bytes, size, &message);
     client->traffic.bytes += size;
     if (fault) {
         error_cause cause = fault->code == ERROR_NOT_FINITE ? CAUSE_NOT_FINITE : CAUSE_MALFORMED;
@@ -185,12 +186,18 @@ const struct lws_protocols client_protocols[] = {
     {0},
 };
 
+// Picks so many per cent of each room's users, evenly, and starting with its first.
+static bool is_among(const load_options *options, unsigned index, unsigned per_cent) {
+    return index / options->rooms * per_cent % 100 < per_cent;
+}
+
 void client_connect(client *client, client_shared *shared, unsigned index) {
     const load_options *options = shared->options;
     *client = (struct client){.shared = shared, .index = index, .stage = CLIENT_JOINING};
     bot_start(&client->bot, (uint64_t)options->seed << 32 | index);
-    // Each room gets its share of them.
-    client->bot.strokes = index / options->rooms * options->strokers % 100 < options->strokers;
+    client->bot.strokes = is_among(options, index, options->strokers);
+    if (!is_among(options, index, options->checked))
+        client->validator.guide = &shared->clients[index % options->rooms].validator;
     client->validator.stats = shared->stats;
     lws_get_random(shared->context, &client->websocket.rng, sizeof client->websocket.rng);
 

@@ -20,6 +20,7 @@ enum {
     SECONDS,
     WARM_UP,
     STROKERS,
+    CHECKED,
     TOKEN,
     SCENE,
     SEED,
@@ -38,6 +39,7 @@ static const flag_row FLAGS[FLAG_COUNT] = {
     {"--seconds", NULL, "S", "How long to measure, once all have joined (10)"},
     {"--warm-up", NULL, "S", "How long they play before that (not at all)"},
     {"--strokers", NULL, "P", "This per cent of them only stroke things, with both hands (0)"},
+    {"--checked", NULL, "P", "Only this per cent of them read and check whole states (100)"},
     {"--token", "HOLDFAST_TOKEN", "T", "For a server with a secret (HOLDFAST_TOKEN)"},
     {"--scene", NULL, "NAME", "The scene for rooms that do not exist yet (the server's first)"},
     {"--seed", NULL, "N", "Seeds the users' choices (1)"},
@@ -155,6 +157,7 @@ static bool read_flags(const flag_setting *given, load_options *options) {
     return read_whole(given[CLIENTS], 1, MAX_CLIENTS, &options->clients) &&
            read_whole(given[ROOMS], 1, MAX_CLIENTS, &options->rooms) &&
            read_whole(given[STROKERS], 0, 100, &options->strokers) &&
+           read_whole(given[CHECKED], 1, 100, &options->checked) &&
            read_whole(given[SEED], 0, UINT32_MAX, &options->seed) &&
            read_seconds(given[SECONDS], &options->seconds) &&
            read_seconds(given[WARM_UP], &options->warm_up) &&
@@ -175,7 +178,8 @@ static bool read_rest(size_t count, char **words, load_options *options) {
 }
 
 bool options_parse(int argc, char **argv, load_options *options, int *status) {
-    *options = (load_options){.room = "load", .rooms = 1, .seconds = 10, .timeout = 10, .seed = 1};
+    *options = (load_options){
+        .room = "load", .rooms = 1, .checked = 100, .seconds = 10, .timeout = 10, .seed = 1};
     flag_setting given[FLAG_COUNT];
     size_t operands;
     flag_misuse misuse = flags_parse(FLAGS, FLAG_COUNT, argc - 1, argv + 1, given, &operands);

@@ -16,7 +16,7 @@ typedef struct {
     const char *token; // NULL for none.
     unsigned clients, rooms;
     double seconds, warm_up, timeout;
-    unsigned strokers; // Per cent of the users.
+    unsigned strokers, checked; // Per cent of the users.
     unsigned seed;
     bool json, plain;
 } load_options;

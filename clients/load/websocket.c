@@ -43,7 +43,14 @@ void websocket_send(websocket *websocket, byte_buffer *out, ws_opcode opcode, co
     memcpy(mask, &(uint64_t){rng_bits(&websocket->rng)}, sizeof mask);
     buffer_append(out, mask, sizeof mask);
     uint8_t *masked = buffer_extend(out, size);
-    for (size_t i = 0; masked && i < size; i++)
+    size_t i = 0;
+    for (uint32_t word, key; masked && i + sizeof word <= size; i += sizeof word) {
+        memcpy(&key, mask, sizeof key);
+        memcpy(&word, (const uint8_t *)bytes + i, sizeof word);
+        word ^= key;
+        memcpy(masked + i, &word, sizeof word);
+    }
+    for (; masked && i < size; i++)
         masked[i] = ((const uint8_t *)bytes)[i] ^ mask[i % sizeof mask];
 }
 

@@ -1,12 +1,13 @@
 // The packed codec for inputs.
 #include <math.h>
 
+#include "proto/packed/numbers.h"
 #include "proto/packed/packed.h"
 #include "proto/packed/packed_quat.h"
 
 #define JOINT_UNIT 0.00025F
 #define RADIUS_UNIT 0.000125F
-enum { MOST_BYTES = 512, JOINT_BITS = 12, ROTATION_BITS = 16 };
+enum { MOST_BYTES = 512, JOINT_BITS = 12 };
 
 enum {
     HAS_YAW = 1,
@@ -22,7 +23,7 @@ typedef enum { FORM_UNTRACKED, FORM_JOINTS, FORM_JOINTS_AND_RADII, FORM_CONTROLL
 
 static void put_pose(bit_writer *to, pose value) {
     bits_put_point(to, value.position);
-    packed_quat_put(to, value.rotation, ROTATION_BITS);
+    packed_quat_put(to, value.rotation, NUMBERS_INPUT_ROTATION_BITS);
 }
 
 static void put_share(bit_writer *to, float share) {
@@ -85,67 +86,41 @@ void packed_write_input(byte_buffer *out, const client_message *message) {
     bits_end(&to);
 }
 
-typedef struct {
-    bit_reader bits;
-    plain_fault *fault;
-} input_reader;
-
-static double checked(input_reader *from, const char *key, double number, bool in_world) {
-    double limit = in_world ? PROTO_MAX_WORLD_COORDINATE : INPUT_MAX_COORDINATE;
-    if (number - number != 0)
-        fault_note(from->fault, ERROR_NOT_FINITE, key, "must be finite");
-    else if (number < -limit || number > limit)
-        fault_note(from->fault, ERROR_INVALID, key,
-                   in_world ? "must be within 1e+12 of zero" : "must be within 1e+06 of zero");
-    return number;
+// A joint's three numbers, from one look at the bits.
+static vec3 get_offset(bit_reader *from) {
+    uint64_t word = bits_peek(from);
+    from->at += (size_t)3 * JOINT_BITS;
+    enum { REST = 32 - JOINT_BITS };
+    int32_t x = (int32_t)(word << REST) >> REST;
+    int32_t y = (int32_t)(word >> JOINT_BITS << REST) >> REST;
+    int32_t z = (int32_t)(word >> 2 * JOINT_BITS << REST) >> REST;
+    return (vec3){(float)x, (float)y, (float)z};
 }
 
-static float get_float(input_reader *from, const char *key) {
-    float number;
-    bits_get_words(&from->bits, &number, sizeof number);
-    return (float)checked(from, key, number, false);
-}
-
-static vec3 get_point(input_reader *from, const char *key) {
-    float x = get_float(from, key);
-    float y = get_float(from, key);
-    return (vec3){x, y, get_float(from, key)};
-}
-
-static pose get_pose(input_reader *from, const char *key) {
-    vec3 position = get_point(from, key);
-    return (pose){position, packed_quat_get(&from->bits, ROTATION_BITS)};
-}
-
-static void get_hand(input_reader *from, const char *key, hand_code code, hand_input *hand) {
+static void get_hand(number_reader *from, const char *key, hand_code code, hand_input *hand) {
     hand->source = code == FORM_UNTRACKED    ? HAND_UNTRACKED
                    : code == FORM_CONTROLLER ? HAND_CONTROLLER
                                              : HAND_BARE;
     if (hand->source == HAND_CONTROLLER) {
-        hand->grip = get_pose(from, key);
+        hand->grip = numbers_get_pose(from, key);
         hand->squeeze = (float)bits_get(&from->bits, 8) / 255;
         hand->trigger = (float)bits_get(&from->bits, 8) / 255;
     }
     if (hand->source != HAND_BARE)
         return;
-    hand->joints[0] = get_point(from, key);
-    for (int joint = 1; joint < HAND_JOINTS; joint++) {
-        float parts[3];
-        for (int axis = 0; axis < 3; axis++)
-            parts[axis] = (float)bits_get_fixed(&from->bits, JOINT_BITS);
-        hand->joints[joint] =
-            vec_mad(hand->joints[0], (vec3){parts[0], parts[1], parts[2]}, JOINT_UNIT);
-    }
+    hand->joints[0] = numbers_get_point(from, key);
+    for (int joint = 1; joint < HAND_JOINTS; joint++)
+        hand->joints[joint] = vec_mad(hand->joints[0], get_offset(&from->bits), JOINT_UNIT);
     // The offsets may take a joint over the limit, but only from a wrist that is near it.
     bool far = vec_length2(hand->joints[0]) > INPUT_MAX_COORDINATE * INPUT_MAX_COORDINATE / 2;
     for (const vec3 *at = hand->joints; far && at < hand->joints + HAND_JOINTS; at++)
-        checked(from, key, max_f(fabsf(at->x), max_f(fabsf(at->y), fabsf(at->z))), false);
+        numbers_check(from, key, max_f(fabsf(at->x), max_f(fabsf(at->y), fabsf(at->z))), false);
     hand->has_radii = code == FORM_JOINTS_AND_RADII;
     for (int joint = 0; hand->has_radii && joint < HAND_JOINTS; joint++)
         hand->radii[joint] = (float)bits_get(&from->bits, 8) * RADIUS_UNIT;
 }
 
-static void get_input(input_reader *from, client_message *message) {
+static void get_input(number_reader *from, client_message *message) {
     uint32_t flags = bits_get(&from->bits, 8);
     uint32_t hands = bits_get(&from->bits, 8);
     user_input *input = &message->input;
@@ -156,14 +131,14 @@ static void get_input(input_reader *from, client_message *message) {
                           .has_tick = flags & HAS_TICK,
                           .recenter = flags & RECENTER,
                           .restate = flags & RESTATE};
-    input->dt = clamp_f(get_float(from, "dt"), INPUT_MIN_DT, INPUT_MAX_DT);
-    input->head = get_pose(from, "head");
-    input->yaw = input->has_yaw ? get_float(from, "yaw") : 0;
-    input->move_x = flags & HAS_MOVE ? get_float(from, "move") : 0;
-    input->move_z = flags & HAS_MOVE ? get_float(from, "move") : 0;
+    input->dt = clamp_f(numbers_get_float(from, "dt"), INPUT_MIN_DT, INPUT_MAX_DT);
+    input->head = numbers_get_pose(from, "head");
+    input->yaw = input->has_yaw ? numbers_get_float(from, "yaw") : 0;
+    input->move_x = flags & HAS_MOVE ? numbers_get_float(from, "move") : 0;
+    input->move_z = flags & HAS_MOVE ? numbers_get_float(from, "move") : 0;
     for (int axis = 0; input->has_teleport && axis < 3; axis++) {
         bits_get_words(&from->bits, &input->teleport[axis], sizeof(double));
-        checked(from, "teleport", input->teleport[axis], true);
+        numbers_check(from, "teleport", input->teleport[axis], true);
     }
     input->epoch = input->has_epoch ? (uint32_t)bits_get_count(&from->bits, UINT32_MAX) : 0;
     message->has_ack = flags & HAS_ACK;
@@ -177,7 +152,7 @@ static void get_input(input_reader *from, client_message *message) {
 
 void packed_read_input(const void *bytes, size_t size, client_message *message,
                        plain_fault *fault) {
-    input_reader from = {{bytes, size, 8}, fault};
+    number_reader from = {{bytes, size, 8}, fault, .is_input = true};
     message->kind = CLIENT_INPUT;
     get_input(&from, message);
     if (bits_overran(&from.bits))

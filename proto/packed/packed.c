@@ -36,3 +36,13 @@ const plain_fault *packed_decode_server(packed_receiver *receiver, plain_decoder
     }
     return fault;
 }
+
+const plain_fault *packed_skim_server(packed_receiver *receiver, plain_decoder *decoder,
+                                      const void *bytes, size_t size, server_message *message) {
+    if (!starts_with(bytes, size, PACKED_STATE))
+        return packed_decode_server(receiver, decoder, bytes, size, message);
+    map_reader from = reader_start(decoder);
+    message->kind = SERVER_STATE;
+    packed_skim_state(receiver, bytes, size, &message->state, reader_fault_slot(&from));
+    return reader_fault(&from);
+}

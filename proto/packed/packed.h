@@ -96,6 +96,11 @@ void packed_receiver_free(packed_receiver *receiver);
 const plain_fault *packed_decode_server(packed_receiver *receiver, plain_decoder *decoder,
                                         const void *bytes, size_t size, server_message *message);
 
+// The same, but a packed state is read no further than the rig, head and feet of `you`.
+// A connection that has skimmed a state can decode no later one.
+const plain_fault *packed_skim_server(packed_receiver *receiver, plain_decoder *decoder,
+                                      const void *bytes, size_t size, server_message *message);
+
 // Gives memory that lasts until the next message, aligned for a double, or NULL.
 typedef struct {
     void *(*allocate)(void *owner, size_t size);
@@ -105,3 +110,5 @@ typedef struct {
 // The same for states alone, with no need of a MessagePack parser. `fault` starts as ERROR_NONE.
 void packed_read_state(packed_receiver *receiver, const void *bytes, size_t size,
                        packed_memory memory, proto_state *state, plain_fault *fault);
+void packed_skim_state(packed_receiver *receiver, const void *bytes, size_t size,
+                       proto_state *state, plain_fault *fault);

@@ -2,6 +2,7 @@
 #include "base/utf8.h"
 #include "proto/from_view.h"
 #include "proto/packed/avatar_low.h"
+#include "proto/packed/numbers.h"
 #include "proto/packed/packed.h"
 
 enum {
@@ -157,9 +158,8 @@ typedef struct {
 
 typedef struct {
     packed_receiver *receiver;
-    bit_reader bits;
+    number_reader in;
     packed_memory memory;
-    plain_fault *fault;
     // The state's lists, which its tail adds to.
     proto_avatar *users;
     proto_object *objects;
@@ -172,7 +172,7 @@ void packed_receiver_free(packed_receiver *receiver) {
 }
 
 static bool run_out_of_memory(state_reader *from) {
-    return fault_note(from->fault, ERROR_NO_MEMORY, "state", "needs more memory than there is");
+    return fault_note(from->in.fault, ERROR_NO_MEMORY, "state", "needs more memory than there is");
 }
 
 static void *allocate(state_reader *from, size_t size) {
@@ -184,70 +184,46 @@ static void *allocate(state_reader *from, size_t size) {
 
 // A count, and so many bytes. Empty if they are not all there.
 static proto_value get_bytes(state_reader *from, size_t most) {
-    size_t size = bits_get_count(&from->bits, most);
-    size_t start = from->bits.at / 8;
-    from->bits.at += 8 * size;
-    return bits_overran(&from->bits) ? (proto_value){0}
-                                     : (proto_value){from->bits.bytes + start, size};
-}
-
-static float checked(state_reader *from, const char *key, float number) {
-    if (number - number != 0)
-        fault_note(from->fault, ERROR_NOT_FINITE, key, "must be finite");
-    return number;
-}
-
-static float get_float(state_reader *from, const char *key) {
-    float number;
-    bits_get_words(&from->bits, &number, sizeof number);
-    return checked(from, key, number);
-}
-
-static vec3 get_point(state_reader *from, const char *key) {
-    float x = get_float(from, key);
-    float y = get_float(from, key);
-    return (vec3){x, y, get_float(from, key)};
-}
-
-static pose get_pose(state_reader *from, const char *key) {
-    vec3 position = get_point(from, key);
-    vec3 axis = get_point(from, key);
-    return (pose){position, {axis.x, axis.y, axis.z, get_float(from, key)}};
+    size_t size = bits_get_count(&from->in.bits, most);
+    size_t start = from->in.bits.at / 8;
+    from->in.bits.at += 8 * size;
+    return bits_overran(&from->in.bits) ? (proto_value){0}
+                                        : (proto_value){from->in.bits.bytes + start, size};
 }
 
 // Returns whether the state closes with the height of the origin.
 static bool get_you(state_reader *from, proto_state *state) {
-    rig_view rig = {.seq = (uint32_t)bits_get_count(&from->bits, UINT32_MAX)};
-    rig.epoch = (uint32_t)bits_get_count(&from->bits, UINT32_MAX);
-    uint32_t flags = bits_get(&from->bits, 8);
+    rig_view rig = {.seq = (uint32_t)bits_get_count(&from->in.bits, UINT32_MAX)};
+    rig.epoch = (uint32_t)bits_get_count(&from->in.bits, UINT32_MAX);
+    uint32_t flags = bits_get(&from->in.bits, 8);
     exact_view *exact = &from->receiver->exact;
     state->has_body = flags & YOU_HAVE_BODY;
     if (state->has_body) {
         rig.grounded = flags & YOU_GROUNDED;
-        uint32_t bump = bits_get(&from->bits, 8);
+        uint32_t bump = bits_get(&from->in.bits, 8);
         rig.bump = bump & ((1U << BUMP_SEGMENTS) - 1);
         rig.climbing = bump & BUMP_BYTE_CLIMBING;
-        rig.origin.x = get_float(from, "origin");
-        rig.origin.z = get_float(from, "origin");
-        rig.yaw = get_float(from, "yaw");
-        exact->feet = get_point(from, "feet");
-        exact->height = get_float(from, "height");
-        exact->head = get_pose(from, "head");
+        rig.origin.x = numbers_get_float(&from->in, "origin");
+        rig.origin.z = numbers_get_float(&from->in, "origin");
+        rig.yaw = numbers_get_float(&from->in, "yaw");
+        exact->feet = numbers_get_point(&from->in, "feet");
+        exact->height = numbers_get_float(&from->in, "height");
+        exact->head = numbers_get_pose(&from->in, "head");
         rig.origin.y = exact->feet.y;
-        rig.fade = flags & YOU_FADE ? get_float(from, "fade") : 0;
-        exact->fall_speed = flags & YOU_FALL ? get_float(from, "fall") : 0;
+        rig.fade = flags & YOU_FADE ? numbers_get_float(&from->in, "fade") : 0;
+        exact->fall_speed = flags & YOU_FALL ? numbers_get_float(&from->in, "fall") : 0;
     }
     for (int side = 0; state->has_body && side < HAND_SIDES; side++) {
         exact_hand *hand = &exact->hands[side];
         hand->stopped = flags & YOU_LEFT_STOPPED << side;
         if (hand->stopped) {
-            hand->palm = get_pose(from, names_of_hands[side]);
+            hand->palm = numbers_get_pose(&from->in, names_of_hands[side]);
             for (int joint = 0; joint < HAND_JOINTS; joint++)
-                hand->shape[joint] = get_point(from, names_of_hands[side]);
+                hand->shape[joint] = numbers_get_point(&from->in, names_of_hands[side]);
         }
     }
     from->receiver->restatement =
-        flags & YOU_RESTATED ? get_bytes(from, from->bits.size) : (proto_value){0};
+        flags & YOU_RESTATED ? get_bytes(from, from->in.bits.size) : (proto_value){0};
     from->receiver->rig = rig;
     return state->has_body && flags & YOU_RAISED;
 }
@@ -265,7 +241,7 @@ static void show_own(state_reader *from, avatar_view *view, proto_avatar *out) {
         for (int joint = 0; joint < HAND_JOINTS; joint++) {
             vec3 at = view->hands[side].joints[joint] = pose_apply(hand->palm, hand->shape[joint]);
             // Products of finite numbers may not be.
-            checked(from, names_of_hands[side], 0 * at.x + 0 * at.y + 0 * at.z);
+            numbers_check(&from->in, names_of_hands[side], 0 * at.x + 0 * at.y + 0 * at.z, false);
         }
     }
     proto_avatar_from_view(out, view, DETAIL_JOINTS, receiver->origin);
@@ -280,7 +256,7 @@ static bool refuse_delta(state_reader *from, user_id id) {
         end++;
     for (uint32_t left = id; left > 0; left /= 10)
         cause[end--] = (char)('0' + left % 10);
-    return fault_note(from->fault, ERROR_INVALID, "users", cause);
+    return fault_note(from->in.fault, ERROR_INVALID, "users", cause);
 }
 
 // The baselines that this state goes on with are copied to `next_baselines`, which then replaces
@@ -299,10 +275,10 @@ static bool get_in_full(state_reader *from, user_id id, packed_entry kind, size_
         return run_out_of_memory(from);
     if (kind == ENTRY_DELTA) {
         *known = old[*passed];
-        avatar_delta_read(&known->baseline, &from->bits);
+        avatar_delta_read(&known->baseline, &from->in.bits);
     } else {
         known->id = id;
-        avatar_delta_read_keyframe(&known->baseline, &from->bits);
+        avatar_delta_read_keyframe(&known->baseline, &from->in.bits);
     }
     avatar_delta_show(&known->baseline, view);
     return true;
@@ -310,7 +286,7 @@ static bool get_in_full(state_reader *from, user_id id, packed_entry kind, size_
 
 // No entry is shorter than `least` bytes, which bounds what a count can make us allocate.
 static void *get_list(state_reader *from, size_t least, size_t size, size_t *count) {
-    *count = bits_get_count(&from->bits, from->bits.size / least);
+    *count = bits_get_count(&from->in.bits, from->in.bits.size / least);
     return allocate(from, *count * size);
 }
 
@@ -324,19 +300,19 @@ static void get_users(state_reader *from, proto_state *state) {
     size_t passed = 0;
     user_id id = 0;
     bool has_own = false;
-    for (size_t i = 0; users && i < count && !bits_overran(&from->bits); i++) {
-        uint64_t entry = bits_get_count(&from->bits, (uint64_t)(UINT32_MAX - id) << 2);
+    for (size_t i = 0; users && i < count && !bits_overran(&from->in.bits); i++) {
+        uint64_t entry = bits_get_count(&from->in.bits, (uint64_t)(UINT32_MAX - id) << 2);
         packed_entry kind = entry & 3;
         id += (uint32_t)(entry >> 2);
         avatar_view view;
         view.ground = 0;
         bool own = id == receiver->id && state->has_body;
         if (entry < 4 || kind > ENTRY_LOW || (own && kind == ENTRY_LOW)) {
-            bits_refuse(&from->bits);
+            bits_refuse(&from->in.bits);
             break;
         }
         if (kind == ENTRY_LOW)
-            avatar_low_read(&view, &from->bits);
+            avatar_low_read(&view, &from->in.bits);
         else if (!get_in_full(from, id, kind, &passed, &view))
             break;
         has_own |= own;
@@ -351,7 +327,7 @@ static void get_users(state_reader *from, proto_state *state) {
         user->hands[HAND_LEFT].rounded = user->hands[HAND_RIGHT].rounded = true;
     }
     if (state->has_body && !has_own)
-        bits_refuse(&from->bits);
+        bits_refuse(&from->in.bits);
     list old = receiver->baselines;
     receiver->baselines = receiver->next_baselines;
     receiver->next_baselines = old;
@@ -365,7 +341,7 @@ static const char *get_name(state_reader *from) {
     memcpy(name, text.bytes, text.size);
     name[text.size] = '\0';
     if (utf8_valid_length(name, strlen(name)) != text.size)
-        fault_note(from->fault, ERROR_INVALID, "socket", "must be UTF-8 text with no NUL");
+        fault_note(from->in.fault, ERROR_INVALID, "socket", "must be UTF-8 text with no NUL");
     return name;
 }
 
@@ -375,14 +351,14 @@ static void get_objects(state_reader *from, proto_state *state) {
     object_view *views = objects ? allocate(from, count * sizeof *views) : NULL;
     state->objects = from->objects = objects;
     from->receiver->objects = from->views = views;
-    while (views && state->object_count < count && !bits_overran(&from->bits)) {
-        object_id id = (object_id)bits_get_count(&from->bits, UINT32_MAX);
-        uint32_t flags = bits_get(&from->bits, 8);
+    while (views && state->object_count < count && !bits_overran(&from->in.bits)) {
+        object_id id = (object_id)bits_get_count(&from->in.bits, UINT32_MAX);
+        uint32_t flags = bits_get(&from->in.bits, 8);
         object_view *view = &views[state->object_count];
         *view = (object_view){.hands = flags & OBJECT_HANDS, .jointed = flags & OBJECT_VALUE};
-        view->pose = get_pose(from, "pose");
-        view->holder = view->hands ? (uint32_t)bits_get_count(&from->bits, UINT32_MAX) : 0;
-        view->value = view->jointed ? get_float(from, "value") : 0;
+        view->pose = numbers_get_pose(&from->in, "pose");
+        view->holder = view->hands ? (uint32_t)bits_get_count(&from->in.bits, UINT32_MAX) : 0;
+        view->value = view->jointed ? numbers_get_float(&from->in, "value") : 0;
         objects[state->object_count++] = proto_object_from_view(
             id, view, flags & OBJECT_SOCKET ? get_name(from) : NULL, from->receiver->origin);
     }
@@ -391,19 +367,19 @@ static void get_objects(state_reader *from, proto_state *state) {
 // ---- Decoding the tail. While a section is read, the bits end where it does.
 
 static bool has_more(const state_reader *from) {
-    return from->bits.at < 8 * from->bits.size;
+    return from->in.bits.at < 8 * from->in.bits.size;
 }
 
 static uint32_t get_id(state_reader *from) {
-    return (uint32_t)bits_get_count(&from->bits, UINT32_MAX);
+    return (uint32_t)bits_get_count(&from->in.bits, UINT32_MAX);
 }
 
 static void get_timing(state_reader *from) {
     input_timing *timing = &from->receiver->exact.timing;
     timing->given = true;
-    timing->margin = (int8_t)bits_get_fixed(&from->bits, 8);
+    timing->margin = (int8_t)bits_get_fixed(&from->in.bits, 8);
     for (int i = 0; i < TIMED_INPUTS; i++)
-        timing->ages[i] = (uint8_t)bits_get(&from->bits, 8);
+        timing->ages[i] = (uint8_t)bits_get(&from->in.bits, 8);
 }
 
 static void get_grounds(state_reader *from, proto_state *state) {
@@ -419,23 +395,24 @@ static void get_grounds(state_reader *from, proto_state *state) {
         if (i < state->user_count)
             from->users[i++].ground = ground;
         else
-            bits_refuse(&from->bits);
+            bits_refuse(&from->in.bits);
     }
 }
 
 static void get_extra(state_reader *from, object_view *view) {
-    uint32_t flags = bits_get(&from->bits, 8);
+    uint32_t flags = bits_get(&from->in.bits, 8);
     view->fastened = flags & EXTRA_FASTENED;
     view->running = flags & EXTRA_TARGET;
     view->carrier = flags & EXTRA_CARRIER ? get_id(from) : 0;
-    view->target = view->running ? get_float(from, "target") : 0;
-    view->other_count =
-        flags & EXTRA_HOLDERS ? (uint32_t)bits_get_count(&from->bits, OBJECT_MOST_HOLDERS - 1) : 0;
+    view->target = view->running ? numbers_get_float(&from->in, "target") : 0;
+    view->other_count = flags & EXTRA_HOLDERS
+                            ? (uint32_t)bits_get_count(&from->in.bits, OBJECT_MOST_HOLDERS - 1)
+                            : 0;
     for (uint32_t i = 0; i < view->other_count; i++) {
-        uint64_t both = bits_get_count(&from->bits, (uint64_t)UINT32_MAX << 2 | OBJECT_HANDS);
+        uint64_t both = bits_get_count(&from->in.bits, (uint64_t)UINT32_MAX << 2 | OBJECT_HANDS);
         view->others[i] = (object_holder){(user_id)(both >> 2), both & OBJECT_HANDS};
         if (!view->holder || !view->others[i].user || !view->others[i].hands)
-            bits_refuse(&from->bits);
+            bits_refuse(&from->in.bits);
     }
 }
 
@@ -445,7 +422,7 @@ static void get_extras(state_reader *from, const proto_state *state) {
         while (i < state->object_count && from->objects[i].id != id)
             i++;
         if (i == state->object_count) {
-            bits_refuse(&from->bits);
+            bits_refuse(&from->in.bits);
             return;
         }
         get_extra(from, &from->views[i]);
@@ -457,11 +434,11 @@ static void get_extras(state_reader *from, const proto_state *state) {
 static void get_tail(state_reader *from, proto_state *state) {
     from->receiver->exact.timing = (input_timing){0};
     from->receiver->links = (proto_value){0};
-    while (has_more(from) && !from->fault->code) {
+    while (has_more(from) && !from->in.fault->code) {
         uint32_t section = get_id(from);
-        proto_value content = get_bytes(from, from->bits.size);
+        proto_value content = get_bytes(from, from->in.bits.size);
         state_reader inner = *from;
-        inner.bits = (bit_reader){content.bytes, content.size, 0};
+        inner.in.bits = (bit_reader){content.bytes, content.size, 0};
         if (section == SECTION_TIMING)
             get_timing(&inner);
         else if (section == SECTION_GROUNDS)
@@ -470,24 +447,43 @@ static void get_tail(state_reader *from, proto_state *state) {
             get_extras(&inner, state);
         else if (section == SECTION_LINKS)
             from->receiver->links = content;
-        if (bits_overran(&inner.bits))
-            bits_refuse(&from->bits);
+        if (bits_overran(&inner.in.bits))
+            bits_refuse(&from->in.bits);
     }
+}
+
+// Up to the end of `you`. Returns as get_you does.
+static bool get_opening(state_reader *from, proto_state *state) {
+    packed_receiver *receiver = from->receiver;
+    state->tick = receiver->tick += bits_get_count(&from->in.bits, PROTO_MAX_TICK - receiver->tick);
+    state->user_count = state->object_count = 0;
+    return get_you(from, state);
+}
+
+static void finish(state_reader *from, proto_state *state) {
+    state->rig = proto_rig_from_view(&from->receiver->rig, from->receiver->origin);
+    if (bits_overran(&from->in.bits))
+        fault_note(from->in.fault, ERROR_MALFORMED, "state",
+                   "is cut short, or has a code that means nothing");
 }
 
 void packed_read_state(packed_receiver *receiver, const void *bytes, size_t size,
                        packed_memory memory, proto_state *state, plain_fault *fault) {
-    state_reader from = {receiver, {bytes, size, 8}, memory, .fault = fault};
-    state->tick = receiver->tick += bits_get_count(&from.bits, PROTO_MAX_TICK - receiver->tick);
-    state->user_count = state->object_count = 0;
-    bool raised = get_you(&from, state);
+    state_reader from = {receiver, .in = {{bytes, size, 8}, .fault = fault}, .memory = memory};
+    bool raised = get_opening(&from, state);
     get_users(&from, state);
     get_objects(&from, state);
     if (raised)
-        receiver->rig.origin.y = get_float(&from, "origin");
+        receiver->rig.origin.y = numbers_get_float(&from.in, "origin");
     get_tail(&from, state);
-    state->rig = proto_rig_from_view(&receiver->rig, receiver->origin);
-    if (bits_overran(&from.bits))
-        fault_note(fault, ERROR_MALFORMED, "state",
-                   "is cut short, or has a code that means nothing");
+    finish(&from, state);
+}
+
+void packed_skim_state(packed_receiver *receiver, const void *bytes, size_t size,
+                       proto_state *state, plain_fault *fault) {
+    state_reader from = {receiver, .in = {{bytes, size, 8}, .fault = fault}};
+    get_opening(&from, state);
+    avatar_view own = {.head = receiver->exact.head, .feet = receiver->exact.feet};
+    proto_avatar_from_view(&state->body, &own, DETAIL_WRIST, receiver->origin);
+    finish(&from, state);
 }

@@ -43,6 +43,19 @@ test('a run lasts as long as asked, and reports what the contract lists', BOUNDE
   assert.ok(report.metres_walked > 0);
 });
 
+test('users who only skim their states still walk, grasp and let go', BOUNDED, async (t) => {
+  const server = await serve(t);
+  const watcher = await PlainClient.join(server.roomUrl('load-1'), { role: 'spectator' });
+  const load = startLoad(t, [server.wsUrl, '--clients', 16, '--rooms', 2, '--checked', 1, ...FOR_AN_HOUR]);
+  await load.printed(/running.* 16\/16 users/);
+  const checked = await watcher.first('event', { kind: 'join', name: 'load-1' });
+  await watcher.until(() => watcher.all('event', { kind: 'release', reason: 'opened' }).some(({ user }) => user !== checked.user));
+  load.child.kill('SIGINT');
+  const { report } = await load.finished;
+  assert.deepEqual([report.joined, report.checked, report.errors], [16, 2, 0]);
+  assert.ok(report.grabs > 0 && report.metres_walked > 0 && report.ack_ms.p50 > 0);
+});
+
 test('plain and packed users share a room', BOUNDED, async (t) => {
   const server = await serve(t);
   const args = [server.wsUrl, '--clients', 2, '--seconds', 2, '--json'];

@@ -129,15 +129,15 @@ static void check_motion(validator *validator, const proto_state *state) {
         return;
     double metres = metres_walked(validator, &state->body);
     double seconds = simulated_between(validator, before->seq, state->rig.seq);
-    if (metres > TOP_SPEED * seconds + STEP_SLACK)
+    if (metres <= TOP_SPEED * seconds + STEP_SLACK)
+        validator->stats->metres += metres;
+    else if (!validator->guide) // A skimmed state does not say whether a machine carried them.
         stats_fail(validator->stats, CAUSE_TOO_FAST, "user %u moved %.2f m in %.3f s of input",
                    validator->id, metres, seconds);
-    else
-        validator->stats->metres += metres;
 }
 
 static void time_state(validator *validator, const proto_state *state, double now) {
-    for (hand_side side = 0; validator->stats->timing && side < HAND_SIDES; side++) {
+    for (hand_side side = 0; !validator->guide && side < HAND_SIDES; side++) {
         validator->stats->hands++;
         validator->stats->hands_in_contact +=
             state->body.hands[side].touching || state->body.hands[side].holding;
@@ -148,6 +148,18 @@ static void time_state(validator *validator, const proto_state *state, double no
         double waited = now - input_at(validator, seq)->sent;
         histogram_add(&validator->stats->ack, (uint64_t)llround(waited / STATS_ACK_UNIT));
     }
+}
+
+static const object_tracker *seen_objects(const validator *validator) {
+    return validator->guide ? &validator->guide->tracker : &validator->tracker;
+}
+
+static void see_objects(validator *validator) {
+    const object_tracker *seen = seen_objects(validator);
+    validator->view.objects = seen->objects;
+    validator->view.object_count = seen->count;
+    validator->view.sockets = seen->sockets;
+    validator->view.socket_count = seen->socket_count;
 }
 
 static void look(validator *validator, const proto_state *state) {
@@ -161,7 +173,8 @@ static void look(validator *validator, const proto_state *state) {
                                      .fade = rig->fade,
                                      .bump = rig->bump};
     validator->view.feet = object_tracker_point(tracker, state->body.feet);
-    for (hand_side side = 0; side < HAND_SIDES; side++)
+    see_objects(validator);
+    for (hand_side side = 0; !validator->guide && side < HAND_SIDES; side++)
         validator->view.holding[side] = state->body.hands[side].holding;
     memcpy(validator->feet, state->body.feet, sizeof validator->feet);
     pose ground;
@@ -186,7 +199,8 @@ static void watch_throw(validator *validator) {
 
 static void receive_state(validator *validator, const proto_state *state, double now) {
     // Whatever else is wrong, the objects' news will not come again.
-    object_tracker_state(&validator->tracker, state, validator->stats);
+    if (!validator->guide)
+        object_tracker_state(&validator->tracker, state, validator->stats);
     if (!in_order(validator, state))
         return;
     check_motion(validator, state);
@@ -194,6 +208,8 @@ static void receive_state(validator *validator, const proto_state *state, double
         time_state(validator, state, now);
     look(validator, state);
     watch_throw(validator);
+    if (validator->guide)
+        return;
     check_avatar(validator, validator->id, &state->body);
     for (size_t i = 0; i < state->user_count; i++) {
         const proto_avatar *other = &state->users[i];
@@ -216,9 +232,11 @@ static void count_work(validator *validator, const proto_event *event, bool open
     load_stats *stats = validator->stats;
     stats->socketed += is_kind(event, EVENT_SOCKET);
     stats->unsocketed += is_kind(event, EVENT_UNSOCKET);
+    if (validator->guide && !validator->guide->id)
+        return;
     bool stop = is_kind(event, EVENT_STOP);
     const known_object *object =
-        stop || opened ? object_tracker_find(&validator->tracker, event->object, stats) : NULL;
+        stop || opened ? object_tracker_find(seen_objects(validator), event->object, stats) : NULL;
     if (object && stop) {
         stats->slider_stops += object->joint.slides;
         stats->hinge_stops += !object->joint.slides;
@@ -238,13 +256,15 @@ static void receive_event(validator *validator, const proto_event *event) {
     validator->event_tick = event->tick;
     bool grab = is_kind(event, EVENT_GRAB);
     bool release = is_kind(event, EVENT_RELEASE);
-    if (grab || release)
+    if ((grab || release) && !validator->guide)
         object_tracker_hold_event(&validator->tracker, event, grab, stats);
     if (is_kind(event, EVENT_ADDED) || is_kind(event, EVENT_REMOVED))
         object_tracker_add_or_remove(&validator->tracker, event, is_kind(event, EVENT_ADDED),
                                      stats);
     if (event->user != validator->id)
         return;
+    if ((grab || release) && validator->guide)
+        validator->view.holding[event->hand == HAND_RIGHT] = grab ? event->object : 0;
     bool opened = event->reason && strcmp(event->reason, names_event_reason(REASON_OPENED)) == 0;
     stats->grabs += grab;
     stats->releases += release;
@@ -264,10 +284,7 @@ static void receive_welcome(validator *validator, const proto_welcome *welcome) 
         validator->id = welcome->id;
         validator->tick_rate = welcome->tick_rate;
         validator->send_rate = welcome->send_rate;
-        validator->view.objects = validator->tracker.objects;
-        validator->view.object_count = validator->tracker.count;
-        validator->view.sockets = validator->tracker.sockets;
-        validator->view.socket_count = validator->tracker.socket_count;
+        see_objects(validator);
     }
 }
 

@@ -15,6 +15,9 @@ typedef struct {
 // Set `stats`, which must outlive it, and zero the rest. Close its `tracker` at the end.
 typedef struct validator {
     load_stats *stats;
+    // If not NULL, states are only skimmed: this user reads their own rig and feet, learns from
+    // events what they hold, and sees the objects as this other user of the room does.
+    const struct validator *guide;
     user_id id; // 0 before the welcome.
     uint32_t tick_rate, send_rate;
 
