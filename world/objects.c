@@ -324,8 +324,7 @@ void objects_return(world_objects *objects, object_slot slot) {
     objects_find_parts_zones(objects, slot);
 }
 
-bool objects_step(world_objects *objects, float seconds) {
-    dynamics_step(objects->dynamics, seconds);
+bool objects_follow_zones(world_objects *objects) {
     if (objects->zones.count == 0 || objects->any_changed != objects->stamp)
         return false;
     zones_follow(&objects->zones, &objects->collision);

@@ -65,8 +65,8 @@ void objects_note_seated(world_objects *objects, step_event cause, uint32_t sock
 // Puts a loose object that is not being simulated back where it first was.
 void objects_return(world_objects *objects, object_slot slot);
 
-// Lets time pass for the loose objects. Returns whether any zone has moved.
-bool objects_step(world_objects *objects, float seconds);
+// Finds the zones of the objects that have moved in this step. Returns whether any zone has.
+bool objects_follow_zones(world_objects *objects);
 
 // Among the objects that are in the world.
 bool objects_has_name(const world_objects *objects, const char *name);

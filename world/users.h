@@ -45,6 +45,7 @@ typedef struct world {
     list users;                    // In order of id.
     list colliders, machine_users; // One of each for each user.
     user_id last_id;
+    size_t first_turn; // The index of the user whose inputs the next step begins with.
     uint64_t tick;
     double seconds; // Of all its steps.
     float tick_seconds;

@@ -232,15 +232,22 @@ static void end_silence(const world *world, world_user *user) {
     user->in_transit = false;
 }
 
-static void step_user(world *world, const user_entry *entry, double elapsed) {
+// Returns false if the budget has left an input waiting.
+static bool step_user(world *world, const user_entry *entry, double elapsed,
+                      const work_budget *budget) {
     world_user *user = entry->user;
     input_queue_begin_step(&user->inputs, elapsed);
     bool had_let_go = user->silent_seconds >= WORLD_SILENCE_TO_RELEASE;
     user->silent_seconds += elapsed;
-    for (const user_input *input; (input = take_input(world, user));) {
+    bool waits;
+    for (const user_input *input;
+         !(waits = input_queue_peek(&user->inputs) && budget_spent(budget)) &&
+         (input = take_input(world, user));) {
         end_silence(world, user);
         apply_input(world, entry, input);
     }
+    if (waits)
+        user->silent_seconds = fmax(user->silent_seconds - elapsed, 0);
     for (proxy_cache *used = user->cache.hands; used < user->cache.hands + HAND_SIDES; used++) {
         world->links_kept += used->links_kept;
         world->links_tested += used->links_tested;
@@ -252,6 +259,7 @@ static void step_user(world *world, const user_entry *entry, double elapsed) {
         users_apply_events(world, &events, user->state.rig.head.position);
         user->restatement.owed = true;
     }
+    return !waits;
 }
 
 static void pace_restatement(restatement_schedule *schedule, uint64_t tick, double elapsed) {
@@ -281,15 +289,33 @@ void world_collect(world *world) {
     world->reported = world->objects.events.count;
 }
 
-void world_step(world *world, double elapsed) {
+bool world_step_users(world *world, double elapsed, const work_budget *budget) {
     drop_reported(world);
     world->tick++;
     world->seconds += elapsed;
     machines_step(world);
-    for (size_t i = 0; i < world->users.count; i++)
-        step_user(world, users_at(world, i), elapsed);
+    bool whole = true;
+    size_t first = world->first_turn;
+    world->first_turn = 0;
+    for (size_t i = 0; i < world->users.count; i++) {
+        size_t index = (first + i) % world->users.count;
+        const user_entry *entry = users_at(world, index);
+        uint32_t seq = entry->user->state.seq;
+        if (step_user(world, entry, elapsed, budget) || !whole)
+            continue;
+        whole = false;
+        world->first_turn = index + (entry->user->state.seq != seq);
+    }
     shared_holds_step(world, (float)elapsed);
-    bool zones_moved = objects_step(&world->objects, (float)elapsed);
+    return whole;
+}
+
+bool world_step_loose_objects(world *world, double elapsed, const work_budget *budget) {
+    return dynamics_step(world->objects.dynamics, (float)elapsed, budget);
+}
+
+void world_end_step(world *world, double elapsed) {
+    bool zones_moved = objects_follow_zones(&world->objects);
     for (size_t i = 0; zones_moved && i < world->users.count; i++)
         if (users_at(world, i)->user->state.rig.anchored)
             users_find_zones(world, users_at(world, i));
@@ -299,6 +325,16 @@ void world_step(world *world, double elapsed) {
         pace_restatement(&users_at(world, i)->user->restatement, world->tick, elapsed);
     world->reported = world->objects.events.count;
     world->objects.stamp = world->tick + 1;
+}
+
+void world_step(world *world, double elapsed) {
+    world_step_users(world, elapsed, NULL);
+    world_step_loose_objects(world, elapsed, NULL);
+    world_end_step(world, elapsed);
+}
+
+bool world_is_stirring(const world *world) {
+    return !dynamics_at_rest(world->objects.dynamics);
 }
 
 const step_event *world_events(const world *world, size_t *count) {

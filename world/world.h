@@ -4,6 +4,7 @@
 // and what happened is read as data after each step. A steady step allocates nothing.
 #pragma once
 
+#include "base/budget.h"
 #include "collision/geometry/baked.h"
 #include "collision/view.h"
 #include "world/input_queue.h"
@@ -58,6 +59,16 @@ input_result world_submit(world *world, user_id user, const user_input *input);
 // Lets `elapsed` seconds of real time pass: applies the inputs that users have credit for, then
 // moves loose objects.
 void world_step(world *world, double elapsed);
+
+// The same in three parts, for a caller who limits their work. The first two return false if the
+// budget cut them short. Inputs then wait, and the next step begins with the user after the one who
+// spent it. Loose objects lose that time, as they do if their part is left out.
+bool world_step_users(world *world, double elapsed, const work_budget *budget);
+bool world_step_loose_objects(world *world, double elapsed, const work_budget *budget);
+void world_end_step(world *world, double elapsed);
+
+// Whether any loose object is awake.
+bool world_is_stirring(const world *world);
 
 // Makes what has happened since the last step, or the last call, the current events.
 void world_collect(world *world);

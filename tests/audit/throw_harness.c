@@ -107,7 +107,8 @@ void harness_step(throw_harness *harness) {
     objects->events.count = 0;
     objects->stamp++;
     double start = harness_clock();
-    objects_step(objects, harness->dt);
+    dynamics_step(objects->dynamics, harness->dt, NULL);
+    objects_follow_zones(objects);
     double work = harness_clock() - start;
     harness->work += work;
     harness->longest_work = fmax(harness->longest_work, work);

@@ -491,19 +491,23 @@ void dynamics_begin(dynamics *dynamics) {
         start_notes(dynamics, slot);
 }
 
-void dynamics_step(dynamics *dynamics, float seconds) {
+bool dynamics_step(dynamics *dynamics, float seconds, const work_budget *budget) {
     if (seconds < 1e-4F)
-        return;
+        return true;
     wake_those_hands_left(dynamics);
     riding_forget_hands(dynamics, NULL);
     seconds = min_f(seconds, MOST_CATCH_UP);
     int steps = (int)ceilf(seconds / LONGEST_STEP);
     float dt = seconds / (float)steps;
     for (int i = 0; i < steps; i++) {
-        if (!dynamics_at_rest(dynamics))
+        if (!dynamics_at_rest(dynamics)) {
+            if (i > 0 && budget_spent(budget))
+                return false;
             step_once(dynamics, dt);
+        }
         dynamics->clock += dt;
     }
+    return true;
 }
 
 bool dynamics_at_rest(const dynamics *dynamics) {

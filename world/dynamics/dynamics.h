@@ -8,6 +8,7 @@
 // hands do to them, and rigid_body.h how they move.
 #pragma once
 
+#include "base/budget.h"
 #include "collision/user.h"
 #include "world/dynamics/saved_motion.h"
 #include "world/dynamics/surface.h"
@@ -76,6 +77,7 @@ saved_motion dynamics_motion_of(const dynamics *dynamics, object_slot slot);
 // released.
 void dynamics_restore(dynamics *dynamics, object_slot slot, saved_motion motion);
 
-void dynamics_step(dynamics *dynamics, float seconds);
+// Returns false if the budget left objects behind the clock. That time is not made up.
+bool dynamics_step(dynamics *dynamics, float seconds, const work_budget *budget);
 
 bool dynamics_at_rest(const dynamics *dynamics);
