@@ -8,26 +8,9 @@ import { startDelayProxy } from '../e2e/support/delay-proxy.mjs';
 import { act } from '../e2e/support/sdk.mjs';
 import { bareHand, goTo, MUG } from '../e2e/support/sdk-hands.mjs';
 import { startServer } from '../e2e/support/server.mjs';
-import { printTable, quantile } from './table.mjs';
+import { printTable, summary, timed } from './table.mjs';
 
 const [RATE, SECONDS] = [90, 10];
-
-/** Wraps a method, and returns the list that the milliseconds of each call go into. */
-function timed(owner, name) {
-  const [times, method] = [[], owner[name]];
-  owner[name] = function (...given) {
-    const start = performance.now();
-    const result = method.apply(this, given);
-    times.push(performance.now() - start);
-    return result;
-  };
-  return times;
-}
-
-function summary(times) {
-  const taken = times.splice(0);
-  return [0.5, 0.9].map((share) => quantile(taken, share).toFixed(3)).join(' / ');
-}
 
 const server = await startServer();
 const proxy = await startDelayProxy(server.url);

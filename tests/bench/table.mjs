@@ -9,3 +9,21 @@ export function printTable(columns, rows) {
 export function quantile(values, share) {
   return [...values].sort((a, b) => a - b)[Math.ceil(share * values.length) - 1];
 }
+
+/** Wraps a method, and returns the list that the milliseconds of each call go into. */
+export function timed(owner, name) {
+  const [times, method] = [[], owner[name]];
+  owner[name] = function (...given) {
+    const start = performance.now();
+    const result = method.apply(this, given);
+    times.push(performance.now() - start);
+    return result;
+  };
+  return times;
+}
+
+/** Empties the list. */
+export function summary(times) {
+  const taken = times.splice(0);
+  return [0.5, 0.9].map((share) => quantile(taken, share).toFixed(3)).join(' / ');
+}

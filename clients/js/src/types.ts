@@ -265,9 +265,10 @@ export interface View {
   you: Avatar;
   /** The other users who have a body, by id. */
   users: Map<number, Avatar>;
-  objects: Map<number, Pose>;
+  /** Views share this and `values` for as long as nothing in them changes. */
+  objects: ReadonlyMap<number, Pose>;
   /** For each jointed or animated object, the value that goes with its pose. */
-  values: Map<number, number>;
+  values: ReadonlyMap<number, number>;
 }
 
 /** A point on a surface. With no `object`, that is the static scene. */

@@ -19,7 +19,7 @@ interface Grip {
   inHand: Pose;
 }
 
-type Sample = Placement & { grip?: Grip };
+export type Sample = Placement & { grip?: Grip };
 type Users = NonNullable<State['users']>;
 
 const sameHand = (a?: Omit<Grip, 'inHand'>, b?: Omit<Grip, 'inHand'>) => a?.user === b?.user && a?.hand === b?.hand;
@@ -33,6 +33,8 @@ function blendSample(from: Sample, to: Sample, t: number): Sample {
 export interface Interpolated {
   users: Map<number, Body>;
   objects: Map<number, Sample>;
+  /** The objects that may have moved, come or gone since the frame before. */
+  changed: number[];
 }
 
 export class Interpolation {
@@ -41,6 +43,9 @@ export class Interpolation {
   readonly #buffer: JitterBuffer;
   readonly #users = new Map<number, Track<Body>>();
   readonly #objects = new Map<number, Track<Sample>>();
+  readonly #samples = new Map<number, Sample>();
+  /** Those whose sample is not yet the last of their track. */
+  readonly #changing = new Set<number>();
   readonly #latest = new Map<number, RoomObject>();
   readonly #poses = (id: number) => this.#latest.get(id)?.pose;
   /** The objects that the last state had in the air over a carrier. */
@@ -71,6 +76,7 @@ export class Interpolation {
     for (const { id, ...avatar } of users) this.#addAvatar(id, avatar, timestamp);
     // What has come to rest with no carrier lies on the scenery, and must not leave with the one that it flew over.
     for (const object of this.#airborne.filter((each) => !objects.includes(each))) {
+      this.#changing.add(object.id);
       const track = this.#objects.get(object.id);
       track?.add(timestamp, placementOf(object, undefined, this.#poses, track.newest), interval);
     }
@@ -78,6 +84,7 @@ export class Interpolation {
     for (const object of objects) {
       const track = this.#objects.get(object.id);
       if (!track) continue;
+      this.#changing.add(object.id);
       const carrier = this.#carrierOf(object, track.newest.carrier, ground);
       if (carrier && !object.carrier && object.holders.length === 0) this.#airborne.push(object);
       // A thing at rest is given its carrier as that is about to start, which is drawn sooner than this state is.
@@ -96,10 +103,12 @@ export class Interpolation {
 
   addObject(object: RoomObject): void {
     this.#latest.set(object.id, object);
+    this.#changing.add(object.id);
     this.#objects.set(object.id, new Track<Sample>(placementOf(object, object.carrier, this.#poses), OBJECT_REST, blendSample));
   }
 
   removeObject(id: number): void {
+    this.#changing.add(id);
     this.#objects.delete(id);
     this.#latest.delete(id);
   }
@@ -111,9 +120,14 @@ export class Interpolation {
   /** `time` is on the server's clock. */
   view(now: number): Interpolated & { time: number } {
     const time = this.#buffer.time(now);
-    const interpolated: Interpolated = { users: new Map(), objects: new Map() };
+    const interpolated: Interpolated = { users: new Map(), objects: this.#samples, changed: [...this.#changing] };
     for (const [id, track] of this.#users) interpolated.users.set(id, track.delayedAt(time));
-    for (const [id, track] of this.#objects) interpolated.objects.set(id, track.at(time));
+    for (const id of this.#changing) {
+      const track = this.#objects.get(id);
+      if (track) this.#samples.set(id, track.at(time));
+      else this.#samples.delete(id);
+      if (!track || track.ended) this.#changing.delete(id);
+    }
     return { ...interpolated, time };
   }
 

@@ -88,6 +88,11 @@ export class Track<T> {
     return this.#samples[this.#samples.length - 1].value;
   }
 
+  /** It has been read up to its newest sample. */
+  get ended(): boolean {
+    return this.#samples.length === 1;
+  }
+
   /** Changes all of its history. */
   rewrite(change: (value: T) => T): void {
     for (const sample of this.#samples) sample.value = change(sample.value);

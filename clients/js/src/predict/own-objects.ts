@@ -46,6 +46,10 @@ export class OwnObjects {
     private readonly drawing: Drawing,
   ) {}
 
+  get ids(): number[] {
+    return [...this.#own.keys()];
+  }
+
   /** Applies a new prediction. With `reconciled`, it is of the same input as the last, and a change is a jump. An `idle` user has no machines. */
   update(prediction: Prediction, reconciled: boolean, idle: boolean, now: number): void {
     const placements = new Map([...prediction.placements].filter(([id]) => !idle || !prediction.isMachine(id)));

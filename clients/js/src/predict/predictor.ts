@@ -90,7 +90,8 @@ export class Predictor {
     const stairOffset = this.#body.stairOffset(now);
     this.#objects.advance(interpolated.time);
     const shared: Override = (id, placed) => this.#shared.draw(id, placed, latest!, drawing.poseOf, interpolated.time > this.#timestamp, now);
-    const others = drawing.draw(interpolated, now, latest && ((id, placed) => this.#objects.draw(id, shared(id, placed), stairOffset, now)));
+    const overridden = this.#objects.ids.concat(latest?.state.shared.map(({ id }) => id) ?? []);
+    const others = drawing.draw(interpolated, now, latest && ((id, placed) => this.#objects.draw(id, shared(id, placed), stairOffset, now)), overridden);
     const eased = this.#body.view(latest?.you ?? confirmed, now);
     const shift = drawing.shiftOf('you', { carrier: eased.ground, frame: latest ? latest.frame : this.room.objects.get(eased.ground ?? 0)?.pose }, eased.feet);
     const you = shift ? movedYou(eased, shift) : eased;

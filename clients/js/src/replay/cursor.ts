@@ -3,7 +3,7 @@
 import { blendBody, blendObject, bodyOf, placementOf, type Body, type Placement } from '../interpolate/blend.js';
 import { Drawing } from '../interpolate/drawing.js';
 import { RoomState } from '../room-state.js';
-import type { RoomObject, User, View } from '../types.js';
+import type { Pose, RoomObject, User, View } from '../types.js';
 import type { Chunk, Entry, PartialState, StateDecoder } from './chunk.js';
 import { countUntil } from './event-list.js';
 import type { Opening, RecordingStart } from './types.js';
@@ -21,6 +21,10 @@ export class Cursor {
   #stateTime = 0;
   /** How far it is on the way to the next state. */
   #toward?: { next?: PartialState; fraction: number };
+  // All of a view is at one moment, so nothing is eased, and a seek leaves no trace.
+  readonly #drawing = new Drawing(false);
+  /** Each object as it was last drawn, with the pose that it had if it was at rest there. */
+  readonly #placed = new Map<number, Placement & { rest?: Pose }>();
 
   constructor(
     private readonly start: RecordingStart,
@@ -45,7 +49,7 @@ export class Cursor {
 
   view(): Pick<View, 'users' | 'objects' | 'values'> {
     const { next, fraction = 0 } = this.#toward ?? {};
-    const [users, objects] = [new Map<number, Body>(), new Map<number, Placement>()];
+    const [users, objects, changed] = [new Map<number, Body>(), this.#placed, [] as number[]];
     const [nextUsers, nextObjects] = [byId(next && this.decoder.avatars(next)), byId(next?.objects)];
     const poses = (id: number) => this.roomState.objects.get(id)?.pose;
     const nextPoses = (id: number) => nextObjects.get(id)?.pose ?? poses(id);
@@ -53,12 +57,15 @@ export class Cursor {
       const [from, to] = [avatar && bodyOf(avatar, avatar.ground, poses), nextUsers.get(id)];
       if (from) users.set(id, to ? blendBody(from, bodyOf(to, to.ground, nextPoses, from), fraction) : from);
     }
-    for (const [id, object] of this.roomState.objects) {
-      const [from, to] = [placementOf(object, object.carrier, poses), nextObjects.get(id)];
-      objects.set(id, to ? blendObject(from, placementOf({ ...to, joint: object.joint }, to.carrier, nextPoses, from), fraction) : from);
-    }
-    // All of it is at one moment, so nothing is eased, and a seek leaves no trace.
-    return new Drawing().draw({ users, objects }, 0);
+    this.roomState.objects.forEach((object, id) => {
+      const [last, to, frame] = [objects.get(id), nextObjects.get(id), object.carrier ? poses(object.carrier) : undefined];
+      if (!to && last?.rest === object.pose && last.frame === frame) return;
+      const from = placementOf(object, object.carrier, poses);
+      objects.set(id, to ? blendObject(from, placementOf({ ...to, joint: object.joint }, to.carrier, nextPoses, from), fraction) : { ...from, rest: object.pose });
+      changed.push(id);
+    });
+    if (objects.size > this.roomState.objects.size) changed.push(...[...objects.keys()].filter((id) => !poses(id) && objects.delete(id)));
+    return this.#drawing.draw({ users, objects, changed }, 0);
   }
 
   #fill(roomState: RoomState, users: User[], objects: RoomObject[], layers = this.start.layers): void {
