@@ -50,7 +50,7 @@ $(BUILD)/tests/server-bare: $(BUILD)/obj/tests/bench/server_bare.o
 	$(LINK)
 
 .PHONY: bench-server
-bench-server: programs $(BUILD)/tests/server-bare $(NODE_MODULES) ## Measure the server under load on DATA=FOLDER; ROWS='cost scale' picks some
+bench-server: programs sdk $(BUILD)/tests/server-bare $(NODE_MODULES) ## Measure the server under load on DATA=FOLDER; ROWS='cost scale' picks some
 	@HOLDFAST_BUILD="$$(realpath $(BUILD))" node tests/bench/server.mjs "$(DATA_FOLDER)" $(ROWS)
 
 .PHONY: bench-recording
