@@ -1,5 +1,7 @@
 #include "server/threads.h"
 
+#include "server/runtime/clock.h"
+
 static bool start_workers(server *server, failure *error) {
     const serve_options *options = server->options;
     server->recordings = (file_writer){.data = options->data,
@@ -26,6 +28,7 @@ static bool start_rooms(server *server, failure *error) {
                                                  .room_mailboxes = server->room_mailboxes,
                                                  .io_mailboxes = server->io_mailboxes,
                                                  .io_clocks = server->io_clocks,
+                                                 .ticks = &server->ticks,
                                                  .scenes = &server->scenes,
                                                  .storage = server->storage,
                                                  .recordings = server->api.recordings,
@@ -71,6 +74,7 @@ static bool start_io(server *server, failure *error) {
                                 .room_mailboxes = server->room_mailboxes,
                                 .io_clocks = server->io_clocks,
                                 .send_rate = options->send_rate,
+                                .ticks = &server->ticks,
                                 .client_rate = options->client_rate,
                                 .limits = &server->limits,
                                 .tls = server->tls,
@@ -88,7 +92,10 @@ static bool start_io(server *server, failure *error) {
 }
 
 bool threads_start(server *server, failure *error) {
-    for (size_t i = 0; i < server->options->threads; i++) {
+    const serve_options *options = server->options;
+    tick_clock_init(&server->ticks, options->tick_rate, options->send_rate, options->threads,
+                    clock_now());
+    for (size_t i = 0; i < options->threads; i++) {
         mailbox_init(&server->io_mailboxes[i]);
         mailbox_init(&server->room_mailboxes[i]);
     }
@@ -110,7 +117,7 @@ void threads_stop(server *server) {
         room_thread_join(server->rooms[i]);
     file_writer_stop(&server->recordings);
     for (size_t i = 0; i < server->options->threads; i++) {
-        buffer_free(&server->io_mailboxes[i].waiting);
-        buffer_free(&server->room_mailboxes[i].waiting);
+        mailbox_free(&server->io_mailboxes[i]);
+        mailbox_free(&server->room_mailboxes[i]);
     }
 }

@@ -27,6 +27,7 @@ typedef struct {
     uploads *uploads; // NULL with neither --data nor --redis.
 
     mailbox io_mailboxes[LIMIT_THREADS], room_mailboxes[LIMIT_THREADS];
+    tick_clock ticks;
     usage_clock io_clocks[LIMIT_THREADS];
     io_thread *io[LIMIT_THREADS];
     room_thread *rooms[LIMIT_THREADS];

@@ -49,6 +49,7 @@ typedef struct world {
     uint64_t tick;
     double seconds; // Of all its steps.
     float tick_seconds;
+    float left_seconds; // Of each user's inputs, that a step leaves to the next.
     bool has_conditions;
     bool machines_ran, was_stirring; // In the last step; the second is of loose objects.
     bool may_share;                  // Several users may have hands on one object.

@@ -201,9 +201,21 @@ static void note_timing(world_user *user, const user_input *input, uint32_t tick
     user->applied[0] = tick;
 }
 
+void world_leave_inputs(world *world, uint32_t ticks) {
+    world->left_seconds = (float)ticks * world->tick_seconds;
+}
+
+// An input that was predicted for this tick is applied in it.
+static bool is_left(const world *world, const world_user *user, const user_input *input) {
+    bool is_due = input->has_tick && (int32_t)(input->tick - (uint32_t)world->tick) <= 0;
+    return !is_due && user->inputs.waiting_seconds - user_input_dt(input) / 2 < world->left_seconds;
+}
+
 static const user_input *take_input(const world *world, world_user *user) {
     const user_input *next = input_queue_peek(&user->inputs);
-    return next && machines_delay(world, user, next) ? NULL : input_queue_take(&user->inputs);
+    if (next && (is_left(world, user, next) || machines_delay(world, user, next)))
+        return NULL;
+    return input_queue_take(&user->inputs);
 }
 
 static void apply_input(world *world, const user_entry *entry, const user_input *input) {

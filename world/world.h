@@ -56,6 +56,10 @@ void world_excuse(world *world, user_id user, double seconds);
 // Copies an input to the user's queue, where it waits for their credit of time.
 input_result world_submit(world *world, user_id user, const user_input *input);
 
+// The steps from now on are run `ticks` after their time. Each leaves a user's newest inputs, which
+// stand for those ticks, to the steps that follow.
+void world_leave_inputs(world *world, uint32_t ticks);
+
 // Lets `elapsed` seconds of real time pass: applies the inputs that users have credit for, then
 // moves loose objects.
 void world_step(world *world, double elapsed);

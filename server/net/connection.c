@@ -1,5 +1,7 @@
 #include "server/net/connection.h"
 
+#include <poll.h>
+
 #include "server/net/http_transaction.h"
 #include "server/net/websocket.h"
 #include "server/runtime/clock.h"
@@ -14,7 +16,7 @@ struct connection {
     struct lws *socket; // NULL once libwebsockets has let go of it.
     admission admission;
     double accepted;
-    bool evicted;
+    bool evicted, unflushed;
     http_transaction http;
     websocket websocket;
 };
@@ -174,25 +176,62 @@ void connection_adopt(connection_set *set, const socket_mail *accepted) {
 
 void connection_deliver(const mail *mail) {
     connection *connection = mail->channel->owner;
-    if (mail->kind == MAIL_RESPONSE)
+    // Later mail could take the place of a state that the client has had no chance to read.
+    if (connection->unflushed && connection->websocket.session.outbox.state.snapshot)
+        connection_flush_all(connection->set);
+    if (mail->kind == MAIL_RESPONSE) {
         http_transaction_resume(&connection->http);
-    else
-        websocket_deliver(&connection->websocket, mail);
+    } else if (websocket_deliver(&connection->websocket, mail) && !connection->unflushed) {
+        connection_set *set = connection->set;
+        connection->unflushed = true;
+        set->unflushed[set->unflushed_count++] = connection;
+        if (set->unflushed_count == CONNECTION_FLUSH_BATCH)
+            connection_flush_all(set);
+    }
     free_if_done(connection);
 }
 
-void connection_watch_all(connection_set *set) {
+void connection_flush_all(connection_set *set) {
+    size_t count = set->unflushed_count;
+    if (count == 0)
+        return;
+    struct pollfd sockets[CONNECTION_FLUSH_BATCH];
+    for (size_t i = 0; i < count; i++)
+        sockets[i] = (struct pollfd){set->unflushed[i]->websocket.descriptor, POLLOUT, 0};
+    poll(sockets, count, 0);
+    for (size_t i = 0; i < count; i++) {
+        set->unflushed[i]->unflushed = false;
+        websocket_flush(&set->unflushed[i]->websocket, sockets[i].revents == POLLOUT);
+    }
+    set->unflushed_count = 0;
+}
+
+void connection_read_round(connection_set *set, double now, double next) {
+    set->waiting_websockets = 0;
+    for (connection *connection = set->first; connection; connection = connection->next) {
+        if (!connection->websocket.socket)
+            continue;
+        websocket_read_round(&connection->websocket, now, next);
+        set->waiting_websockets += websocket_waits(&connection->websocket);
+    }
+}
+
+size_t connection_watch_all(connection_set *set) {
     double now = clock_now();
     double gap = now - set->watched_at;
     set->watched_at = now;
+    size_t streams = 0;
     for (connection *connection = set->first; connection; connection = connection->next) {
-        if (may_evict(connection) && now - connection->accepted >= TIME_TO_CLOSE)
+        if (may_evict(connection) && now - connection->accepted >= TIME_TO_CLOSE) {
             evict(connection);
-        else if (connection->websocket.socket)
+        } else if (connection->websocket.socket) {
             websocket_watch(&connection->websocket, gap > LATE_WATCH_SECONDS ? gap : 0, now);
-        else if (connection->http.socket)
+            streams += urgency_is_streaming(&connection->websocket.session.urgency, now);
+        } else if (connection->http.socket) {
             http_transaction_watch(&connection->http);
+        }
     }
+    return streams;
 }
 
 void connection_stop_all(connection_set *set) {

@@ -2,11 +2,15 @@
 // http_transaction.c and, after an upgrade, to websocket.c.
 #pragma once
 
+#include <uv.h>
+
 #include "server/net/acceptor.h"
 #include "server/net/socket.h"
 #include "server/session/session.h"
 
 typedef struct connection connection;
+
+enum { CONNECTION_FLUSH_BATCH = 64 };
 
 // Fill in the first four and zero the rest.
 typedef struct {
@@ -17,6 +21,9 @@ typedef struct {
 
     connection *first; // Open, or closed and not yet released by a room or a handler.
     size_t open_websockets;
+    size_t waiting_websockets; // That the last round left to the next.
+    connection *unflushed[CONNECTION_FLUSH_BATCH];
+    size_t unflushed_count;
     bool stopping;
     double watched_at;
     byte_buffer scratch;
@@ -28,11 +35,16 @@ extern const struct lws_protocols connection_protocols[];
 // Takes over an accepted descriptor, and its admission.
 void connection_adopt(connection_set *set, const socket_mail *accepted);
 
-// Mail from a room thread, or from an API handler.
+// Mail from a room thread, or from an API handler. Flush before the loop goes on: each client then
+// gets one write, and one system call asks which of many sockets are writable.
 void connection_deliver(const mail *mail);
+void connection_flush_all(connection_set *set);
 
-// Call about once a second.
-void connection_watch_all(connection_set *set);
+// As websocket_read_round, for each.
+void connection_read_round(connection_set *set, double now, double next);
+
+// Call about once a second. Returns how many clients stream inputs.
+size_t connection_watch_all(connection_set *set);
 
 // Tells every client, and any that still arrives, that the server is stopping.
 void connection_stop_all(connection_set *set);

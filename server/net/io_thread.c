@@ -18,12 +18,13 @@ struct io_thread {
     pthread_t handle;
     bool started;
     uv_loop_t loop;
-    uv_async_t wakeup;
+    uv_poll_t wakeup;
     uv_prepare_t before_sleep;
-    uv_timer_t timer;
+    uv_timer_t timer, round_timer;
     struct lws_context *library;
     bool library_closing;
     double stop_by, turn_began;
+    double next_round; // INFINITY while all is read as it comes.
 
     mailbox *mailbox;
     byte_buffer batch;
@@ -55,9 +56,35 @@ static void on_stopping(uv_timer_t *timer) {
     uv_close((uv_handle_t *)&thread->wakeup, NULL);
     uv_close((uv_handle_t *)&thread->before_sleep, NULL);
     uv_close((uv_handle_t *)&thread->timer, NULL);
+    uv_close((uv_handle_t *)&thread->round_timer, NULL);
 }
 
-static void on_mail(uv_async_t *wakeup) {
+static void on_round(uv_timer_t *timer);
+
+// Reads the sockets that have waited, and lets the rooms tick.
+static void read_round(io_thread *thread) {
+    const net_context *context = thread->connections.context;
+    size_t index = thread->connections.sessions.io_thread;
+    double now = clock_now();
+    thread->next_round = tick_clock_plan_round(context->ticks, index, now);
+    connection_read_round(&thread->connections, now, thread->next_round);
+    batcher_flush(&thread->to_rooms);
+    if (isfinite(thread->next_round)) {
+        // The loop's time is rounded down to a millisecond, and a round must not be early.
+        uint64_t due = (uint64_t)(thread->next_round * 1000) + 1, from = uv_now(&thread->loop);
+        uv_timer_start(&thread->round_timer, on_round, due > from ? due - from : 1, 0);
+    }
+    if (tick_clock_promise_round(context->ticks, index, thread->next_round))
+        for (size_t i = 0; i < context->threads; i++)
+            mailbox_wake(&context->room_mailboxes[i]);
+}
+
+static void on_round(uv_timer_t *timer) {
+    read_round(timer->data);
+}
+
+static void on_mail(uv_poll_t *wakeup, int status, int events) {
+    (void)status, (void)events;
     io_thread *thread = wakeup->data;
     mailbox_take(thread->mailbox, &thread->batch);
     for (const mail *mail = NULL; (mail = mailbox_next(&thread->batch, mail));) {
@@ -71,12 +98,14 @@ static void on_mail(uv_async_t *wakeup) {
             connection_deliver(mail);
         }
     }
+    connection_flush_all(&thread->connections);
 }
 
-// Waking for each input costs more than reading it, and an input waits for the next tick anyway.
-// So with many users, a turn of the loop that was very short is followed by a pause.
+// Waking for each message costs more than reading it. So when many sockets do not wait for a round,
+// a turn of the loop that was very short is followed by a pause.
 static void pace(io_thread *thread) {
-    if (thread->connections.open_websockets < MANY_WEBSOCKETS)
+    const connection_set *set = &thread->connections;
+    if (set->open_websockets < set->waiting_websockets + MANY_WEBSOCKETS)
         return;
     struct timespec until = clock_timespec(thread->turn_began + LEAST_TURN_SECONDS);
     clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL);
@@ -93,7 +122,11 @@ static void on_before_sleep(uv_prepare_t *handle) {
 static void on_watch(uv_timer_t *timer) {
     io_thread *thread = timer->data;
     thread->connections.sessions.date_offset = clock_date_offset();
-    connection_watch_all(&thread->connections);
+    tick_clock_set_streams(thread->connections.context->ticks,
+                           thread->connections.sessions.io_thread,
+                           connection_watch_all(&thread->connections));
+    if (isinf(thread->next_round))
+        read_round(thread);
 }
 
 static void *run(void *argument) {
@@ -150,9 +183,11 @@ static bool start_library(io_thread *thread, const net_context *context, size_t 
 io_thread *io_thread_prepare(const net_context *context, size_t index, failure *error) {
     io_thread *thread = memory_zeroed(1, sizeof *thread);
     thread->connections.context = context;
-    int status = uv_loop_init(&thread->loop);
+    thread->mailbox = &context->io_mailboxes[index];
+    int wakeup = mailbox_descriptor(thread->mailbox);
+    int status = wakeup < 0 ? uv_translate_sys_error(errno) : uv_loop_init(&thread->loop);
     if (status == 0)
-        status = uv_async_init(&thread->loop, &thread->wakeup, on_mail);
+        status = uv_poll_init(&thread->loop, &thread->wakeup, wakeup);
     if (status != 0 || !start_library(thread, context, index)) {
         failure_set(error, "cannot set up an I/O thread: %s",
                     status ? uv_strerror(status)
@@ -160,14 +195,16 @@ io_thread *io_thread_prepare(const net_context *context, size_t index, failure *
         free(thread);
         return NULL;
     }
-    thread->wakeup.data = thread->before_sleep.data = thread->timer.data = thread;
+    thread->wakeup.data = thread->before_sleep.data = thread->timer.data =
+        thread->round_timer.data = thread;
+    uv_poll_start(&thread->wakeup, UV_READABLE, on_mail);
     uv_prepare_init(&thread->loop, &thread->before_sleep);
     uv_prepare_start(&thread->before_sleep, on_before_sleep);
     uv_timer_init(&thread->loop, &thread->timer);
     uv_timer_start(&thread->timer, on_watch, WATCH_MS, WATCH_MS);
+    uv_timer_init(&thread->loop, &thread->round_timer);
+    thread->next_round = INFINITY;
 
-    thread->mailbox = &context->io_mailboxes[index];
-    thread->mailbox->wakeup = &thread->wakeup;
     thread->to_rooms = batcher_create(context->room_mailboxes, context->threads);
     thread->connections.loop = &thread->loop;
     thread->connections.sessions = (session_context){.io_thread = index,

@@ -9,9 +9,11 @@
 #include "server/runtime/memory.h"
 
 // A turn of the loop reads each socket once. This much is half a second of inputs, so reading keeps
-// up even when an overloaded thread turns slowly. It also holds a whole TLS record, so OpenSSL
-// keeps nothing back.
+// up even when an overloaded thread turns slowly. It also holds a whole TLS record.
 enum { READ_BYTES = 32 << 10 };
+
+// A socket that waits for a round still wakes the loop when it holds this much, or is closed.
+enum { WAKING_BYTES = 12 << 10 };
 
 static void free_reader(uv_handle_t *reader) {
     free(reader);
@@ -42,34 +44,52 @@ static void follow_session(websocket *websocket) {
     }
 }
 
-// Gives the session what one read brings. Returns whether that was anything.
-static bool read_once(websocket *websocket) {
+static bool read_plain(websocket *websocket, double now) {
     uint8_t bytes[READ_BYTES];
-    SSL *ssl = lws_get_ssl(websocket->socket);
-    ssize_t size;
-    bool waiting;
-    if (ssl) {
-        ERR_clear_error();
-        size = SSL_read(ssl, bytes, sizeof bytes);
-        int error = SSL_get_error(ssl, (int)size);
-        waiting = error == SSL_ERROR_WANT_READ || error == SSL_ERROR_WANT_WRITE;
-        if (size <= 0)
-            ERR_clear_error();
-    } else {
-        size = recv(lws_get_socket_fd(websocket->socket), bytes, sizeof bytes, 0);
-        waiting = size < 0 && errno == EAGAIN;
-    }
+    ssize_t size = recv(websocket->descriptor, bytes, sizeof bytes, 0);
     if (size > 0)
-        session_read(&websocket->session, bytes, size, clock_now());
-    else if (!waiting)
+        session_read(&websocket->session, bytes, size, now);
+    else if (size == 0 || errno != EAGAIN)
         session_end(&websocket->session, CLOSE_LOST);
     return size > 0;
+}
+
+static bool read_record(websocket *websocket, double now) {
+    uint8_t bytes[READ_BYTES];
+    int size = SSL_read(websocket->ssl, bytes, sizeof bytes);
+    if (size > 0) {
+        session_read(&websocket->session, bytes, size, now);
+        return true;
+    }
+    int error = SSL_get_error(websocket->ssl, size);
+    if (error != SSL_ERROR_WANT_READ && error != SSL_ERROR_WANT_WRITE)
+        session_end(&websocket->session, CLOSE_LOST);
+    ERR_clear_error();
+    return false;
+}
+
+// Each input is a record, which OpenSSL would read with two system calls. Reading ahead takes all
+// that have come with one. They must then be used up, since the socket no longer shows them.
+static bool read_tls(websocket *websocket, double now) {
+    if (ERR_peek_error())
+        ERR_clear_error();
+    SSL_set_read_ahead(websocket->ssl, true);
+    bool any = read_record(websocket, now);
+    SSL_set_read_ahead(websocket->ssl, false);
+    while (any && SSL_has_pending(websocket->ssl) && read_record(websocket, now))
+        ;
+    return any;
+}
+
+// Gives the session what one read brings. Returns whether that was anything.
+static bool read_once(websocket *websocket, double now) {
+    return (websocket->ssl ? read_tls : read_plain)(websocket, now);
 }
 
 // What came before a reset can still be read, and a client that exits with states unread follows
 // its close frame with one.
 static void read_to_end(websocket *websocket) {
-    while (websocket->session.phase == SESSION_JOINED && read_once(websocket))
+    while (websocket->session.phase == SESSION_JOINED && read_once(websocket, clock_now()))
         ;
     session_end(&websocket->session, CLOSE_LOST);
 }
@@ -79,14 +99,14 @@ static void on_readable(uv_poll_t *reader, int status, int events) {
     if (status < 0)
         read_to_end(reader->data);
     else
-        read_once(reader->data);
+        read_once(reader->data, clock_now());
     follow_session(reader->data);
 }
 
 // libuv allows a descriptor one watcher, and libwebsockets has that, so this watches a duplicate.
 static bool start_reading(websocket *websocket, uv_loop_t *loop) {
     // ThreadSanitizer does not see F_DUPFD, and would take this for the number's last owner.
-    int descriptor = dup(lws_get_socket_fd(websocket->socket));
+    int descriptor = dup(websocket->descriptor);
     if (descriptor < 0)
         return false;
     fcntl(descriptor, F_SETFD, FD_CLOEXEC);
@@ -100,11 +120,33 @@ static bool start_reading(websocket *websocket, uv_loop_t *loop) {
 bool websocket_open(websocket *websocket, struct lws *socket, uv_loop_t *loop,
                     byte_buffer *scratch) {
     websocket->socket = socket;
+    websocket->descriptor = lws_get_socket_fd(socket);
+    websocket->ssl = lws_get_ssl(socket);
     websocket->scratch = scratch;
     follow_session(websocket);
     // One that is refused has no user, and no second descriptor, so the library may discard its
     // input.
     return websocket->session.phase == SESSION_CLOSING || start_reading(websocket, loop);
+}
+
+// With a low-water mark, the kernel wakes nobody for less.
+static void set_waiting(websocket *websocket, bool waits, double now) {
+    if (waits != websocket_waits(websocket))
+        setsockopt(websocket->descriptor, SOL_SOCKET, SO_RCVLOWAT, &(int){waits ? WAKING_BYTES : 1},
+                   sizeof(int));
+    websocket->session.unread_since = waits ? now : 0;
+}
+
+void websocket_read_round(websocket *websocket, double now, double next) {
+    session *session = &websocket->session;
+    if (websocket->reader && websocket_waits(websocket)) {
+        read_once(websocket, now);
+        follow_session(websocket);
+    }
+    set_waiting(websocket,
+                session->phase == SESSION_JOINED && isfinite(next) &&
+                    urgency_can_wait(&session->urgency, now, next),
+                now);
 }
 
 bool websocket_write(websocket *websocket) {
@@ -124,16 +166,17 @@ bool websocket_write(websocket *websocket) {
     return true;
 }
 
-void websocket_deliver(websocket *websocket, const mail *mail) {
+bool websocket_deliver(websocket *websocket, const mail *mail) {
     session_deliver(&websocket->session, mail);
-    if (!websocket->socket)
-        return;
-    // Asking to be called back takes four system calls, and asking the socket takes one. The
-    // library wants writes in its callback because of partial sends, full sockets and HTTP/2; this
-    // check covers the first two, and we never speak the third. TLS adds nothing: the library
-    // keeps a write that OpenSSL could not finish, counts it as a partial send, and repeats it.
-    if (mail->kind != MAIL_STATE || websocket->write_requested ||
-        lws_send_pipe_choked(websocket->socket))
+    return websocket->socket;
+}
+
+// Asking to be called back takes four system calls. The library wants writes in its callback
+// because of partial sends, full sockets and HTTP/2; websocket_write and `writable` cover the first
+// two, and we never speak the third. TLS adds nothing: the library keeps a write that OpenSSL could
+// not finish, counts it as a partial send, and repeats it.
+void websocket_flush(websocket *websocket, bool writable) {
+    if (!writable || websocket->write_requested || websocket->session.phase != SESSION_JOINED)
         follow_session(websocket);
     else if (!websocket_write(websocket))
         socket_abort(websocket->socket);
@@ -145,7 +188,7 @@ void websocket_watch(websocket *websocket, double stalled, double now) {
         session_heard(session, fmin(session->last_heard + stalled, now));
         return;
     }
-    session_note_tcp_bytes(session, tcp_bytes_received(lws_get_socket_fd(websocket->socket)), now);
+    session_note_tcp_bytes(session, tcp_bytes_received(websocket->descriptor), now);
     session_watch(session, now);
     follow_session(websocket);
 }

@@ -13,6 +13,8 @@
 
 typedef struct {
     struct lws *socket;   // NULL unless it is open.
+    int descriptor;       // The socket's...
+    struct ssl_st *ssl;   // ...and so is this, or NULL.
     byte_buffer *scratch; // The thread's.
     uv_poll_t *reader;    // NULL once there is nothing more to read.
     bool write_requested, deadline_set;
@@ -26,8 +28,18 @@ bool websocket_open(websocket *websocket, struct lws *socket, uv_loop_t *loop,
 // The socket is writable. Returns false if it must close.
 bool websocket_write(websocket *websocket);
 
-// Mail from the room, which may come after the socket has closed.
-void websocket_deliver(websocket *websocket, const mail *mail);
+// Reads what has waited for this round, and decides whether what comes now is to wait for the
+// `next`, which may be INFINITY.
+void websocket_read_round(websocket *websocket, double now, double next);
+
+static inline bool websocket_waits(const websocket *websocket) {
+    return websocket->session.unread_since > 0;
+}
+
+// Mail from the room, which may come after the socket has closed. If it returns true, call
+// websocket_flush in this turn of the loop, with what poll says of the descriptor.
+bool websocket_deliver(websocket *websocket, const mail *mail);
+void websocket_flush(websocket *websocket, bool writable);
 
 // Call about once a second. `stalled` is for how long the server itself has stood still, or 0.
 void websocket_watch(websocket *websocket, double stalled, double now);

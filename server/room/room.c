@@ -332,7 +332,9 @@ void room_deliver(const mail *mail, double now) {
     } else if (mail->kind == MAIL_RELAY) {
         relay(member, (const relay_mail *)mail->payload);
     } else if (mail->kind == MAIL_PING) {
-        proto_pong pong = {{mail->payload, mail->size}, world_tick(room->contents.world)};
+        // Ticks that wait for a round count, so that a clock which is set by this is not behind.
+        unsigned due = room->paused ? 0 : room->context->ticks_due;
+        proto_pong pong = {{mail->payload, mail->size}, world_tick(room->contents.world) + due};
         broadcast_to_one(room, member, &(server_message){.kind = SERVER_PONG, .pong = pong});
     } else if (mail->kind == MAIL_COMMAND) {
         commands_answer(member, (const command_mail *)mail->payload);
@@ -374,12 +376,19 @@ bool room_tick(room *room, double now) {
         return true;
     }
     excuse_lateness(room, now);
+    room_context *context = room->context;
+    for (unsigned left = context->ticks_due; left > 1; left--) {
+        world_leave_inputs(room->contents.world, left - 1);
+        step(room, room->stepped + (now - room->stepped) / left);
+        commands_run(room);
+        recorder_tick(room);
+    }
+    world_leave_inputs(room->contents.world, 0);
     size_t connected = step(room, now);
     commands_run(room);
     broadcast_states(room, connected, now);
     bool awaits_file = recorder_tick(room);
 
-    room_context *context = room->context;
     context->connected += connected;
     context->lost += room->contents.users.count - connected;
     world_contacts contacts = world_take_contacts(room->contents.world);

@@ -12,7 +12,8 @@ typedef struct room room;
 // What the rooms of one thread share.
 typedef struct {
     unsigned tick_rate, send_rate, most_users;
-    unsigned shed; // While overloaded: how many sends are left out after each one.
+    unsigned shed;      // While overloaded: how many sends are left out after each one.
+    unsigned ticks_due; // The next room_tick runs so many, and at least one.
     bool draining;
     double now;         // For the event log's dates.
     double date_offset; // The date when the time was 0.

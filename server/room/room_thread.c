@@ -79,28 +79,30 @@ static void *run(void *argument) {
     room_thread *thread = argument;
     room_table *table = &thread->table;
     pthread_setname_np(pthread_self(), "holdfast-room");
-    double period = 1.0 / table->context.tick_rate;
-    for (double next_tick = 0;;) {
+    const tick_clock *ticks = thread->options->ticks;
+    for (uint64_t last_tick = 0;;) {
         double idle_from = clock_now();
         if (!thread->calls.size)
-            mailbox_wait(table->mailbox, table->awake ? next_tick : INFINITY);
+            mailbox_wait(table->mailbox,
+                         table->awake ? tick_clock_next(ticks, last_tick) : INFINITY);
         double now = clock_now();
         thread->waited += now - idle_from;
         check_load(thread, now);
         table->context.draining = *thread->options->draining;
         table->context.date_offset = clock_date_offset();
         table->context.now = now;
+        // Before the mail is taken, so that it has all of the round that lets the ticks run.
+        unsigned due = tick_clock_take(ticks, &last_tick, now);
+        table->context.ticks_due = due ? due : tick_clock_due(ticks, last_tick, now);
         read_mail(thread, now);
         if (thread->stopping && table->count == table->awake) // None is still being opened.
             return NULL;
-        if (now >= next_tick) {
+        if (due) {
             room_manager_tick(table, now);
             metrics_add_tick(thread->options->metrics, clock_now() - now);
-            // Ticks that were missed are not made up: the next one covers their time.
-            next_tick = now - next_tick > period ? now + period : next_tick + period;
         }
         batcher_flush(&thread->to_io);
-        run_calls(thread, now, next_tick);
+        run_calls(thread, now, tick_clock_next(ticks, last_tick));
     }
 }
 

@@ -4,6 +4,7 @@
 
 #include "server/room/room_table.h"
 #include "server/runtime/process_usage.h"
+#include "server/runtime/tick_clock.h"
 
 typedef struct room_thread room_thread;
 
@@ -13,6 +14,7 @@ typedef struct {
     size_t threads; // There are so many of these, and of the I/O threads.
     mailbox *room_mailboxes, *io_mailboxes;
     const usage_clock *io_clocks;
+    const tick_clock *ticks;
     const catalog *scenes;
     storage *storage;
     file_writer *recordings; // May be NULL.

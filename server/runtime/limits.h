@@ -6,6 +6,9 @@ enum {
     LIMIT_THREADS = 64,
     LIMIT_RATE = 240, // Ticks or states a second.
 
+    // Clients that stream inputs. From so many on, they are read in rounds: see tick_clock.h.
+    LIMIT_STREAMS_READ_AT_ONCE = 16,
+
     // The defaults of options. Those for rooms and users are also the most that they may say.
     LIMIT_CONNECTIONS = 10000,
     LIMIT_PER_ADDRESS = 512, // Seventy headsets, each with a WebSocket and six downloads.

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
 
 #include "server/runtime/clock.h"
 #include "server/runtime/memory.h"
@@ -21,7 +23,18 @@ static size_t stride(size_t payload) {
 }
 
 void mailbox_init(mailbox *box) {
-    *box = (mailbox){.lock = PTHREAD_MUTEX_INITIALIZER, .arrived = PTHREAD_COND_INITIALIZER};
+    *box = (mailbox){
+        .lock = PTHREAD_MUTEX_INITIALIZER, .arrived = PTHREAD_COND_INITIALIZER, .wakeup = -1};
+}
+
+void mailbox_free(mailbox *mailbox) {
+    buffer_free(&mailbox->waiting);
+    if (mailbox->wakeup >= 0)
+        close(mailbox->wakeup);
+}
+
+int mailbox_descriptor(mailbox *mailbox) {
+    return mailbox->wakeup = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 }
 
 void mailbox_wait(mailbox *mailbox, double deadline) {
@@ -33,6 +46,8 @@ void mailbox_wait(mailbox *mailbox, double deadline) {
 
 void mailbox_take(mailbox *mailbox, byte_buffer *batch) {
     memory_recycle(batch, KEEP_BYTES);
+    if (mailbox->wakeup >= 0)
+        eventfd_read(mailbox->wakeup, &(eventfd_t){0});
     pthread_mutex_lock(&mailbox->lock);
     byte_buffer full = mailbox->waiting;
     mailbox->waiting = *batch;
@@ -77,18 +92,27 @@ void batcher_copy(batcher *batcher, size_t to, unsigned kind, struct channel *ch
         memcpy(copy, payload, size);
 }
 
-static void deliver(mailbox *mailbox, const struct mail_batch *batch) {
+static void deliver(mailbox *mailbox, struct mail_batch *batch) {
     pthread_mutex_lock(&mailbox->lock);
-    memcpy(memory_extend(&mailbox->waiting, batch->mail.size), batch->mail.bytes, batch->mail.size);
-    // Under the lock, because the reader may close its wakeup as soon as it has read this mail.
-    if (batch->urgent && !mailbox->urgent) {
-        mailbox->urgent = true;
-        if (mailbox->wakeup)
-            uv_async_send(mailbox->wakeup);
-        else
-            pthread_cond_signal(&mailbox->arrived);
+    byte_buffer waiting = mailbox->waiting;
+    if (waiting.size == 0 && batch->mail.size > 0) {
+        mailbox->waiting = batch->mail;
+        batch->mail = waiting;
+    } else if (batch->mail.size > 0) {
+        memory_append(&mailbox->waiting, batch->mail.bytes, batch->mail.size);
     }
+    bool wakes = batch->urgent && !mailbox->urgent;
+    mailbox->urgent |= batch->urgent;
     pthread_mutex_unlock(&mailbox->lock);
+    // Not under the lock: on one core the reader would run at once, only to wait for it.
+    if (wakes && mailbox->wakeup >= 0)
+        eventfd_write(mailbox->wakeup, 1);
+    else if (wakes)
+        pthread_cond_signal(&mailbox->arrived);
+}
+
+void mailbox_wake(mailbox *mailbox) {
+    deliver(mailbox, &(struct mail_batch){.urgent = true});
 }
 
 void batcher_flush(batcher *batcher) {

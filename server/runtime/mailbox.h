@@ -5,7 +5,6 @@
 #pragma once
 
 #include <pthread.h>
-#include <uv.h>
 
 #include "base/buffer.h"
 
@@ -24,11 +23,19 @@ typedef struct {
     pthread_cond_t arrived;
     byte_buffer waiting;
     bool urgent;
-    uv_async_t *wakeup; // If set before any mail is sent, urgent mail signals it.
+    int wakeup; // For a reader with an event loop: see mailbox_descriptor.
 } mailbox;
 
-// At the end, free `waiting`.
+// A writer touches the mailbox after its mail can be read, so free it once the writers have ended.
 void mailbox_init(mailbox *mailbox);
+void mailbox_free(mailbox *mailbox);
+
+// In place of mailbox_wait: a descriptor that is readable from urgent mail until mailbox_take. Ask
+// before any mail is sent. Returns -1, with errno, if there is none to be had.
+int mailbox_descriptor(mailbox *mailbox);
+
+// Wakes the reader, as urgent mail does.
+void mailbox_wake(mailbox *mailbox);
 
 // Returns at `deadline` (clock_now's scale; may be INFINITY), or once there is urgent mail.
 void mailbox_wait(mailbox *mailbox, double deadline);

@@ -183,6 +183,16 @@ static void acknowledge(session *session, uint64_t tick) {
     copy_mail(session, MAIL_CAUGHT_UP, &first, sizeof first);
 }
 
+static void note_urgency(session *session, client_kind kind, double now) {
+    if (kind == CLIENT_INPUT || kind == CLIENT_ACK)
+        urgency_note_input(&session->urgency, now);
+    else if (kind == CLIENT_PING)
+        urgency_note_ping(&session->urgency,
+                          session->unread_since > 0 ? session->unread_since : now, now);
+    else
+        urgency_note_other(&session->urgency, now);
+}
+
 static void handle_message(session *session, const void *bytes, size_t size, double now) {
     client_message message;
     message.kind = CLIENT_HELLO; // A fault may come before the kind is known.
@@ -204,6 +214,7 @@ static void handle_message(session *session, const void *bytes, size_t size, dou
             session_fail(session, ERROR_HELLO_REQUIRED, "the first message must be `hello`");
         return;
     }
+    note_urgency(session, message.kind, now);
     if (message.has_ack)
         acknowledge(session, message.ack);
     switch (message.kind) {

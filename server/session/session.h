@@ -8,6 +8,7 @@
 #include "server/runtime/address.h"
 #include "server/runtime/token_bucket.h"
 #include "server/session/outbox.h"
+#include "server/session/urgency.h"
 
 // What the sessions of one thread share.
 typedef struct {
@@ -39,6 +40,8 @@ typedef struct session {
     char room[PROTO_MAX_ROOM_NAME + 1];
     size_t room_thread;
     ws_parser parser;
+    urgency urgency;
+    double unread_since; // If not 0, what is read next may have waited in the socket since then.
     bool pong_queued;
     byte_buffer partial; // Of a message that arrives in pieces.
     double opened, last_heard, last_pinged;

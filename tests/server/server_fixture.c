@@ -63,8 +63,8 @@ void fixture_free(server_fixture *server) {
     plain_decoder_free(server->sessions.decoder);
     batcher_free(&server->to_io);
     batcher_free(&server->to_rooms);
-    buffer_free(&server->io_box.waiting);
-    buffer_free(&server->room_box.waiting);
+    mailbox_free(&server->io_box);
+    mailbox_free(&server->room_box);
     buffer_free(&server->batch);
     buffer_free(&server->bytes);
     catalog_free(&server->scenes);
