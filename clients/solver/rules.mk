@@ -18,8 +18,9 @@ $(WASM_OBJ)/collision/geometry/simd/baseline.o: WASM_OPTIMISE = -O2
 # The optimizer must not take the allocator's own code for calls of it.
 $(WASM_OBJ)/clients/solver/heap.o: WASM_OPTIMISE = -Oz -fno-builtin-malloc -fno-builtin-free
 WASM_SCALAR := -fno-vectorize -fno-slp-vectorize
-# Strength reduction makes the loops longer here, and no faster.
-WASM_LINK_OPTIMISE := -Wl,-mllvm,-vectorize-loops=false,-mllvm,-vectorize-slp=false,-mllvm,-disable-lsr
+# Each of these optimisations makes the module longer.
+WASM_LINK_OPTIMISE := $(addprefix -Xlinker -mllvm=,-vectorize-loops=false -vectorize-slp=false -disable-lsr -disable-machine-cse \
+	-disable-machine-licm -disable-licm-promotion -enable-pre=false -enable-load-pre=false -inline-threshold=-10)
 
 # msgpack-c's writer is all in its headers, which serve any target.
 $(WASM_OBJ)/%.o: %.c clients/solver/rules.mk | setup
