@@ -32,6 +32,23 @@ static bool fill(int file, const byte_span *pieces, size_t count) {
     return close(file) == 0 && whole;
 }
 
+// Some file systems cannot, which is no reason to fail.
+static void sync_folder_of(const char *path) {
+    int folder = open(file_path_format("%.*s.", (int)(basename(path) - path), path).text,
+                      O_RDONLY | O_CLOEXEC);
+    if (folder >= 0) {
+        fsync(folder);
+        close(folder);
+    }
+}
+
+bool files_remove(const char *path) {
+    if (unlink(path) != 0)
+        return errno == ENOENT;
+    sync_folder_of(path);
+    return true;
+}
+
 bool files_replace(const char *path, mode_t mode, const byte_span *pieces, size_t count) {
     int folder_length = (int)(basename(path) - path);
     file_path temporary =
@@ -39,8 +56,7 @@ bool files_replace(const char *path, mode_t mode, const byte_span *pieces, size_
     int file = mkostemp(temporary.text, O_CLOEXEC);
     if (file < 0)
         return false;
-    // Some file systems have no permissions to set, or cannot sync a folder, which is no reason to
-    // fail.
+    // Some file systems have no permissions to set, which is no reason to fail.
     fchmod(file, mode);
     if (!fill(file, pieces, count) || rename(temporary.text, path) != 0) {
         int cause = errno;
@@ -48,11 +64,7 @@ bool files_replace(const char *path, mode_t mode, const byte_span *pieces, size_
         errno = cause;
         return false;
     }
-    int folder = open(file_path_format("%.*s.", folder_length, path).text, O_RDONLY | O_CLOEXEC);
-    if (folder >= 0) {
-        fsync(folder);
-        close(folder);
-    }
+    sync_folder_of(path);
     return true;
 }
 

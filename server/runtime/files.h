@@ -15,6 +15,9 @@ bool files_write(int file, const void *bytes, size_t size);
 // is on the disk. A crash may leave a file beside it whose name has FILES_TEMPORARY_PREFIX.
 bool files_replace(const char *path, mode_t mode, const byte_span *pieces, size_t count);
 
+// Removes a file, if it is there, so that a loss of power does not bring it back.
+bool files_remove(const char *path);
+
 // The names in a folder, in order, for list_free_strings. None if it cannot be read.
 list files_list(const char *folder);
 

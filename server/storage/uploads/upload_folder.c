@@ -72,6 +72,5 @@ bool upload_folder_write(const char *data, const char *name, byte_span glb, fail
 }
 
 bool upload_folder_delete(const char *data, const char *name, failure *error) {
-    return unlink(path_of(data, name).text) == 0 || errno == ENOENT ||
-           refuse("delete", name, error);
+    return files_remove(path_of(data, name).text) || refuse("delete", name, error);
 }
