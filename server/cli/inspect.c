@@ -5,17 +5,16 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "scene/import/path.h"
 #include "scene/scene.h"
+#include "server/cli/atomic_file.h"
 #include "server/cli/map/map.h"
 #include "server/cli/progress_bar.h"
 #include "server/cli/report.h"
 #include "server/options.h"
 #include "server/runtime/clock.h"
-#include "server/runtime/files.h"
 #include "server/runtime/memory.h"
 
 enum { OPTION_JSON, OPTION_MAP, OPTION_MAP_TIME, OPTION_SCALE, OPTION_UP, OPTION_COUNT };
@@ -27,65 +26,6 @@ static const flag_row rows[OPTION_COUNT] = {
     {"--scale", NULL, "FACTOR", OPTIONS_SCALE_HELP},
     {"--up", NULL, "AXIS", OPTIONS_UP_HELP},
 };
-
-// ---- The map's file
-//
-// Writes a file whole or not at all: what was there stays until its replacement is complete.
-
-// Each of these returns a string for the caller to free.
-static char *resolved(const char *path) {
-    char *real = realpath(path, NULL);
-    return real ? real : memory_format("%s", path);
-}
-
-static char *beside(const char *target, const char *name) {
-    return memory_format("%.*s%s", (int)(basename(target) - target), target, name);
-}
-
-static bool refuse(const char *path, const char *cause, failure *error) {
-    return failure_set(error, "cannot write %s: %s", path, cause);
-}
-
-// Whether atomic_file_write is likely to work, so that a mistake shows before long work and not
-// after.
-static bool atomic_file_is_writable(const char *path, failure *error) {
-    struct stat old;
-    bool exists = stat(path, &old) == 0;
-    if (exists && !S_ISREG(old.st_mode))
-        return refuse(path, S_ISDIR(old.st_mode) ? "it is a folder" : "it is not a plain file",
-                      error);
-    if (exists ? access(path, W_OK) != 0 : errno != ENOENT)
-        return refuse(path, strerror(errno), error);
-    char *target = resolved(path);
-    char *folder = beside(target, ".");
-    bool possible =
-        access(folder, W_OK | X_OK) == 0 ||
-        refuse(path, errno == ENOENT ? "its folder does not exist" : strerror(errno), error);
-    free(folder);
-    free(target);
-    return possible;
-}
-
-static mode_t mode_for(const char *target) {
-    struct stat old;
-    if (stat(target, &old) == 0)
-        return old.st_mode & ACCESSPERMS;
-    mode_t mask = umask(0);
-    umask(mask);
-    return DEFFILEMODE & ~mask;
-}
-
-// Follows a symbolic link, and keeps the permissions of a file that is there.
-static bool atomic_file_write(const char *path, const char *bytes, size_t size, failure *error) {
-    char *target = resolved(path);
-    byte_span contents = {(const unsigned char *)bytes, size, NULL};
-    bool replaced = files_replace(target, mode_for(target), &contents, 1) ||
-                    refuse(path, strerror(errno), error);
-    free(target);
-    return replaced;
-}
-
-// ---- The command
 
 static bool make_map(const scene *scene, const char *path, unsigned seconds, reach *reach,
                      failure *error) {

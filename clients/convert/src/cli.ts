@@ -8,8 +8,8 @@ import { readFile } from 'node:fs/promises';
 import { basename, dirname, join, relative, sep } from 'node:path';
 import { argv, exit } from 'node:process';
 import { convert } from './convert.js';
-import { findDropped } from './dropped.js';
-import type { Host, InputFile } from './source.js';
+import { findDropped } from './find-file.js';
+import type { Host, InputFile } from './model-file.js';
 import type { ConvertError } from './types.js';
 
 // Textures are looked for this many folders below the model.

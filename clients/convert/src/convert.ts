@@ -1,6 +1,6 @@
 // Turns model files into one GLB. Each format's reader, with its library, is loaded when it is first needed.
 
-import { latin1, type Bytes, type Host, type InputFile, type Model, type Reader, type Source } from './source.js';
+import { latin1, type Bytes, type Host, type InputFile, type Model, type Reader, type Source } from './model-file.js';
 import { badFile, baseNameOf, ConvertError, extensionOf, isModel, MODEL_EXTENSIONS, type Converted } from './types.js';
 
 // Text formats are read as one string, which cannot be much longer.

@@ -3,7 +3,7 @@
 import { Loader, LoadingManager, Matrix4, Quaternion, Texture, Vector3, type Mesh, type MeshPhongMaterial } from 'three';
 import { FBXLoader } from 'three/addons/loaders/FBXLoader.js';
 import { Images, type Image } from './images.js';
-import { latin1, type Model, type Source } from './source.js';
+import { latin1, type Model, type Source } from './model-file.js';
 import { nodeOfObject } from './three-object.js';
 import { badFile } from './types.js';
 

@@ -2,7 +2,7 @@
 
 import { zlibSync, gzipSync } from 'three/addons/libs/fflate.module.js';
 import { TGALoader } from 'three/addons/loaders/TGALoader.js';
-import { latin1, someOf, type Bytes, type Source } from './source.js';
+import { latin1, someOf, type Bytes, type Source } from './model-file.js';
 import { baseNameOf, extensionOf } from './types.js';
 
 export interface Image {

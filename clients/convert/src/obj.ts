@@ -4,7 +4,7 @@ import { Matrix4, Texture } from 'three';
 import { parseObj } from '../../js/src/three/obj.js';
 import { decodeText } from '../../js/src/three/text.js';
 import { Images, type Image } from './images.js';
-import { someOf, type Model, type Source } from './source.js';
+import { someOf, type Model, type Source } from './model-file.js';
 import { nodeOfObject } from './three-object.js';
 import { baseNameOf } from './types.js';
 

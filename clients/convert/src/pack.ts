@@ -4,7 +4,7 @@ import { unescapeUri } from '../../js/src/three/references.js';
 import { decodeText } from '../../js/src/three/text.js';
 import { Binary, isGlb, parseGltf, splitGlb, type BufferRange, type Gltf } from './glb.js';
 import { Images } from './images.js';
-import type { Bytes, Source } from './source.js';
+import type { Bytes, Source } from './model-file.js';
 import { badFile, baseNameOf, ConvertError } from './types.js';
 
 const isFile = ({ uri }: { uri?: string }) => uri !== undefined && !uri.startsWith('data:');

@@ -1,7 +1,7 @@
 // The text format that IFC and STEP share (ISO 10303-21).
 
 import { decodeText } from '../../js/src/three/text.js';
-import { latin1, type Bytes } from './source.js';
+import { latin1, type Bytes } from './model-file.js';
 import { badFile } from './types.js';
 
 const ENDS = 1 << 16;

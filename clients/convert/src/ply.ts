@@ -4,7 +4,7 @@ import { BufferAttribute, RepeatWrapping, Texture, Vector3, type BufferGeometry 
 import { PLYLoader } from 'three/addons/loaders/PLYLoader.js';
 import { triangulate } from '../../js/src/three/triangulate.js';
 import { Images } from './images.js';
-import { latin1, type Model, type Source } from './source.js';
+import { latin1, type Model, type Source } from './model-file.js';
 import { nodeOfGeometry } from './three-object.js';
 import { badFile } from './types.js';
 

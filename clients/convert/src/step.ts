@@ -3,7 +3,7 @@
 import { Matrix4, Vector3 } from 'three';
 import type { Node } from './gltf-writer.js';
 import { openPart21 } from './part21.js';
-import { latin1, someOf, type Model, type Source } from './source.js';
+import { latin1, someOf, type Model, type Source } from './model-file.js';
 import { geometryOf, palette, PLAIN, subset, type Material } from './surface.js';
 import { STAND_UP } from './three-object.js';
 import { badFile } from './types.js';

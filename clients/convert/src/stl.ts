@@ -2,7 +2,7 @@
 
 import { STLLoader } from 'three/addons/loaders/STLLoader.js';
 import { decodeText } from '../../js/src/three/text.js';
-import { latin1, type Bytes, type Model, type Source } from './source.js';
+import { latin1, type Bytes, type Model, type Source } from './model-file.js';
 import { nodeOfGeometry } from './three-object.js';
 import { badFile } from './types.js';
 

@@ -1,8 +1,8 @@
 // The page's worker: it is sent files, and answers with its progress and then a GLB or an error.
 
 import { convert } from './convert.js';
-import { findDropped } from './dropped.js';
-import type { Bytes } from './source.js';
+import { findDropped } from './find-file.js';
+import type { Bytes } from './model-file.js';
 import type { Converted, ConvertError, Progress } from './types.js';
 
 export type Reply = Progress | Converted | Pick<ConvertError, 'code' | 'message' | 'file'>;

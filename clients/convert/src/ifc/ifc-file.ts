@@ -3,7 +3,7 @@
 import { Color, Matrix4, SRGBColorSpace, Vector3 } from 'three';
 import { IfcAPI, IFCRELAGGREGATES, IFCRELCONTAINEDINSPATIALSTRUCTURE, IFCRELDEFINESBYTYPE, IFCPROJECT, LogLevel, type FlatMesh, type Vector } from 'web-ifc';
 import { openPart21 } from '../part21.js';
-import type { Source } from '../source.js';
+import type { Source } from '../model-file.js';
 import { geometryOf, palette, PLAIN, transformed, type Material, type Surface } from '../surface.js';
 import { STAND_UP } from '../three-object.js';
 import { badFile } from '../types.js';

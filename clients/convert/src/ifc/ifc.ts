@@ -3,7 +3,7 @@
 import { Matrix4, Vector3 } from 'three';
 import { IFCBUILDINGSTOREY, IFCPRODUCT } from 'web-ifc';
 import type { Node } from '../gltf-writer.js';
-import { someOf, type Model, type Source } from '../source.js';
+import { someOf, type Model, type Source } from '../model-file.js';
 import { merged, type Material, type Surface } from '../surface.js';
 import { nodeOfDoor } from './doors.js';
 import { boundsOf, uprightFrameOf } from './faces.js';

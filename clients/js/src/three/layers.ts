@@ -2,7 +2,7 @@
 
 import type { Object3D } from 'three';
 import type { Scenery } from '../index.js';
-import { nodesOf } from './gltf/copies.js';
+import { nodesOf } from './gltf/copy-nodes.js';
 
 export interface LayeredPart {
   part: Object3D;

@@ -3,7 +3,7 @@
 import * as THREE from 'three';
 import type { Model, Scene } from '../index.js';
 import { download } from './download.js';
-import { copyNode, copyTree, nodesOf } from './gltf/copies.js';
+import { copyNode, copyTree, nodesOf } from './gltf/copy-nodes.js';
 import { markLayers } from './layers.js';
 import { Lights } from './lights.js';
 import { MeshLoader, problemWith, type LoadOptions } from './mesh-loader.js';

@@ -2,7 +2,7 @@
 
 import * as THREE from 'three';
 import { pathBeside } from './references.js';
-import { nameOf, statementsOf, wordsOf } from './statements.js';
+import { nameOf, statementsOf, wordsOf } from './obj-statements.js';
 
 /** A material's statements, by their keywords in lower case, and the path of its library. */
 export type MtlMaterial = Map<string, string> & { library: string };

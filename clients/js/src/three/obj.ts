@@ -3,7 +3,7 @@
 import * as THREE from 'three';
 import { materialParameters, parseMtl, type LoadTexture, type MtlMaterial } from './mtl.js';
 import { pathBeside } from './references.js';
-import { nameOf, statementsOf, wordsOf } from './statements.js';
+import { nameOf, statementsOf, wordsOf } from './obj-statements.js';
 import { decodeText } from './text.js';
 import { triangulate } from './triangulate.js';
 

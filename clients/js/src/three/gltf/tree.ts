@@ -3,7 +3,7 @@
 import * as THREE from 'three';
 import type { GLTFParser } from 'three/addons/loaders/GLTFLoader.js';
 import { accessorAt } from './accessor.js';
-import { nodeNumbers } from './copies.js';
+import { nodeNumbers } from './copy-nodes.js';
 import { Meshes } from './meshes.js';
 import type { GltfJson, Named, NodeJson } from './schema.js';
 

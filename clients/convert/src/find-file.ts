@@ -1,6 +1,6 @@
 // Finds a file that a model names among those that came with it.
 
-import type { InputFile } from './source.js';
+import type { InputFile } from './model-file.js';
 
 /** From the file's own name outward, in one letter case and one Unicode form, since the model may be from another system. */
 function partsOf(path: string): string[] {
