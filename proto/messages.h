@@ -251,6 +251,7 @@ typedef struct {
     const proto_zone *zones;
     size_t user_count, object_count, socket_count, zone_count;
     // Decoding leaves these out.
+    proto_value encoded_objects; // If given, so many items in place of `objects`.
     proto_layers layers;
     proto_solver solver;
     const char *scene_version;

@@ -452,6 +452,10 @@ uint64_t world_links_changed(const world *world, object_slot slot) {
     return world->objects.infos[slot - 1].links_changed;
 }
 
+object_id world_object_id(const world *world, object_slot slot) {
+    return object_id_of(&world->objects.collision, slot);
+}
+
 object_slot world_object_slot(const world *world, object_id id) {
     return object_find(&world->objects.collision, id);
 }

@@ -126,6 +126,9 @@ size_t world_write_layers(const world *world, uint8_t bytes[WORLD_EDIT_BYTES]);
 uint32_t world_object_count(const world *world);
 object_view world_view_object(const world *world, object_slot slot);
 
+// The id alone.
+object_id world_object_id(const world *world, object_slot slot);
+
 // The slot of the object with this id, or 0.
 object_slot world_object_slot(const world *world, object_id id);
 

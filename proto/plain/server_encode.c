@@ -266,7 +266,9 @@ static void write_welcome(map_writer *map, const proto_welcome *welcome) {
         plain_put_user(map->out, &welcome->users[i]);
 
     writer_list(map, "objects", welcome->object_count);
-    for (size_t i = 0; i < welcome->object_count; i++)
+    if (welcome->encoded_objects.size)
+        buffer_append(map->out, welcome->encoded_objects.bytes, welcome->encoded_objects.size);
+    for (size_t i = 0; i < welcome->object_count && !welcome->encoded_objects.size; i++)
         plain_put_item(map->out, &welcome->objects[i]);
 
     writer_list(map, "sockets", welcome->socket_count);

@@ -186,7 +186,7 @@ void capture_event(room *room, const room_event *event) {
 
 // ---- Starting and stopping
 
-static void post_header(const room *room, recording_handle *handle) {
+static void post_header(room *room, recording_handle *handle) {
     block_content header = {.kind = BLOCK_HEADER};
     map_writer notes = writer_map(&header.parts[BLOCK_NOTES]);
     writer_text(&notes, "scene", room->contents.served->scene->description.name);

@@ -7,6 +7,7 @@
 static void emit(room *room, room_event event) {
     event.message.tick = world_tick(room->contents.world);
     event.message.by = event.source ? event.source->user : 0;
+    room_note_sent(room, room->contents.users.count, 0);
     for (room_listener *const *listener = room->listeners; *listener; listener++)
         (*listener)(room, &event);
 }

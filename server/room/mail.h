@@ -17,12 +17,11 @@
 
 typedef struct channel {
     size_t io_thread;
-    bool packed;                // It reads that codec.
-    void *owner;                // The I/O thread's.
-    struct room_member *member; // The room thread's; NULL while the channel has no user.
-    byte_buffer *parked;        // The room thread's: where its mail waits for a room to load...
-    size_t parked_bytes;        // ...and how much has come.
-    _Atomic uint64_t sent_tick; // Of the last state written, or 0. The I/O thread stores it.
+    bool packed;                   // It reads that codec.
+    void *owner;                   // The I/O thread's.
+    struct room_member *member;    // The room thread's; NULL while the channel has no user.
+    struct request_sender *parked; // The room thread's, while any of its mail has to wait.
+    _Atomic uint64_t sent_tick;    // Of the last state written, or 0. The I/O thread stores it.
 } channel;
 
 enum {
@@ -37,6 +36,7 @@ enum {
     MAIL_CLOSE,                      // close_reason
     MAIL_OPENED,                     // opened_room, from the storage. No channel.
     MAIL_CALL,                       // A pointer to a room_call, from the API. No channel.
+    MAIL_CHANGEOVER, // From the thread itself: a room's scene has been replaced. No channel.
 
     // To an I/O thread.
     MAIL_SOCKET,  // socket_mail. No channel.

@@ -11,13 +11,16 @@
 #include "server/room/commands.h"
 #include "server/room/events.h"
 #include "server/room/recorder.h"
-
+#include "server/room/scheduling/room_budget.h"
 #include "server/room/welcome.h"
 #include "server/runtime/log.h"
 #include "server/runtime/memory.h"
 
 // A tick that is this many seconds late means that the server itself has stood still.
 #define LATE_SECONDS 0.25
+
+// A newcomer who has sent no input for longer is not expected to.
+#define LOADING_SECONDS 30.0
 
 static room_listener *const LISTENERS[] = {broadcast_event, events_store, capture_event,
                                            changeover_forget_orphans, NULL};
@@ -67,6 +70,8 @@ save_summary room_save(const room *room, bool final, double now, byte_buffer *ou
 
 void room_free(room *room) {
     recorder_close(room, RECORDING_INTERRUPTED);
+    room_budget_close(room);
+    welcome_forget(room);
     for (int i = 0; i < ROOM_SNAPSHOTS; i++)
         snapshot_release(room->snapshots[i]);
     room_contents_free(&room->contents);
@@ -152,11 +157,11 @@ static bool refuse_while_paused(const room_member *member, const mail *mail) {
 }
 
 static void count_paused(const room *room) {
-    room_context *context = room->context;
-    context->paused++;
+    round_totals *round = &room->context->round;
+    round->paused_rooms++;
     for (const room_member *member = room->contents.users.first; member; member = member->next) {
-        context->connected += member->channel != NULL;
-        context->lost += member->channel == NULL;
+        round->connected += member->channel != NULL;
+        round->lost += member->channel == NULL;
     }
 }
 
@@ -173,6 +178,8 @@ void room_announce_move(room *room) {
 
 static void welcome(room *room, room_member *member, channel *channel, const join_mail *request,
                     const char *secret) {
+    if (!member->channel)
+        admission_add_user(room->context->admission);
     roster_connect(member, channel);
     member->takes_welcomes = request->takes_welcomes;
     member->behind = false;
@@ -198,7 +205,7 @@ bool room_may_admit(const room_context *context, channel *channel, const join_ma
                         "the token has expired, and there is no user for it to resume");
     else if (context->draining)
         broadcast_error(context, channel, ERROR_SHUTDOWN, "the server is about to stop");
-    else if (context->shed)
+    else if (context->shed || admission_judge(context->admission) != ADMISSION_OPEN)
         broadcast_error(context, channel, ERROR_OVERLOADED,
                         "the server has no processor time for another user");
     else
@@ -223,6 +230,11 @@ static room_member *add_user(room *room, room_member *absent, const join_mail *r
     return absent;
 }
 
+bool room_would_resume(const room *room, const join_mail *request, double now) {
+    return roster_find_resumed(&room->contents.users, request, now) ||
+           roster_find_resumed(&room->contents.absent, request, now);
+}
+
 bool room_join(room *room, channel *channel, const join_mail *request, double now) {
     const room_context *context = room->context;
     room_member *member = roster_find_resumed(&room->contents.users, request, now);
@@ -234,6 +246,11 @@ bool room_join(room *room, channel *channel, const join_mail *request, double no
     room_member *absent = roster_find_resumed(&room->contents.absent, request, now);
     if (!absent && !room_may_admit(context, channel, request))
         return false;
+    if (!absent && room->budgets[BUDGET_INPUTS].slowed) {
+        broadcast_error(context, channel, ERROR_OVERLOADED,
+                        "the room has no processor time for another user");
+        return false;
+    }
     if (!roster_make_space(&room->contents.users, context->most_users)) {
         broadcast_error(context, channel, ERROR_ROOM_FULL, "the room is at its limit of %u users",
                         context->most_users);
@@ -297,6 +314,7 @@ static void relay(room_member *member, const relay_mail *sent) {
     server_message message = {
         .kind = SERVER_RELAY,
         .relay = {sent->topic, {sent->data, sent->size}, sent->to, member->id}};
+    room_note_sent(room, sent->to ? 1 : room->contents.users.count, sent->size);
     if (!sent->to) {
         broadcast_to_all(room, member, &message);
         return;
@@ -325,6 +343,7 @@ void room_deliver(const mail *mail, double now) {
         return;
     if (mail->kind == MAIL_INPUT) {
         excuse_lateness(room, now);
+        member->has_sent_input = true;
         if (!member->behind)
             submit(member, (const user_input *)mail->payload, now);
     } else if (mail->kind == MAIL_CAUGHT_UP) {
@@ -361,13 +380,35 @@ static size_t step(room *room, double now) {
         if (member->leaving)
             world_leave(room->contents.world, member->id);
     }
-    world_step(room->contents.world, now > room->stepped ? now - room->stepped : 0);
+    room_budget_step(room, now > room->stepped ? now - room->stepped : 0);
     room->stepped = now;
     events_emit_world(room, NULL);
 
     for (room_member *member; (member = roster_take_leaver(&room->contents.users)); free(member))
         events_emit_leave(room, member, NULL);
     return connected;
+}
+
+static void count_users(const room *room, size_t connected, double now) {
+    round_totals *round = &room->context->round;
+    round->connected += connected;
+    round->lost += room->contents.users.count - connected;
+    round->squared_sizes += connected * connected;
+    for (const room_member *member = room->contents.users.first; member; member = member->next)
+        round->loading += !member->has_sent_input && member->channel &&
+                          member->role != ROLE_SPECTATOR &&
+                          now - member->joined_at < LOADING_SECONDS;
+}
+
+// Under overload a room keeps its states if it is under half as large as the average user's, unless
+// such rooms are much of the load.
+static unsigned shed_for(const room *room, size_t connected) {
+    room_context *context = room->context;
+    const round_totals *last = &context->last_round;
+    if (2 * connected * last->connected >= last->squared_sizes)
+        return context->shed;
+    context->round.in_small_rooms += connected;
+    return 4 * last->in_small_rooms > last->connected ? context->shed : 0;
 }
 
 bool room_tick(room *room, double now) {
@@ -377,6 +418,8 @@ bool room_tick(room *room, double now) {
     }
     excuse_lateness(room, now);
     room_context *context = room->context;
+    double elapsed = now - room->stepped;
+    room_budget_begin(room);
     for (unsigned left = context->ticks_due; left > 1; left--) {
         world_leave_inputs(room->contents.world, left - 1);
         step(room, room->stepped + (now - room->stepped) / left);
@@ -385,12 +428,14 @@ bool room_tick(room *room, double now) {
     }
     world_leave_inputs(room->contents.world, 0);
     size_t connected = step(room, now);
+    room_budget_end(room, elapsed);
     commands_run(room);
+    room->shed = shed_for(room, connected);
     broadcast_states(room, connected, now);
     bool awaits_file = recorder_tick(room);
 
-    context->connected += connected;
-    context->lost += room->contents.users.count - connected;
+    count_users(room, connected, now);
+    welcome_expire(room);
     world_contacts contacts = world_take_contacts(room->contents.world);
     counters_add(context->counters, COUNTER_CONTACTS_KEPT, contacts.kept);
     counters_add(context->counters, COUNTER_CONTACTS_TESTED, contacts.tested);

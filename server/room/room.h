@@ -40,6 +40,9 @@ void room_announce_move(room *room);
 // Whether any room would take this as a new user. If not, the channel gets a fatal error.
 bool room_may_admit(const room_context *context, channel *channel, const join_mail *request);
 
+// Whether the request is from a user of the room, who is let back in however busy the server is.
+bool room_would_resume(const room *room, const join_mail *request, double now);
+
 // Gives the channel a new user, or the one that it resumes, and a `welcome`. Otherwise it gets a
 // fatal error, and this returns false.
 bool room_join(room *room, channel *channel, const join_mail *request, double now);

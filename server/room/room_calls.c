@@ -171,7 +171,7 @@ typedef struct {
 static bool may_create(const room_context *context, plain_fault *fault) {
     if (context->draining)
         return fault_set(fault, ERROR_SHUTDOWN, "the server is about to stop");
-    return !context->shed ||
+    return (!context->shed && admission_judge(context->admission) != ADMISSION_FULL) ||
            fault_set(fault, ERROR_OVERLOADED, "the server has no processor time for another room");
 }
 

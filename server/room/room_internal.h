@@ -4,10 +4,14 @@
 #include "server/recording/block_builder.h"
 #include "server/room/event_flood.h"
 #include "server/room/saved_room.h"
+#include "server/room/scheduling/admission.h"
+#include "server/room/scheduling/time_share.h"
 #include "server/room/snapshot.h"
 #include "server/storage/storage.h"
 
 typedef struct room room;
+
+typedef enum { BUDGET_INPUTS, BUDGET_OBJECTS, BUDGET_KINDS } budget_kind;
 
 // What the rooms of one thread share.
 typedef struct {
@@ -21,7 +25,15 @@ typedef struct {
     storage *storage;
     file_writer *recordings; // With NULL, nothing can be recorded.
     counters *counters;
-    size_t connected, lost, paused; // Each room's tick adds its users, and itself.
+    metrics *metrics;
+    admission_control *admission; // With NULL, everyone is let in.
+    thread_load load;
+    work_clock clock;
+    time_share shares[BUDGET_KINDS];
+    time_turn turns[BUDGET_KINDS];  // Of the room that is being ticked.
+    round_totals round, last_round; // Each room's tick adds to the first.
+    double seconds_besides_inputs;  // That the last round took.
+    double io_seconds; // Grows by about what each message that is sent will cost an I/O thread.
     byte_buffer scratch;
     flood_meter floods;
 } room_context;
@@ -58,6 +70,20 @@ typedef struct {
     byte_buffer grounds, extras; // For the tail of the state that is being written.
 } room_capture;
 
+typedef struct {
+    time_account account;
+    double lag, kept_up; // Seconds lately lost, and since the last were.
+    bool slowed;
+    unsigned listed; // Its place in the metrics, from 1; or 0.
+} room_budget;
+
+// The objects as the last `welcome` listed them, while users are joining.
+typedef struct {
+    byte_buffer bytes;
+    list items;    // Where each slot's is.
+    uint64_t tick; // What has changed since then is encoded again.
+} welcome_cache;
+
 struct room {
     room_context *context;
     char name[PROTO_MAX_ROOM_NAME + 1];
@@ -69,6 +95,10 @@ struct room {
     uint64_t sends;
     uint64_t first_tick;    // On this scene, if it has changed over while awake; or 0.
     double next_changeover; // After one that failed.
+    bool changeover_waits;  // Among the room's requests.
+    unsigned shed;          // The context's, if this room is part of the cause.
+    room_budget budgets[BUDGET_KINDS];
+    welcome_cache welcomed;
     snapshot *snapshots[ROOM_SNAPSHOTS];
     room_capture capture;
     recording_handle *reserving; // Until the file of a recording that waits is known to be there.
@@ -76,3 +106,9 @@ struct room {
     bool paused; // The lease has run out.
     double paused_at;
 };
+
+// Notes what a message to so many clients will cost the I/O threads, so that the request which
+// caused it can be charged.
+static inline void room_note_sent(const room *room, size_t receivers, size_t bytes) {
+    room->context->io_seconds += (double)receivers * (2e-7 + 1e-9 * (double)bytes);
+}

@@ -1,16 +1,27 @@
 #include "server/room/room_manager.h"
 
-#include <stdlib.h>
+#include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "server/room/broadcast.h"
 #include "server/room/changeover/changeover.h"
+#include "server/room/scheduling/room_budget.h"
 
 // With the storage's own delay, this keeps what is stored well within a second of the room.
 #define SAVE_SECONDS 0.25
 
-// So that replacing the scene of hundreds of rooms holds up no other.
-enum { CHANGEOVERS_A_TICK = 4 };
+// Of the time, for the rooms that save quickly, and as much again for those that take longer than
+// this and for those that go to sleep.
+#define SAVING_SHARE 0.12
+#define SLOW_SAVE 0.0005
+
+// Requests may have this much of the time that is spare, and always this much of a core.
+#define REQUESTS_SHARE 0.4
+#define LEAST_REQUESTS_SHARE 0.1
+
+// From its connection, a newcomer waits at most this long to be let in.
+#define LONGEST_HOLD 6.0
 
 // ---- Joins and calls, which are the mail that may open a room
 
@@ -63,115 +74,237 @@ static void check_scene(room_table *table, const room *room, channel *channel,
                         room_scene(room), request->scene);
 }
 
-static void deliver_to_entry(room_table *table, room_entry *entry, const mail *mail, double now) {
-    if (mail->kind == MAIL_CALL) {
-        run_call(table, entry, call_in(mail), now);
-        return;
-    }
-    const join_mail *request = (const join_mail *)mail->payload;
+static const join_mail *join_in(const mail *mail) {
+    return (const join_mail *)mail->payload;
+}
+
+// Whether a newcomer with this request can be neither let in nor refused yet.
+static bool must_hold(const room_context *context, const mail *mail, double now) {
+    const request_sender *sender = mail->channel->parked;
+    return admission_judge(context->admission) == ADMISSION_WAIT && !context->shed &&
+           !context->draining && !(sender && sender->closed) &&
+           now - join_in(mail)->connected_at < LONGEST_HOLD;
+}
+
+// Returns false if the join has to wait for admission.
+static bool join(room_table *table, room_entry *entry, const mail *mail, double now) {
+    const join_mail *request = join_in(mail);
+    bool holds = must_hold(&table->context, mail, now);
     bool is_new = !entry->opened.refusal && !room_entry_exists(entry);
-    if (is_new && !may_create(table, mail->channel, request))
-        return;
+    if (is_new && (holds || !may_create(table, mail->channel, request)))
+        return !holds;
     plain_fault fault;
     room *room = room_table_wake(table, entry, request->scene, now, &fault);
     if (!room) {
         refuse(table, mail, &fault);
-        return;
+        return true;
     }
+    if (holds && !room_would_resume(room, request, now))
+        return false;
     if (room_join(room, mail->channel, request, now))
         check_scene(table, room, mail->channel, request);
+    return true;
 }
 
-// ---- Mail that waits for a room to open
+// ---- One mail, when its turn has come
 
-// A client need not wait for `welcome`, so all that it sends waits with its `hello`.
-static void park(room_table *table, const mail *mail) {
+typedef enum { DELIVERED, AWAITS_OPENING, AWAITS_ADMISSION } delivery;
+
+static bool opens_room(const mail *mail) {
+    return mail->kind == MAIL_JOIN || (mail->kind == MAIL_CALL && call_in(mail)->opens);
+}
+
+static delivery open_and_deliver(room_table *table, const char *name, const mail *mail,
+                                 double now) {
+    const room_context *context = &table->context;
+    // A newcomer who is held or refused costs the storage nothing.
+    if (mail->kind == MAIL_JOIN && !*join_in(mail)->resume) {
+        if (must_hold(context, mail, now))
+            return AWAITS_ADMISSION;
+        if (!room_may_admit(context, mail->channel, join_in(mail)))
+            return DELIVERED;
+    }
+    room_entry *entry = room_table_find(table, name);
+    plain_fault fault;
+    if (!entry && !(entry = room_table_open(table, name, &fault))) {
+        refuse(table, mail, &fault);
+        return DELIVERED;
+    }
+    if (entry->opening)
+        return AWAITS_OPENING;
+    if (mail->kind == MAIL_JOIN)
+        return join(table, entry, mail, now) ? DELIVERED : AWAITS_ADMISSION;
+    run_call(table, entry, call_in(mail), now);
+    return DELIVERED;
+}
+
+static void deliver_to_user(room_table *table, const mail *mail, double now) {
     channel *channel = mail->channel;
-    bool fitted = channel->parked_bytes <= LIMIT_PARKED_BYTES;
-    channel->parked_bytes += sizeof *mail + mail->size;
-    if (fitted || mail->kind == MAIL_CLOSE)
-        mailbox_keep(channel->parked, mail);
-    if (fitted && channel->parked_bytes > LIMIT_PARKED_BYTES)
-        broadcast_error(&table->context, channel, ERROR_FLOODED,
-                        "more than %d bytes are waiting for the room to load", LIMIT_PARKED_BYTES);
+    if (channel->member)
+        room_deliver(mail, now);
+    if (mail->kind == MAIL_CLOSE)
+        batcher_add(table->context.to_io, channel->io_thread, MAIL_RELEASE, channel, 0);
+}
+
+static void deliver_if_awake(room_table *table, const char *name, const mail *mail, double now) {
+    room_entry *entry = room_table_find(table, name);
+    entry = entry && entry->room ? entry : NULL;
+    if (mail->kind == MAIL_CALL) {
+        run_call(table, entry, call_in(mail), now);
+    } else if (entry) {
+        entry->room->changeover_waits = false;
+        if (room_is_running(entry->room, now))
+            changeover_follow(entry->room, now);
+    }
+}
+
+// Charges the room for the time, and adds that to `*seconds`.
+static delivery deliver(room_table *table, const char *name, const mail *mail, double now,
+                        double *seconds) {
+    room_context *context = &table->context;
+    double started = work_clock_read(&context->clock);
+    context->io_seconds = 0;
+    delivery result = DELIVERED;
+    if (opens_room(mail))
+        result = open_and_deliver(table, name, mail, now);
+    else if (mail->channel)
+        deliver_to_user(table, mail, now);
+    else
+        deliver_if_awake(table, name, mail, now);
+    double taken = work_clock_read(&context->clock) - started;
+    admission_discount(context->admission, taken);
+    taken += context->clock.read ? context->io_seconds : 0;
+    requests_charge(&table->requests, name, taken, now);
+    *seconds += taken;
+    return result;
+}
+
+// ---- Requests that wait
+
+static bool has_time(room_table *table, double now) {
+    const thread_load *load = &table->context.load;
+    double share = fmax(REQUESTS_SHARE * load->spare, LEAST_REQUESTS_SHARE * load->core);
+    return requests_have_time(&table->requests, share, now);
+}
+
+// What may take long waits out its room's pause. Joining a room that is awake does not.
+static bool is_paused(room_table *table, const char *name, const mail *mail, double now) {
+    if (!requests_are_paused(&table->requests, name, now))
+        return false;
+    if (mail->kind != MAIL_JOIN)
+        return mail->kind == MAIL_COMMAND || mail->kind == MAIL_CALL;
+    const room_entry *entry = room_table_find(table, name);
+    return !entry || !entry->room;
+}
+
+typedef struct {
+    room_table *table;
+    double now;
+} moment;
+
+static bool is_ready(const request_queue *queue, const request_sender *sender, void *context) {
+    const moment *at = context;
+    const mail *mail = requests_peek(sender);
+    return !(queue->opening && opens_room(mail)) &&
+           !(sender->held && must_hold(&at->table->context, mail, at->now)) &&
+           !is_paused(at->table, queue->room, mail, at->now);
+}
+
+// A room that is not awake stays open only for its requests.
+static void pop(room_table *table, request_queue *queue, request_sender *sender, bool all) {
+    char name[sizeof queue->room];
+    memcpy(name, queue->room, sizeof name);
+    if (!requests_pop(&table->requests, queue, sender, all) && table->count > table->awake)
+        room_table_close(table, room_table_find(table, name));
+}
+
+void room_manager_serve(room_table *table, double now, double seconds) {
+    request_queue *queue;
+    request_sender *sender;
+    // One always runs, so that a thread whose ticks take all of its time still answers.
+    for (double taken = 0;
+         taken <= fmax(seconds, 0) && has_time(table, now) &&
+         (sender = requests_next(&table->requests, is_ready, &(moment){table, now}, &queue));) {
+        double before = taken;
+        delivery result = deliver(table, queue->room, requests_peek(sender), now, &taken);
+        queue->served += taken - before;
+        queue->opening |= result == AWAITS_OPENING;
+        sender->held = result == AWAITS_ADMISSION;
+        if (result == DELIVERED)
+            pop(table, queue, sender, false);
+    }
+}
+
+// A request runs at once unless something is in its way.
+static void request(room_table *table, const char *room, const mail *mail, double now) {
+    char name[PROTO_MAX_ROOM_NAME + 1]; // The request may be the end of what `room` points into.
+    snprintf(name, sizeof name, "%s", room);
+    if (requests_find(&table->requests, name) || !has_time(table, now) ||
+        is_paused(table, name, mail, now)) {
+        requests_add(&table->requests, name, mail);
+        return;
+    }
+    bool opens = opens_room(mail); // A call is gone once it has been answered.
+    delivery result = deliver(table, name, mail, now, &(double){0});
+    if (result != DELIVERED)
+        requests_add(&table->requests, name, mail)->opening = result == AWAITS_OPENING;
+    else if (table->count > table->awake && opens)
+        room_table_close(table, room_table_find(table, name));
 }
 
 // In a cluster, a client that gives up having said only `hello` is forgotten: it may have resumed
 // elsewhere since, and the room is not to be taken from there. Returns whether it was.
-static bool unpark(room_table *table, const mail *mail) {
-    channel *channel = mail->channel;
+static bool forget_join(room_table *table, const mail *close) {
+    request_sender *sender = close->channel->parked;
     storage *storage = table->context.storage;
-    if (!storage->shared || mail->kind != MAIL_CLOSE ||
-        channel->parked_bytes > sizeof *mail + sizeof(join_mail))
+    const mail *first = requests_peek(sender);
+    if (!storage->shared || first->kind != MAIL_JOIN || mailbox_next(&sender->mail, first))
         return false;
-    byte_buffer others = {0};
-    for (const struct mail *kept = NULL; (kept = mailbox_next(channel->parked, kept));)
-        if (kept->channel != channel)
-            mailbox_keep(&others, kept);
-    buffer_free(channel->parked);
-    *channel->parked = others;
-    for (size_t i = table->awake; !others.size && i < table->count; i++)
-        if (table->rooms[i].parked == channel->parked)
-            storage->cancel_open(storage, table->rooms[i].opened.room);
-    channel->parked = NULL;
+    request_queue *queue = requests_find(&table->requests, join_in(first)->room);
+    if (queue->opening && queue->first == queue->last)
+        storage->cancel_open(storage, queue->room);
+    pop(table, queue, sender, true);
     return true;
 }
 
-static void finish_opening(room_table *table, const opened_room *opened, double now) {
-    room_entry *entry = room_table_find(table, opened->room);
-    byte_buffer *parked = entry->parked;
-    *entry = (room_entry){.opened = *opened};
-    for (const mail *mail = NULL; (mail = mailbox_next(parked, mail));) {
-        if (mail->channel)
-            mail->channel->parked = NULL;
-        if (!mail->channel || mail->kind == MAIL_JOIN) // Only a call has no channel.
-            deliver_to_entry(table, room_table_find(table, opened->room), mail, now);
-        else
-            room_manager_deliver(table, mail, now);
-    }
-    buffer_free(parked);
-    free(parked);
-    room_table_close(table, room_table_find(table, opened->room));
+// A client need not wait for `welcome`, so all that it sends waits with its `hello`. Later its
+// inputs pass its other mail, unless one of them is to tell that they are of the room's new scene.
+static bool waits_behind(room_table *table, const mail *mail) {
+    const channel *channel = mail->channel;
+    if (!channel->parked || (mail->kind == MAIL_CLOSE && forget_join(table, mail)))
+        return false;
+    return mail->kind != MAIL_INPUT || !channel->member || channel->member->behind ||
+           channel->parked->inputs > 0;
 }
 
-// ---- All mail
-
-static void deliver_by_name(room_table *table, const char *name, bool opens, const mail *mail,
-                            double now) {
-    room_entry *entry = room_table_find(table, name);
-    plain_fault fault;
-    if (entry && entry->room) {
-        size_t awake = table->awake;
-        deliver_to_entry(table, entry, mail, now);
-        if (table->awake < awake) // It has been deleted.
-            room_table_close(table, &table->rooms[table->awake]);
-    } else if (!opens) {
-        run_call(table, NULL, call_in(mail), now);
-    } else if (entry = entry ? entry : room_table_open(table, name, &fault), !entry) {
-        refuse(table, mail, &fault);
-    } else if (mail->channel) {
-        mail->channel->parked = entry->parked;
-        park(table, mail);
-    } else {
-        mailbox_keep(entry->parked, mail);
-    }
+static void finish_opening(room_table *table, const opened_room *opened) {
+    room_entry *entry = room_table_find(table, opened->room);
+    *entry = (room_entry){.opened = *opened};
+    request_queue *queue = requests_find(&table->requests, opened->room);
+    if (queue)
+        queue->opening = false;
+    else
+        room_table_close(table, entry);
 }
 
 void room_manager_deliver(room_table *table, const mail *mail, double now) {
     channel *channel = mail->channel;
     if (mail->kind == MAIL_OPENED) {
-        finish_opening(table, (const opened_room *)mail->payload, now);
+        finish_opening(table, (const opened_room *)mail->payload);
     } else if (mail->kind == MAIL_JOIN) {
-        deliver_by_name(table, ((const join_mail *)mail->payload)->room, true, mail, now);
+        request(table, join_in(mail)->room, mail, now);
     } else if (mail->kind == MAIL_CALL) {
-        deliver_by_name(table, call_in(mail)->room, call_in(mail)->opens, mail, now);
-    } else if (channel->parked && !unpark(table, mail)) {
-        park(table, mail);
+        request(table, call_in(mail)->room, mail, now);
+    } else if (waits_behind(table, mail)) {
+        if (!requests_add_behind(mail))
+            broadcast_error(&table->context, channel, ERROR_FLOODED,
+                            "more than %d bytes are waiting for the room to load, or to have time "
+                            "for them",
+                            LIMIT_PARKED_BYTES);
+    } else if (channel->member && (mail->kind == MAIL_COMMAND || mail->kind == MAIL_RELAY)) {
+        request(table, channel->member->room->name, mail, now);
     } else {
-        if (channel->member)
-            room_deliver(mail, now);
-        if (mail->kind == MAIL_CLOSE)
-            batcher_add(table->context.to_io, channel->io_thread, MAIL_RELEASE, channel, 0);
+        deliver_to_user(table, mail, now);
     }
 }
 
@@ -181,23 +314,65 @@ static bool must_move(const room_context *context, const lease *lease) {
     return lease->wanted || lease->lost || (context->draining && context->storage->shared);
 }
 
-void room_manager_tick(room_table *table, double now) {
+// Goes round the rooms from where it last stopped, so that none waits for ever.
+static void save_rooms(room_table *table, bool slow, double seconds, double now) {
     room_context *context = &table->context;
-    context->connected = context->lost = context->paused = 0;
-    size_t changeovers = 0;
+    size_t *next = &table->next_to_save[slow];
+    for (size_t left = table->awake; left > 0 && seconds > 0; left--) {
+        *next %= table->awake;
+        room_entry *entry = &table->rooms[(*next)++];
+        if (entry->saves_slowly != slow || now - entry->saved_at < SAVE_SECONDS ||
+            !lease_holds(entry->opened.lease, now))
+            continue;
+        double started = work_clock_read(&context->clock);
+        room_table_save(table, entry, now);
+        double taken = work_clock_read(&context->clock) - started;
+        entry->saves_slowly = taken > SLOW_SAVE;
+        admission_discount(context->admission, entry->saves_slowly ? taken : 0);
+        seconds -= taken;
+    }
+}
+
+// Rooms that have emptied go to sleep for so many seconds at most, and the rest in later rounds.
+static void tick_rooms(room_table *table, double seconds, double now) {
+    room_context *context = &table->context;
     for (size_t i = table->awake; i-- > 0;) {
         room_entry *entry = &table->rooms[i];
-        if (changeovers < CHANGEOVERS_A_TICK && room_is_running(entry->room, now))
-            changeovers += changeover_follow(entry->room, now);
-        if (!room_tick(entry->room, now) || must_move(context, entry->opened.lease))
-            room_table_close(table, room_table_sleep(table, entry, now));
-        else if (now - entry->saved_at >= SAVE_SECONDS && lease_holds(entry->opened.lease, now))
-            room_table_save(table, entry, now);
+        room *room = entry->room;
+        if (!room->changeover_waits && changeover_is_due(room, now) && room_is_running(room, now)) {
+            room->changeover_waits = true;
+            request(table, room->name, &(mail){.kind = MAIL_CHANGEOVER}, now);
+        }
+        bool may_sleep =
+            !room_tick(room, now) && seconds > 0 && !requests_find(&table->requests, room->name);
+        if (!may_sleep && !must_move(context, entry->opened.lease))
+            continue;
+        double started = work_clock_read(&context->clock);
+        room_table_close(table, room_table_sleep(table, entry, now));
+        seconds -= work_clock_read(&context->clock) - started;
     }
-    counters_set(context->counters, COUNTER_USERS, context->connected);
-    counters_set(context->counters, COUNTER_LOST_USERS, context->lost);
+}
+
+void room_manager_tick(room_table *table, double now) {
+    room_context *context = &table->context;
+    double started = work_clock_read(&context->clock);
+    context->last_round = context->round;
+    context->round = (round_totals){0};
+    room_budget_begin_round(context, table->awake);
+    double saving = SAVING_SHARE * fmax(context->ticks_due, 1) / context->tick_rate;
+    tick_rooms(table, saving, now);
+    for (int slow = 0; slow < 2 && context->storage->durable; slow++)
+        save_rooms(table, slow, saving, now);
+
+    const round_totals *round = &context->round;
+    context->seconds_besides_inputs =
+        work_clock_read(&context->clock) - started - round->input_seconds;
+    if (context->admission)
+        admission_count(context->admission, round, now);
+    counters_set(context->counters, COUNTER_USERS, round->connected);
+    counters_set(context->counters, COUNTER_LOST_USERS, round->lost);
     counters_set(context->counters, COUNTER_ROOMS, table->awake);
-    counters_set(context->counters, COUNTER_PAUSED_ROOMS, context->paused);
+    counters_set(context->counters, COUNTER_PAUSED_ROOMS, round->paused_rooms);
 }
 
 void room_manager_close(room_table *table, double now) {

@@ -14,10 +14,18 @@ typedef struct room_call {
     completion done;
 } room_call;
 
-// Acts on any mail for a room thread but MAIL_STOP.
+// Acts on any mail for a room thread but MAIL_STOP, or has it wait: see request_queue.h.
 void room_manager_deliver(room_table *table, const mail *mail, double now);
+
+// Acts on the requests that wait, for about so many seconds at most. While any are left, the thread
+// has to go on ticking.
+void room_manager_serve(room_table *table, double now, double seconds);
+static inline bool room_manager_is_idle(const room_table *table) {
+    return !table->awake && !table->requests.first;
+}
 
 void room_manager_tick(room_table *table, double now);
 
-// Saves the rooms as they are, and closes them. No channel may be left, and no room be opening.
+// Saves the rooms as they are, and closes them. No channel may be left, no request wait, and no
+// room be opening.
 void room_manager_close(room_table *table, double now);

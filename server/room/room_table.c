@@ -5,7 +5,6 @@
 
 #include "server/room/changeover/changeover.h"
 #include "server/runtime/log.h"
-#include "server/runtime/memory.h"
 
 // Returns where `entry` now is.
 static room_entry *swap(room_entry *entry, room_entry *other) {
@@ -60,7 +59,7 @@ room_entry *room_table_open(room_table *table, const char *name, plain_fault *fa
         return NULL;
     }
     room_entry *entry = &table->rooms[table->count++];
-    *entry = (room_entry){.parked = memory_zeroed(1, sizeof *entry->parked)};
+    *entry = (room_entry){.opening = true};
     snprintf(entry->opened.room, sizeof entry->opened.room, "%s", name);
     storage->open_room(storage, name, (open_listener){mail_opened, table->mailbox});
     return entry;
@@ -146,7 +145,7 @@ void room_table_delete(room_table *table, room_entry *entry, double now) {
 }
 
 void room_table_close(room_table *table, room_entry *entry) {
-    if (!entry || entry->room || entry->parked)
+    if (!entry || entry->room || entry->opening)
         return;
     if (entry->opened.lease)
         table->context.storage->close_room(table->context.storage, entry->opened.lease);

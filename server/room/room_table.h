@@ -5,13 +5,15 @@
 #pragma once
 
 #include "server/room/room.h"
+#include "server/room/scheduling/request_queue.h"
 
 typedef struct {
-    opened_room opened;    // Only its name is known while it is being opened.
-    byte_buffer *parked;   // While it is being opened: the mail that waits for it.
+    opened_room opened; // Only its name is known while it is being opened.
+    bool opening;
     room *room;            // While it is awake.
     uint64_t content_hash; // Of the last save...
-    double saved_at;       // ...and its time.
+    double saved_at;       // ...its time...
+    bool saves_slowly;     // ...and whether it took long.
 } room_entry;
 
 // Fill in those above `count` and zero the rest.
@@ -22,7 +24,9 @@ typedef struct {
     atomic_size_t *open_rooms; // The count over all threads...
     size_t most_rooms;         // ...and its limit.
 
-    size_t count, awake; // The awake ones come first.
+    request_queues requests;
+    size_t next_to_save[2]; // Of the rooms that save quickly, and slowly.
+    size_t count, awake;    // The awake ones come first.
     room_entry rooms[LIMIT_ROOMS];
 } room_table;
 
@@ -34,7 +38,7 @@ static inline bool room_entry_exists(const room_entry *entry) {
 // Any of the calls below may move entries.
 room_entry *room_table_find(room_table *table, const char *name);
 
-// Adds an entry, which is `parked` until its MAIL_OPENED.
+// Adds an entry, which is `opening` until its MAIL_OPENED.
 room_entry *room_table_open(room_table *table, const char *name, plain_fault *fault);
 
 // The entry's room: as it is, as it was saved, or else new on a scene that is served. NULL if the

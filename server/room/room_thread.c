@@ -2,26 +2,22 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
-#include "server/room/overload.h"
 #include "server/room/room_manager.h"
 #include "server/runtime/clock.h"
 #include "server/runtime/log.h"
 #include "server/runtime/memory.h"
 #include "server/runtime/thread.h"
 
-#define LOAD_CHECK_SECONDS 0.5
-
 struct room_thread {
     const room_thread_options *options;
     usage_meter meter;
     double waited; // Seconds with nothing to do, since the meter was last read.
-    overload overload;
+    usage_stopwatch stopwatch;
+    admission_control admission;
     pthread_t handle;
     bool stopping;
     byte_buffer batch;
-    byte_buffer calls; // MAIL_CALL that waits for time between ticks.
     batcher to_io;
     room_table table;
 };
@@ -31,42 +27,20 @@ static void read_mail(room_thread *thread, double now) {
     for (const mail *mail = NULL; (mail = mailbox_next(&thread->batch, mail));) {
         if (mail->kind == MAIL_STOP)
             thread->stopping = true;
-        else if (mail->kind == MAIL_CALL)
-            mailbox_keep(&thread->calls, mail);
         else
             room_manager_deliver(&thread->table, mail, now);
     }
 }
 
-// However many have come, they stop when a tick is due. One is always run, so that a thread whose
-// ticks take all of its time still answers.
-static void run_calls(room_thread *thread, double now, double next_tick) {
-    byte_buffer *waiting = &thread->calls;
-    const mail *mail = mailbox_next(waiting, NULL);
-    for (bool in_time = true; mail && in_time; in_time = clock_now() < next_tick) {
-        room_manager_deliver(&thread->table, mail, now);
-        mail = mailbox_next(waiting, mail);
-    }
-    waiting->size = mail ? waiting->size - (size_t)((const uint8_t *)mail - waiting->bytes) : 0;
-    if (mail)
-        memmove(waiting->bytes, mail, waiting->size);
-}
-
 static void check_load(room_thread *thread, double now) {
-    if (now - thread->meter.at < LOAD_CHECK_SECONDS)
+    if (now - thread->admission.measured_at < ADMISSION_STEP_SECONDS)
         return;
     const room_thread_options *options = thread->options;
     room_context *context = &thread->table.context;
-    // Time on the clock counts too, for when other programs take the processor.
-    double elapsed = now - thread->meter.at;
-    double busy = fmax(usage_measure(&thread->meter, options->io_clocks, options->threads, now),
-                       1 - thread->waited / elapsed);
+    usage_times used = usage_measure(&thread->meter, options->io_clocks, options->threads);
+    context->load = admission_measure(&thread->admission, used, thread->waited, now);
     thread->waited = 0;
-    // With no room awake the thread slept, and so never saw the load go.
-    if (thread->table.awake == 0)
-        thread->overload = (overload){0};
-    overload_note(&thread->overload, busy, now);
-    unsigned shed = thread->overload.shed;
+    unsigned shed = thread->admission.overload.shed;
     if (shed == context->shed)
         return;
     options->metrics->shedding += (shed > 0) - (context->shed > 0);
@@ -79,12 +53,12 @@ static void *run(void *argument) {
     room_thread *thread = argument;
     room_table *table = &thread->table;
     pthread_setname_np(pthread_self(), "holdfast-room");
+    usage_measure(&thread->meter, thread->options->io_clocks, thread->options->threads);
     const tick_clock *ticks = thread->options->ticks;
     for (uint64_t last_tick = 0;;) {
         double idle_from = clock_now();
-        if (!thread->calls.size)
-            mailbox_wait(table->mailbox,
-                         table->awake ? tick_clock_next(ticks, last_tick) : INFINITY);
+        mailbox_wait(table->mailbox,
+                     room_manager_is_idle(table) ? INFINITY : tick_clock_next(ticks, last_tick));
         double now = clock_now();
         thread->waited += now - idle_from;
         check_load(thread, now);
@@ -95,14 +69,18 @@ static void *run(void *argument) {
         unsigned due = tick_clock_take(ticks, &last_tick, now);
         table->context.ticks_due = due ? due : tick_clock_due(ticks, last_tick, now);
         read_mail(thread, now);
-        if (thread->stopping && table->count == table->awake) // None is still being opened.
-            return NULL;
         if (due) {
             room_manager_tick(table, now);
             metrics_add_tick(thread->options->metrics, clock_now() - now);
         }
         batcher_flush(&thread->to_io);
-        run_calls(thread, now, tick_clock_next(ticks, last_tick));
+        if (table->requests.first) {
+            room_manager_serve(table, now, tick_clock_next(ticks, last_tick) - clock_now());
+            batcher_flush(&thread->to_io);
+        }
+        // None is still being opened.
+        if (thread->stopping && !table->requests.first && table->count == table->awake)
+            return NULL;
     }
 }
 
@@ -110,14 +88,15 @@ static void free_thread(room_thread *thread) {
     room_manager_close(&thread->table, clock_now());
     batcher_free(&thread->to_io);
     buffer_free(&thread->batch);
-    buffer_free(&thread->calls);
     free(thread);
 }
 
 room_thread *room_thread_start(room_thread_options *options, size_t index, failure *error) {
     room_thread *thread = memory_zeroed(1, sizeof *thread);
     thread->options = options;
-    thread->meter.cores = usage_cores();
+    thread->admission = (admission_control){options->sums, options->threads, index, usage_cores(),
+                                            .measured_at = clock_now()};
+    double core = fmin(thread->admission.cores / (double)options->threads, 1);
     thread->to_io = batcher_create(options->io_mailboxes, options->threads);
     room_table *table = &thread->table;
     table->context = (room_context){.tick_rate = options->tick_rate,
@@ -126,7 +105,11 @@ room_thread *room_thread_start(room_thread_options *options, size_t index, failu
                                     .to_io = &thread->to_io,
                                     .storage = options->storage,
                                     .recordings = options->recordings,
-                                    .counters = &options->metrics->rooms[index]};
+                                    .counters = &options->metrics->rooms[index],
+                                    .metrics = options->metrics,
+                                    .admission = &thread->admission,
+                                    .load = {core, core, core},
+                                    .clock = {usage_read_stopwatch, &thread->stopwatch}};
     table->scenes = options->scenes;
     table->mailbox = &options->room_mailboxes[index];
     table->open_rooms = &options->open_rooms;

@@ -20,7 +20,9 @@ typedef struct {
     file_writer *recordings; // May be NULL.
     metrics *metrics;
     const atomic_bool *draining;
-    atomic_size_t open_rooms; // Starts at 0.
+    // These start at 0.
+    atomic_size_t open_rooms;
+    admission_sums sums[LIMIT_THREADS];
 } room_thread_options;
 
 // Returns NULL and fills `error` when it cannot.

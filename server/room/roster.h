@@ -33,6 +33,7 @@ typedef struct room_member {
     bool recorded;                    // ...if it has had them.
     user_id follows;                  // The user from whose place they watch, or 0.
     bool ghost;
+    bool has_sent_input;
     bool takes_welcomes; // Their client asked for a new one whenever the scene changes...
     bool behind;         // ...and what it sends is still from before the last.
     bool was_connected;  // By the save that they came from.

@@ -1,6 +1,7 @@
 #include "server/runtime/metrics.h"
 
 #include <inttypes.h>
+#include <pthread.h>
 
 #include "server/runtime/process_usage.h"
 
@@ -32,6 +33,32 @@ void metrics_add_tick(metrics *metrics, double seconds) {
         bucket++;
     metrics->ticks[bucket]++;
     metrics->tick_nanoseconds += (uint64_t)(seconds * 1e9);
+}
+
+static pthread_mutex_t names_lock = PTHREAD_MUTEX_INITIALIZER;
+
+void metrics_note_slowed(metrics *metrics, unsigned *place, bool slowed) {
+    metrics->slowed += slowed ? 1 : -1;
+    if (slowed || !*place)
+        return;
+    pthread_mutex_lock(&names_lock);
+    metrics->named[*place - 1].what = NULL;
+    pthread_mutex_unlock(&names_lock);
+    *place = 0;
+}
+
+unsigned metrics_list_slowed(metrics *metrics, const char *room, const char *what) {
+    unsigned place = 0;
+    pthread_mutex_lock(&names_lock);
+    for (unsigned i = 0; i < METRICS_NAMED_ROOMS && !place; i++) {
+        if (metrics->named[i].what)
+            continue;
+        snprintf(metrics->named[i].room, sizeof metrics->named[i].room, "%s", room);
+        metrics->named[i].what = what;
+        place = i + 1;
+    }
+    pthread_mutex_unlock(&names_lock);
+    return place;
 }
 
 uint64_t metrics_total(const metrics *metrics, unsigned kind) {
@@ -85,10 +112,23 @@ static void print_labelled(const metrics *metrics, FILE *out) {
                 names_error(code, NULL).code, (uint64_t)metrics->refusals[code]);
 }
 
+static void print_slowed(const metrics *metrics, FILE *out) {
+    metrics_print_gauge(out, "holdfast_slowed_rooms",
+                        "Rooms that are over a budget, once for each.", metrics->slowed);
+    print_heading(out, "holdfast_room_slowed", "gauge", "The first 32 of those, by name.");
+    pthread_mutex_lock(&names_lock);
+    for (int i = 0; i < METRICS_NAMED_ROOMS; i++)
+        if (metrics->named[i].what)
+            fprintf(out, "holdfast_room_slowed{room=\"%s\",what=\"%s\"} 1\n",
+                    metrics->named[i].room, metrics->named[i].what);
+    pthread_mutex_unlock(&names_lock);
+}
+
 void metrics_print(const metrics *metrics, FILE *out) {
     print_ticks(metrics, out);
     metrics_print_gauge(out, "holdfast_overloaded_threads",
                         "Room threads that shed states and refuse joins.", metrics->shedding);
+    print_slowed(metrics, out);
     for (unsigned i = 0; i < COUNTER_STATES_SKIPPED; i++)
         print_one(out, COUNTER_ROWS[i].name, COUNTER_ROWS[i].type, COUNTER_ROWS[i].help,
                   (double)metrics_total(metrics, i));

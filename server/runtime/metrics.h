@@ -1,16 +1,18 @@
 // What /metrics reports. Any thread may add to it or read it. Zero is a new set.
 //
-// It holds only numbers, under names of our own: nothing that a client chose gets into it.
+// It holds numbers, under names of our own. All that a client chose in it is the names of a few
+// rooms, which have no character that a label would need escaped.
 #pragma once
 
 #include <stdatomic.h>
 #include <stdint.h>
 #include <stdio.h>
 
+#include "proto/messages.h"
 #include "proto/names.h"
 #include "server/runtime/limits.h"
 
-enum { METRICS_TICK_BUCKETS = 12, METRICS_CACHE_LINE = 64 };
+enum { METRICS_TICK_BUCKETS = 12, METRICS_CACHE_LINE = 64, METRICS_NAMED_ROOMS = 32 };
 
 // Why a client did not get a state.
 typedef enum {
@@ -56,6 +58,11 @@ typedef struct {
     atomic_uint_fast64_t ticks[METRICS_TICK_BUCKETS]; // By how long they took.
     atomic_uint_fast64_t tick_nanoseconds;
     atomic_int shedding; // Room threads that are overloaded.
+    atomic_int slowed;   // Budgets that rooms are over...
+    struct {
+        char room[PROTO_MAX_ROOM_NAME + 1];
+        const char *what;         // NULL in a free place.
+    } named[METRICS_NAMED_ROOMS]; // ...and the first of those, under a lock.
     atomic_uint_fast64_t refusals[ERROR_COUNT];
     atomic_uint_fast64_t rooms_written, store_failures, rooms_unwritten;
     atomic_uint_fast64_t events_written, events_dropped;
@@ -66,6 +73,12 @@ typedef struct {
 // One tick of all the rooms on a thread, with the inputs that it took in and the states that it
 // made.
 void metrics_add_tick(metrics *metrics, double seconds);
+
+// A room has come to be slowed, or is so no longer and gives up its place in the list.
+void metrics_note_slowed(metrics *metrics, unsigned *place, bool slowed);
+
+// Returns the room's place, from 1, or 0 while the list is full. `what` is a literal.
+unsigned metrics_list_slowed(metrics *metrics, const char *room, const char *what);
 
 // The sum over all threads.
 uint64_t metrics_total(const metrics *metrics, unsigned kind);

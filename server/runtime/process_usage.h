@@ -7,22 +7,36 @@
 
 #include "server/runtime/limits.h"
 
-// The cores that this process may use, by its affinity and by its container's quota.
+// The cores that this process may use, by its affinity and by its control groups' quotas.
 double usage_cores(void);
+
+// The quota alone, in cores, or INFINITY. The paths are of /proc/self/cgroup and /sys/fs/cgroup.
+double usage_quota(const char *membership, const char *mount);
 
 // A thread's CPU clock, for other threads to read. Zero is one that has not started.
 typedef atomic_int usage_clock;
 void usage_publish(usage_clock *own);
 
-// Set `cores` and zero the rest.
+// Seconds of processor time.
 typedef struct {
-    double cores;
-    double at, process, own, others[LIMIT_THREADS];
+    double process, own;
+    double busiest_other;
+} usage_times;
+
+// Zero is a new one.
+typedef struct {
+    double process, own, others[LIMIT_THREADS];
 } usage_meter;
 
-// The greatest share, since the last call, that the process took of its cores, or that the calling
-// thread or one of the `others` took of one core.
-double usage_measure(usage_meter *meter, const usage_clock *others, size_t count, double now);
+// What the process, the calling thread and the `others` have used since the last call.
+usage_times usage_measure(usage_meter *meter, const usage_clock *others, size_t count);
+
+// The calling thread's processor time to within a millisecond, at nearly the cost of clock_now. So
+// time in which the thread did not run is charged to nobody's work. Zero is a new one.
+typedef struct {
+    double checked_at, used, last;
+} usage_stopwatch;
+double usage_read_stopwatch(void *stopwatch);
 
 typedef struct {
     double seconds, resident_bytes;

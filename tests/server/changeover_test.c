@@ -52,6 +52,7 @@ START_TEST(many_rooms_follow_a_replaced_scene_a_few_at_a_time_and_lose_nobody) {
     }
     serve_as(server, SCENE_PUMP_ROOM, SCENE_WORKSHOP);
     const served_scene *newer = catalog_acquire(&server->scenes, SCENE_WORKSHOP);
+    fixture_count_work(server, 0.004);
     int changed = 0;
     while (changed < ROOMS) {
         fixture_run(server, TICK);

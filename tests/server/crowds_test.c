@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "collision/hand/tracking/skeleton.h"
-#include "server/room/overload.h"
+#include "server/room/scheduling/overload.h"
 #include "tests/server/server_fixture.h"
 #include "tests/support/random.h"
 #include "tests/support/suite.h"

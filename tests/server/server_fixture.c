@@ -11,6 +11,16 @@
 #include "server/storage/memory_storage.h"
 #include "tests/support/encode_client.h"
 
+static double read_work_clock(void *context) {
+    server_fixture *server = context;
+    return server->worked += server->work_step;
+}
+
+void fixture_count_work(server_fixture *server, double seconds) {
+    server->work_step = seconds;
+    server->rooms.context.clock = (work_clock){seconds > 0 ? read_work_clock : NULL, server};
+}
+
 server_fixture *fixture_create(unsigned tick_rate, unsigned send_rate) {
     ck_assert_ptr_nonnull(freopen("/dev/null", "w", stderr)); // Thousands of joins are logged.
     server_fixture *server = memory_zeroed(1, sizeof *server);
@@ -38,7 +48,9 @@ server_fixture *fixture_create(unsigned tick_rate, unsigned send_rate) {
                                            .most_users = LIMIT_ROOM_USERS,
                                            .to_io = &server->to_io,
                                            .storage = storage,
-                                           .counters = server->metrics->rooms};
+                                           .counters = server->metrics->rooms,
+                                           .metrics = server->metrics,
+                                           .load = {1, 1, 1}};
     server->rooms.most_rooms = LIMIT_ROOMS;
     server->rooms.scenes = &server->scenes;
     server->rooms.mailbox = &server->room_box;
@@ -47,6 +59,9 @@ server_fixture *fixture_create(unsigned tick_rate, unsigned send_rate) {
 }
 
 void fixture_free(server_fixture *server) {
+    server->rooms.context.admission = NULL;
+    fixture_count_work(server, 0);
+    server->now += 10; // Whatever requests still wait then have time.
     for (size_t i = 0; i < server->client_count; i++)
         session_end(&server->clients[i]->session, CLOSE_BY_CLIENT);
     fixture_exchange(server);
@@ -139,10 +154,12 @@ static size_t read_frame(server_fixture *server, test_client *reader, const uint
 void fixture_exchange(server_fixture *server) {
     batcher_flush(&server->to_rooms);
     do { // The memory storage opens a room at once, and says so by mail.
+        room_manager_serve(&server->rooms, server->now, INFINITY);
         mailbox_take(&server->room_box, &server->batch);
         for (const mail *mail = NULL; (mail = mailbox_next(&server->batch, mail));)
             room_manager_deliver(&server->rooms, mail, server->now);
     } while (server->batch.size && !server->rooms.context.storage->durable);
+    room_manager_serve(&server->rooms, server->now, INFINITY);
 
     batcher_flush(&server->to_io);
     mailbox_take(&server->io_box, &server->batch);

@@ -24,6 +24,7 @@ typedef struct {
 
 typedef struct {
     double now;
+    double work_step, worked;                                            // See fixture_count_work.
     codec speaks;                                                        // For those who join next,
     proto_role role;                                                     // and so is this.
     secret key;                                                          // Empty.
@@ -42,6 +43,10 @@ typedef struct {
 
 server_fixture *fixture_create(unsigned tick_rate, unsigned send_rate);
 void fixture_free(server_fixture *server);
+
+// From now on each reading of the rooms' work clock moves it on by so many seconds, which makes
+// that the cost of an input, a request, a save or a piece of a step. At first work takes no time.
+void fixture_count_work(server_fixture *server, double seconds);
 
 // With all that is in it.
 void fixture_remove_folder(const char *path);

@@ -176,6 +176,7 @@ bool changeover_run(room *room, const served_scene *served, const command_source
     for (room_member *member = next.absent.first; member; member = member->next)
         member->stance.edited = true;
     room->contents = next;
+    welcome_forget(room);
     room->first_tick = world_tick(next.world) + 1;
     room->kept = true;
     tell_clients(room, &before, was_capturing, now);
@@ -190,9 +191,18 @@ bool changeover_run(room *room, const served_scene *served, const command_source
     return true;
 }
 
+static const served_scene *acquire_newer(const room *room, double now) {
+    return now < room->next_changeover ? NULL : catalog_acquire_newer(room->contents.served);
+}
+
+bool changeover_is_due(const room *room, double now) {
+    const served_scene *newer = acquire_newer(room, now);
+    served_scene_release(newer);
+    return newer;
+}
+
 bool changeover_follow(room *room, double now) {
-    const served_scene *newer =
-        now < room->next_changeover ? NULL : catalog_acquire_newer(room->contents.served);
+    const served_scene *newer = acquire_newer(room, now);
     if (newer && !changeover_run(room, newer, NULL, now))
         room->next_changeover = now + RETRY_SECONDS;
     return newer;

@@ -11,7 +11,10 @@
 bool changeover_run(room *room, const served_scene *served, const command_source *source,
                     double now);
 
-// The same, if the room's scene has been replaced. Returns whether it had been.
+// Whether changeover_follow would have anything to do.
+bool changeover_is_due(const room *room, double now);
+
+// The same as changeover_run, if the room's scene has been replaced. Returns whether it had been.
 bool changeover_follow(room *room, double now);
 
 // Puts what has become an orphan, or has come back, into the log and the event log.

@@ -1,6 +1,6 @@
-#include "server/room/overload.h"
+#include "server/room/scheduling/overload.h"
 
-#define HIGH 0.9
+#define HIGH 0.96
 #define LOW 0.7 // Far enough under HIGH that one more send in a few does not reach it again.
 
 // A moment's burst, such as a room's worth of joins, is not overload.
