@@ -94,7 +94,7 @@ async function repeat(run) {
   return runs;
 }
 
-/** Tick and ack times and the load's own share of a core are the worst of the runs, and the rest are medians. */
+/** The p99 of ticks and of acks and the load's own share of a core are the worst of the runs, and the rest are medians. */
 function addLoadRow(title, runs) {
   const [median, worst] = [0.5, 1].map((share) => (read) => quantile(runs.map(read), share));
   loadRows.push([
@@ -103,6 +103,7 @@ function addLoadRow(title, runs) {
     `${Math.round(median((run) => run.hands_in_contact) * 100)}%`,
     median((run) => run.states_per_client_s).toFixed(1),
     `under ${worst((run) => run.tick) * 1000} ms`,
+    `${median((run) => run.ack_ms.p50)} ms`,
     `${worst((run) => run.ack_ms.p99)} ms`,
     `${Math.round((median((run) => run.bytes_per_client_s) * 8) / 1000)} kbit/s`,
     `${Math.round(median((run) => run.memory) / 1000)} KB`,
@@ -123,9 +124,11 @@ async function compare(title, first, second) {
 
 const ROWS = {
   async cost({ hall }) {
-    const bare = async (run) => ({ cpu: await measureBare(128, run.bytes_per_client_s / run.states_per_client_s) });
-    const runs = await compare('128 users in rooms of 32, over the bare server', () => measure(hall, 128, 4, { busy: true }), bare);
-    addLoadRow('128 in rooms of 32', runs);
+    for (const [users, rooms, where] of [[32, 1, 'in one room'], [128, 4, 'in rooms of 32']]) {
+      const bare = async (run) => ({ cpu: await measureBare(users, run.bytes_per_client_s / run.states_per_client_s) });
+      const runs = await compare(`${users} users ${where}, over the bare server`, () => measure(hall, users, rooms, { busy: true }), bare);
+      addLoadRow(`${users} ${where}`, runs);
+    }
   },
   async scale({ hall }) {
     addLoadRow('256 in rooms of 16', await repeat(() => measure(hall, 256, 16)));
@@ -147,7 +150,7 @@ const folder = await mkdtemp(join(tmpdir(), 'holdfast-bench-'));
 try {
   const scenes = await writeHall(data, folder);
   for (const name of chosen.length > 0 ? chosen : Object.keys(ROWS)) await ROWS[name](scenes);
-  const columns = ['Users', 'CPU a user-second', 'Hands in contact', 'States a second', 'Tick p99', 'Ack p99', 'Received, each', 'Memory a user', "The load's core"];
+  const columns = ['Users', 'CPU a user-second', 'Hands in contact', 'States a second', 'Tick p99', 'Ack p50', 'Ack p99', 'Received, each', 'Memory a user', "The load's core"];
   if (loadRows.length > 0) printTable(columns, loadRows);
   if (ratioRows.length > 0) printTable(['Ratio of CPU time', 'Median', 'Least', 'Most'], ratioRows);
 } finally {
