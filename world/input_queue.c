@@ -64,9 +64,27 @@ void input_queue_begin_step(input_queue *queue, double elapsed) {
     queue->step_budget = fmax(STEP_SECONDS, CATCH_UP_RATE * elapsed);
 }
 
+void input_queue_note_lateness(input_queue *queue, double late) {
+    double younger = 0;
+    for (size_t i = queue->count; late > 0 && i-- > 0;) {
+        user_input *input = &queue->ring[(queue->first + i) % queue->capacity];
+        if (input->seq <= queue->timed_seq || younger + user_input_dt(input) / 2 >= late)
+            break;
+        younger += user_input_dt(input);
+        input->margin -= input->margin > INT32_MIN;
+    }
+    if (late <= 0)
+        queue->timed_seq = queue->last_seq;
+}
+
+double input_queue_age(const input_queue *queue) {
+    return queue->waiting_seconds - user_input_dt(input_queue_peek(queue)) / 2;
+}
+
 static void release_ring(input_queue *queue) {
     free(queue->ring);
-    *queue = (input_queue){.credit = queue->credit, .last_seq = queue->last_seq};
+    *queue = (input_queue){
+        .credit = queue->credit, .last_seq = queue->last_seq, .timed_seq = queue->timed_seq};
 }
 
 const user_input *input_queue_take(input_queue *queue) {
@@ -90,5 +108,5 @@ const user_input *input_queue_take(input_queue *queue) {
 
 void input_queue_clear(input_queue *queue) {
     release_ring(queue);
-    queue->last_seq = 0;
+    queue->last_seq = queue->timed_seq = 0;
 }

@@ -23,6 +23,7 @@ typedef struct {
     double credit;
     double step_budget; // Seconds of inputs that this step may still take.
     uint32_t last_seq;
+    uint32_t timed_seq; // Inputs up to this one have their final `margin`.
 } input_queue;
 
 input_queue input_queue_start(void);
@@ -34,6 +35,13 @@ void input_queue_earn(input_queue *queue, double elapsed);
 
 // Earns, and lets a step's worth of inputs be taken.
 void input_queue_begin_step(input_queue *queue, double elapsed);
+
+// This step is run `late` seconds after its time, so inputs that are younger than that would have
+// come too late for it. Their `margin` says so, since clients set their clocks by it.
+void input_queue_note_lateness(input_queue *queue, double late);
+
+// The seconds since the next input came, if they come evenly. There must be one.
+double input_queue_age(const input_queue *queue);
 
 // The next input, or NULL.
 static inline const user_input *input_queue_peek(const input_queue *queue) {

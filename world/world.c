@@ -208,7 +208,7 @@ void world_leave_inputs(world *world, uint32_t ticks) {
 // An input that was predicted for this tick is applied in it.
 static bool is_left(const world *world, const world_user *user, const user_input *input) {
     bool is_due = input->has_tick && (int32_t)(input->tick - (uint32_t)world->tick) <= 0;
-    return !is_due && user->inputs.waiting_seconds - user_input_dt(input) / 2 < world->left_seconds;
+    return !is_due && input_queue_age(&user->inputs) < world->left_seconds;
 }
 
 static const user_input *take_input(const world *world, world_user *user) {
@@ -249,6 +249,7 @@ static bool step_user(world *world, const user_entry *entry, double elapsed,
                       const work_budget *budget) {
     world_user *user = entry->user;
     input_queue_begin_step(&user->inputs, elapsed);
+    input_queue_note_lateness(&user->inputs, world->left_seconds);
     bool had_let_go = user->silent_seconds >= WORLD_SILENCE_TO_RELEASE;
     user->silent_seconds += elapsed;
     bool waits;

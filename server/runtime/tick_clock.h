@@ -1,9 +1,9 @@
 // When the rooms tick, and when the I/O threads read for them. All threads keep to one clock.
 //
-// Waking for an input costs more than solving it, and nobody sees its result before the next state.
-// So once many clients stream inputs, the I/O threads read them in *rounds*, one before each state
-// and at least 30 a second. The room threads wait for a round, and then run the ticks that it has
-// brought the inputs of.
+// Waking for an input costs about as much as solving it, and nobody sees the result before the next
+// state. So once many clients stream inputs, the I/O threads read them in *rounds*, one before each
+// state and at least 30 a second. The room threads wait for a round, and then run the ticks that it
+// has brought the inputs of.
 #pragma once
 
 #include <stdatomic.h>

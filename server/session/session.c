@@ -141,6 +141,8 @@ static void join(session *session, const proto_hello *hello, double now) {
     copy_name(request->subject, claims.subject);
     request->highest_role = claims.role;
     request->expired = fault.code == ERROR_TOKEN_EXPIRED;
+    if (request->role == ROLE_INSTRUCTOR)
+        urgency_note_instructor(&session->urgency);
     session->phase = SESSION_JOINED;
     session->room_has_channel = true;
 }

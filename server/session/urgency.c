@@ -24,7 +24,11 @@ void urgency_note_ping(urgency *urgency, double since, double now) {
 }
 
 void urgency_note_other(urgency *urgency, double now) {
-    urgency->urgent_until = now + URGENT_FOR;
+    urgency->urgent_until = fmax(urgency->urgent_until, now + URGENT_FOR);
+}
+
+void urgency_note_instructor(urgency *urgency) {
+    urgency->urgent_until = INFINITY;
 }
 
 bool urgency_is_streaming(const urgency *urgency, double now) {
@@ -34,6 +38,6 @@ bool urgency_is_streaming(const urgency *urgency, double now) {
 bool urgency_can_wait(const urgency *urgency, double now, double until) {
     double ping = urgency->pinged_at + urgency->ping_interval;
     bool awaits_ping = urgency->pinged_at > 0 && until > ping - PING_EARLY &&
-                       now < ping + fmax(PING_LATE, urgency->ping_interval);
+                       now < ping + fmax(PING_LATE, 2 * urgency->ping_interval);
     return urgency_is_streaming(urgency, now) && now >= urgency->urgent_until && !awaits_ping;
 }

@@ -20,6 +20,9 @@ void urgency_note_ping(urgency *urgency, double since, double now);
 // Any other message. More are likely to follow, so the socket is read at once for a while.
 void urgency_note_other(urgency *urgency, double now);
 
+// A command may come at any time, and someone waits for its result. Instructors are few.
+void urgency_note_instructor(urgency *urgency);
+
 bool urgency_is_streaming(const urgency *urgency, double now);
 
 // Whether nothing but inputs is expected from `now` to `until`.

@@ -11,7 +11,10 @@ import { useSimulation } from './support/simulation.mjs';
 
 const folder = machineFolder();
 after(folder.remove);
-const { test, joinNewRoom, network } = useSimulation({ scenes: [folder.path('rides.json')] });
+const scenes = [folder.path('rides.json')];
+const quiet = useSimulation({ scenes });
+const busy = useSimulation({ scenes, inRounds: true });
+const { test, joinNewRoom, network } = quiet;
 
 /** The metres a second at which a rider goes, who stands at `SPOT` of the deck. */
 const SPOT = [0, 0, -0.3];
@@ -69,28 +72,30 @@ for (const name of Object.keys(SPEEDS)) {
     });
   }
 
-  test(`a rider walks and turns on the ${name}, through a stall, and stays on its deck`, async (t) => {
-    const via = network();
-    const [rider, boss] = await joinNewRoom({ via }, { role: 'instructor' });
-    const deck = named(rider, name);
-    await board(boss, [rider, name, [0, 0, 0.8]]);
-    await start(boss, name);
-    await act(rider, 1.5, () => ({}));
-    const walking = (share) => ({ move: [0.6 * Math.cos(12 * share), 0.6 * Math.sin(12 * share)], turn: share === 0.125 ? 0.5 : 0 });
-    for (const [story, stall, input] of [['walking', false, walking], ['standing through a stall', true, () => ({})], ['walking through a stall', true, walking]]) {
-      const before = rider.stats.corrections;
-      if (stall) setTimeout(() => (via.stall(), setTimeout(() => via.resume(), 400)), 800);
-      const frames = await ride(rider, deck, 2.4, { input });
-      const [bob, stride] = [most(frames.map(({ onDeck }) => Math.abs(onDeck[1] - 1.6))), most(steps(frames.map(({ onDeck }) => onDeck)))];
-      const corrections = rider.stats.corrections - before;
-      t.diagnostic(`${story}: ${corrections} corrections${corrections ? ` of ${millimetres(rider.stats.lastCorrection)}` : ''}; height ${millimetres(bob)} off; longest step on the deck ${millimetres(stride)}`);
-      // A step is along the world's axes, so one that comes late goes another way on ground that has turned meanwhile.
-      const astray = name === 'turntable' && stall && input === walking;
-      assert.ok(corrections <= Number(astray), story);
-      assert.equal(most(frames.map(({ fade }) => fade)), 0);
-      assert.ok(bob < 0.002 && stride < (astray ? 0.014 : 0.008), `${story}: ${bob}, ${stride}`);
-    }
-  });
+  for (const [{ test, joinNewRoom, network }, where] of [[quiet, ''], [busy, ' on a server that reads in rounds']]) {
+    test(`a rider walks and turns on the ${name}, through a stall, and stays on its deck${where}`, async (t) => {
+      const via = network();
+      const [rider, boss] = await joinNewRoom({ via }, { role: 'instructor' });
+      const deck = named(rider, name);
+      await board(boss, [rider, name, [0, 0, 0.8]]);
+      await start(boss, name);
+      await act(rider, 1.5, () => ({}));
+      const walking = (share) => ({ move: [0.6 * Math.cos(12 * share), 0.6 * Math.sin(12 * share)], turn: share === 0.125 ? 0.5 : 0 });
+      for (const [story, stall, input] of [['walking', false, walking], ['standing through a stall', true, () => ({})], ['walking through a stall', true, walking]]) {
+        const before = rider.stats.corrections;
+        if (stall) setTimeout(() => (via.stall(), setTimeout(() => via.resume(), 400)), 800);
+        const frames = await ride(rider, deck, 2.4, { input });
+        const [bob, stride] = [most(frames.map(({ onDeck }) => Math.abs(onDeck[1] - 1.6))), most(steps(frames.map(({ onDeck }) => onDeck)))];
+        const corrections = rider.stats.corrections - before;
+        t.diagnostic(`${story}: ${corrections} corrections${corrections ? ` of ${millimetres(rider.stats.lastCorrection)}` : ''}; height ${millimetres(bob)} off; longest step on the deck ${millimetres(stride)}`);
+        // A step is along the world's axes, so one that comes late goes another way on ground that has turned meanwhile.
+        const astray = name === 'turntable' && stall && input === walking;
+        assert.ok(corrections <= Number(astray), story);
+        assert.equal(most(frames.map(({ fade }) => fade)), 0);
+        assert.ok(bob < 0.002 && stride < (astray ? 0.014 : 0.008), `${story}: ${bob}, ${stride}`);
+      }
+    });
+  }
 
   test(`on the ${name}, a rider's feet and a box stay in their places for everyone who watches`, async (t) => {
     const via = network({ jitter: 60 });

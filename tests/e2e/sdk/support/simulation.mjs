@@ -48,9 +48,9 @@ export async function onClock(story) {
 
 /**
  * Starts a stepped server for one test file. Each `test(name, story)` has a new clock and new rooms, and
- * the other functions are for use in it. `scenes` are paths.
+ * the other functions are for use in it. `scenes` are paths. With `inRounds`, it reads and ticks as a busy server does.
  */
-export function useSimulation({ scenes = [] } = {}) {
+export function useSimulation({ scenes = [], inRounds = false } = {}) {
   let server, direct, clients;
   let rooms = 0;
   before(async () => (server = await SteppedServer.start({ scenes })));
@@ -64,7 +64,7 @@ export function useSimulation({ scenes = [] } = {}) {
 
   return {
     test: (name, story) => test(name, (t) => onClock(async (clock) => {
-      server.tickOn(clock);
+      server.tickOn(clock, inRounds ? 2 : 1);
       [direct, clients] = [new Network(server), []];
       try {
         await story(t);

@@ -71,8 +71,9 @@ export class SteppedServer {
     return readFileSync(`${this.#folder}/recordings/${room}/${id}.hfr`);
   }
 
-  tickOn(clock) {
-    setInterval(() => this.#tick(clock).catch((error) => clock.fail(error)), 1000 / TICK_RATE);
+  /** A busy server reads in rounds, and then runs two ticks `together`. */
+  tickOn(clock, together = 1) {
+    setInterval(() => this.#tick(clock, together).catch((error) => clock.fail(error)), (1000 * together) / TICK_RATE);
   }
 
   async stop() {
@@ -81,8 +82,8 @@ export class SteppedServer {
   }
 
   /** The server reads what has come since the last tick, ticks, and answers. */
-  async #tick(clock) {
-    this.#write(TICK, 0);
+  async #tick(clock, together) {
+    this.#write(TICK, together);
     this.#pipe.write(Buffer.concat(this.#unsent.splice(0)));
     for (const { connection, bytes } of await clock.waitFor(this.#readTick())) forwardFrames(this.#sockets[connection], bytes);
   }

@@ -25,7 +25,7 @@ typedef enum {
     PACKET_PONG,
     PACKET_CLOSE,
     PACKET_LOST,
-    PACKET_TICK,
+    PACKET_TICK, // In place of a connection, it has how many ticks to run together.
     // To the test.
     PACKET_FRAMES, // What the server would write to a connection's socket.
     PACKET_TICKED, // Follows a tick's frames.
@@ -67,12 +67,14 @@ static void serve_scenes(server_fixture *server, char **paths, const char *folde
     }
 }
 
-static void tick(recording_fixture *fixture, FILE *out) {
+static void tick(recording_fixture *fixture, unsigned together, FILE *out) {
     static unsigned ticks;
     server_fixture *server = fixture->server;
+    server->rooms.context.ticks_due = together;
     fixture_exchange(server);
+    server->now += (together - 1.0) / TICK_RATE;
     recording_fixture_run(fixture, 1.0 / TICK_RATE);
-    bool watching = ++ticks % TICK_RATE == 0;
+    bool watching = (ticks += together) % TICK_RATE == 0;
     for (uint32_t i = 0; i < server->client_count; i++) {
         session *client = &server->clients[i]->session;
         if (watching)
@@ -121,7 +123,7 @@ START_TEST(serve) {
             ck_abort_msg("a packet is too long, or cut short");
         bytes[header.size] = '\0';
         if (header.kind == PACKET_TICK)
-            tick(fixture, out);
+            tick(fixture, header.connection, out);
         else
             receive(fixture->server, header, bytes);
     }
