@@ -250,9 +250,11 @@ static void poll_client(client *client, double now) {
 }
 
 void client_poll_all(client_shared *shared, double now) {
-    if (now - shared->polled_at < LEAST_POLL_GAP)
+    if (now < shared->next_poll)
         return;
-    shared->polled_at = now;
     for (unsigned i = 0; i < shared->options->clients; i++)
         poll_client(&shared->clients[i], now);
+    // When this program is short of time, reading must still get as much of it as writing.
+    double end = client_clock();
+    shared->next_poll = fmax(now + LEAST_POLL_GAP, end + (end - now));
 }

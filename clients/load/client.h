@@ -20,7 +20,7 @@ typedef struct {
     byte_buffer encoded; // One message, on its way into a frame.
     load_stats *stats;
     client *clients; // As many as the options ask for, started or not. The run owns them.
-    double polled_at;
+    double next_poll;
 } client_shared;
 
 typedef enum {

@@ -38,7 +38,7 @@ static void follow_session(websocket *websocket) {
         socket_close_in(websocket->socket, TIME_TO_CLOSE);
     }
     if (!websocket->write_requested &&
-        (!outbox_empty(&session->outbox) || session->phase == SESSION_ENDED)) {
+        (outbox_is_due(&session->outbox) || session->phase == SESSION_ENDED)) {
         websocket->write_requested = true;
         lws_callback_on_writable(websocket->socket);
     }
@@ -168,7 +168,7 @@ bool websocket_write(websocket *websocket) {
 
 bool websocket_deliver(websocket *websocket, const mail *mail) {
     session_deliver(&websocket->session, mail);
-    return websocket->socket;
+    return websocket->socket && outbox_is_due(&websocket->session.outbox);
 }
 
 // Asking to be called back takes four system calls. The library wants writes in its callback

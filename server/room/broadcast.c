@@ -29,6 +29,8 @@ static void share(room *room, const room_member *except, member_filter *wanted,
                   const server_message *message) {
     const byte_buffer *encoded = encode(room, message);
     shared_message *shared = shared_message_create(encoded->bytes, encoded->size);
+    // Otherwise each join to a crowd would cost a write to everyone in it.
+    shared->can_wait = message->kind == SERVER_EVENT && room->contents.users.count > SNAPSHOT_FEW;
     for (const room_member *member = room->contents.users.first; member; member = member->next)
         if (member != except && member->channel && (!wanted || wanted(member)))
             batcher_copy(room->context->to_io, member->channel->io_thread, MAIL_SHARED,
@@ -132,7 +134,7 @@ static void send_states(room *room, size_t receivers, double now) {
         batcher_copy(room->context->to_io, member->channel->io_thread, MAIL_STATE, member->channel,
                      &state, sizeof state);
     }
-    snapshot_add_objects(snapshot, since);
+    snapshot_finish(snapshot, since);
 }
 
 // Sends keep to the clock and not to a count of ticks, so a late tick costs no state.

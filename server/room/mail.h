@@ -92,6 +92,7 @@ typedef enum {
 // memory and the copying that an event or a relayed message takes.
 typedef struct {
     atomic_size_t references;
+    bool can_wait; // For whatever is next written to the receiver, such as a state.
     size_t size;
     uint8_t bytes[];
 } shared_message;

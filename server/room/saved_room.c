@@ -258,7 +258,7 @@ save_summary saved_room_write(const room_contents *contents, save_time time, sav
     writer_text(&map, "scene", contents->served->scene->description.name);
     writer_text(&map, "layout", contents->served->layout);
     writer_text(&map, "scene_version", contents->served->version);
-    write_last(&map, "last_id", world_last_id(contents->world), kind.final ? 0 : SPARE_IDS);
+    write_last(&map, "last_id", world_last_id(contents->world), kind.final ? 0 : LIMIT_ROOM_USERS);
     write_last(&map, "last_object", world_last_object(contents->world),
                kind.final ? 0 : SPARE_OBJECT_IDS);
     save_writer to = {out, .summary.content_hash = HASH_START};

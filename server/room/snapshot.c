@@ -22,11 +22,13 @@ snapshot *snapshot_create(void) {
     snapshot *snapshot = memory_zeroed(1, sizeof *snapshot);
     atomic_init(&snapshot->references, 1);
     snapshot->receivers = LIST_OF(snapshot_receiver);
+    snapshot->heads = LIST_OF(kd_point);
     snapshot->keyframes = LIST_OF(lazy_keyframe);
     snapshot->extras = snapshot->links = LIST_OF(snapshot_change);
     for (codec each = 0; each < CODECS; each++)
-        snapshot->encodings[each] = (snapshot_encoding){
-            false, LIST_OF(avatar_entry), LIST_OF(snapshot_avatar), LIST_OF(snapshot_change)};
+        snapshot->encodings[each] =
+            (snapshot_encoding){false, LIST_OF(avatar_entry), LIST_OF(snapshot_avatar),
+                                .changes = LIST_OF(snapshot_change)};
     return snapshot;
 }
 
@@ -37,6 +39,7 @@ snapshot *snapshot_retain(snapshot *snapshot) {
 
 static void for_each_list(snapshot *snapshot, void (*action)(list *)) {
     action(&snapshot->receivers);
+    action(&snapshot->heads);
     action(&snapshot->keyframes);
     action(&snapshot->extras);
     action(&snapshot->links);
@@ -52,6 +55,8 @@ void snapshot_release(snapshot *snapshot) {
     if (!snapshot || atomic_fetch_sub_explicit(&snapshot->references, 1, memory_order_acq_rel) > 1)
         return;
     for_each_list(snapshot, list_free);
+    for (codec each = 0; each < CODECS; each++)
+        buffer_free(&snapshot->encodings[each].lows);
     buffer_free(&snapshot->bytes);
     free(snapshot);
 }
@@ -71,7 +76,11 @@ void snapshot_begin(snapshot *snapshot, const world *world, const scene *scene) 
     snapshot->scene = scene;
     snapshot->tick = world_tick(world);
     snapshot->has_grounds = false;
-    snapshot->encodings[CODEC_PLAIN].wanted = snapshot->encodings[CODEC_PACKED].wanted = false;
+    for (codec each = 0; each < CODECS; each++) {
+        snapshot->encodings[each].wanted = false;
+        snapshot->encodings[each].low_bytes = 0;
+        buffer_clear(&snapshot->encodings[each].lows);
+    }
 }
 
 // What has been written since `*start`, which then moves on to the end.
@@ -84,6 +93,25 @@ static span written(const snapshot *snapshot, size_t *start) {
 
 static uint16_t size_of(span part, unsigned extra) {
     return (uint16_t)(part.end - part.start + extra);
+}
+
+static span low_written(const snapshot_encoding *encoding, size_t start) {
+    memory_require(!encoding->lows.failed);
+    return (span){(uint32_t)start, (uint32_t)encoding->lows.size};
+}
+
+static void add_entry(snapshot_encoding *encoding, avatar_entry entry) {
+    memory_require(list_push(&encoding->entries, &entry));
+    encoding->low_bytes += entry.low;
+}
+
+// Most are never encoded, so their bytes are left untouched.
+static void add_keyframe(list *keyframes, const delta_baseline *baseline) {
+    memory_require(list_reserve(&keyframes->items, &keyframes->capacity, keyframes->count + 1,
+                                sizeof(lazy_keyframe)));
+    lazy_keyframe *added = (lazy_keyframe *)keyframes->items + keyframes->count++;
+    added->baseline = *baseline;
+    atomic_init(&added->stage, KEYFRAME_WANTING);
 }
 
 static void add_plain(snapshot *snapshot, user_id user, const avatar_view *view) {
@@ -100,12 +128,13 @@ static void add_plain(snapshot *snapshot, user_id user, const avatar_view *view)
     spans->full = written(snapshot, &start);
 
     proto_avatar_from_view(&avatar, view, DETAIL_WRIST, snapshot->scene->origin);
-    plain_state_user(&snapshot->bytes, user, keys);
-    plain_state_body(&snapshot->bytes, &avatar);
-    spans->low = written(snapshot, &start);
+    start = encoding->lows.size;
+    plain_state_user(&encoding->lows, user, keys);
+    plain_state_body(&encoding->lows, &avatar);
+    spans->low = low_written(encoding, start);
     uint16_t full = size_of(spans->full, 0);
-    *(avatar_entry *)memory_add(&encoding->entries) =
-        (avatar_entry){user, view->head.position, full, full, size_of(spans->low, 0)};
+    add_entry(encoding,
+              (avatar_entry){user, view->head.position, full, full, size_of(spans->low, 0)});
 }
 
 static void add_packed(snapshot *snapshot, user_id user, const avatar_view *view,
@@ -115,18 +144,21 @@ static void add_packed(snapshot *snapshot, user_id user, const avatar_view *view
     size_t start = snapshot->bytes.size;
     avatar_delta_advance(baseline, view, &snapshot->bytes);
     spans->full = written(snapshot, &start);
-    avatar_low_write(view, &snapshot->bytes);
-    spans->low = written(snapshot, &start);
+    const avatar_entry *entries = encoding->entries.items;
+    size_t count = encoding->entries.count;
+    packed_state_entry(&encoding->lows, user - (count ? entries[count - 1].id : 0), ENTRY_LOW);
+    size_t low = encoding->lows.size;
+    avatar_low_write(view, &encoding->lows);
+    spans->low = low_written(encoding, low);
     if (view->ground) {
         packed_state_ground(&snapshot->bytes, user, view->ground);
         spans->ground = written(snapshot, &start);
         snapshot->has_grounds = true;
     }
     unsigned extra = size_of(spans->ground, ENTRY_BYTES);
-    ((lazy_keyframe *)memory_add(&snapshot->keyframes))->baseline = *baseline;
-    *(avatar_entry *)memory_add(&encoding->entries) =
-        (avatar_entry){user, view->head.position, size_of(spans->full, extra), USUAL_KEYFRAME_BYTES,
-                       size_of(spans->low, extra)};
+    add_keyframe(&snapshot->keyframes, baseline);
+    add_entry(encoding, (avatar_entry){user, view->head.position, size_of(spans->full, extra),
+                                       USUAL_KEYFRAME_BYTES, size_of(spans->low, extra)});
 }
 
 size_t snapshot_add_avatar(snapshot *snapshot, user_id user, delta_baseline *baseline) {
@@ -230,7 +262,23 @@ static void add_links(snapshot *snapshot, object_slot slot, uint64_t since) {
     add_change(snapshot, &snapshot->links, changed, &start);
 }
 
-void snapshot_add_objects(snapshot *snapshot, uint64_t since) {
+static void index_heads(snapshot *snapshot) {
+    codec any = snapshot->encodings[CODEC_PACKED].wanted ? CODEC_PACKED : CODEC_PLAIN;
+    const avatar_entry *entries = snapshot->encodings[any].entries.items;
+    size_t count = snapshot->encodings[any].entries.count;
+    if (count <= SNAPSHOT_FEW)
+        return;
+    kd_point *heads = list_add(&snapshot->heads, count);
+    memory_require(heads);
+    for (size_t i = 0; i < count; i++) {
+        vec3 head = entries[i].head;
+        heads[i] = (kd_point){{head.x, head.y, head.z}, .number = (uint16_t)i};
+    }
+    kd_tree_build(heads, count);
+}
+
+void snapshot_finish(snapshot *snapshot, uint64_t since) {
+    index_heads(snapshot);
     const world *world = snapshot->source;
     if (!snapshot_is_news(world_objects_changed(world), since))
         return;

@@ -11,6 +11,7 @@
 #include "base/list.h"
 #include "proto/packed/packed.h"
 #include "server/storage/scene_catalog.h"
+#include "world/kd_tree.h"
 #include "world/world.h"
 
 // An avatar that could be sent, with what each form of it would cost in bytes.
@@ -35,10 +36,11 @@ typedef struct {
 } snapshot_receiver;
 
 typedef struct {
-    span full, low; // Plain: entries of `users`. Packed: a delta and a low one.
-    span body;      // Plain: the end of `full`, which is also the end of the user's own `you`.
-    uint32_t keys;  // Plain: of the body.
-    span ground;    // Packed: for the tail.
+    span full;     // Plain: an entry of `users`. Packed: a delta.
+    span low;      // The same in low detail, in the encoding's `lows`.
+    span body;     // Plain: the end of `full`, which is also the end of the user's own `you`.
+    uint32_t keys; // Plain: of the body.
+    span ground;   // Packed: for the tail.
 } snapshot_avatar;
 
 typedef struct {
@@ -51,7 +53,12 @@ typedef struct {
     bool wanted;
     list entries, avatars; // Side by side: avatar_entry and snapshot_avatar.
     list changes;          // snapshot_change
+    // Everyone in low detail, as a state would list them, so that any run of them is one copy.
+    byte_buffer lows;
+    size_t low_bytes; // The sum of the entries' `low`.
 } snapshot_encoding;
+
+enum { SNAPSHOT_FEW = 64 }; // So many avatars are quicker to look through than a tree.
 
 typedef struct snapshot {
     atomic_size_t references;
@@ -64,6 +71,7 @@ typedef struct snapshot {
     byte_buffer bytes;
     list receivers;
     snapshot_encoding encodings[CODECS];
+    list heads;     // kd_point, numbered as the entries are; or empty, if those are few.
     list keyframes; // Beside the packed avatar entries.
     // For the tails of packed states.
     list extras, links; // snapshot_change
@@ -79,7 +87,7 @@ void snapshot_release(snapshot *snapshot);
 bool snapshot_shared(const snapshot *snapshot);
 
 // Filling: begin, set `first_tick`, `number`, `time` and each encoding's `wanted`, add each user in
-// order of id, then add the objects. `scene` is the world's scene.
+// order of id, then finish. `scene` is the world's scene.
 void snapshot_begin(snapshot *snapshot, const world *world, const scene *scene);
 
 // Encodes a user for everyone, and advances their baseline. Returns their index in `entries`.
@@ -90,9 +98,9 @@ size_t snapshot_add_avatar(snapshot *snapshot, user_id user, delta_baseline *bas
 size_t snapshot_add_receiver(snapshot *snapshot, user_id user, user_id follows, codec reads,
                              size_t avatar_index, uint64_t since);
 
-// Adds the objects that have news for a receiver whose last state had the tick `since`. For 0,
-// which stands for no state yet, that is all of them.
-void snapshot_add_objects(snapshot *snapshot, uint64_t since);
+// Indexes the avatars, and adds the objects that have news for a receiver whose last state had the
+// tick `since`. For 0, which stands for no state yet, that is all of them.
+void snapshot_finish(snapshot *snapshot, uint64_t since);
 
 static inline bool snapshot_is_news(uint64_t changed, uint64_t since) {
     return since == 0 || changed > since;

@@ -11,9 +11,9 @@ enum {
 
     // The defaults of options. Those for rooms and users are also the most that they may say.
     LIMIT_CONNECTIONS = 10000,
-    LIMIT_PER_ADDRESS = 512, // Seventy headsets, each with a WebSocket and six downloads.
+    LIMIT_PER_ADDRESS = 1536, // A full room, while seventy of its headsets have six downloads each.
     LIMIT_ROOMS = 1024,
-    LIMIT_ROOM_USERS = 512,
+    LIMIT_ROOM_USERS = 1024,
     LIMIT_MOST_CONNECTIONS = 500000,
 
     // Connections that are over a limit, and open only to be told so or for one request to the API.

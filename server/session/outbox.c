@@ -1,10 +1,16 @@
 #include "server/session/outbox.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "server/runtime/memory.h"
 
-enum { KEEP_BYTES = 16 << 10, RING = LIMIT_RATE / 2 };
+enum { KEEP_BYTES = 16 << 10 };
+
+#define PING_SECONDS 0.09
+enum { LARGE_STATE_BYTES = 1000 };
+
+_Static_assert(CONGESTION_HISTORY >= LIMIT_RATE / 2, "half a second of states may be on its way");
 
 // The library copies what a socket does not take, so outbox_take stops after this many bytes of
 // shared messages.
@@ -28,6 +34,11 @@ static size_t shared_message_count(const outbox *outbox) {
     return outbox->shared_messages.size / sizeof(queued_shared);
 }
 
+outbox outbox_start(codec codec, double byte_rate, unsigned send_rate) {
+    return (outbox){.encoder = {.codec = codec, .most_rate = byte_rate},
+                    .congestion = congestion_start(byte_rate, send_rate)};
+}
+
 void outbox_free(outbox *outbox) {
     outbox_drop_state(outbox);
     for (size_t i = 0; i < shared_message_count(outbox); i++)
@@ -44,21 +55,14 @@ void outbox_add(outbox *outbox, ws_opcode opcode, const void *bytes, size_t size
 }
 
 void outbox_add_shared(outbox *outbox, shared_message *shared) {
+    bool waits = shared->can_wait && !outbox_is_due(outbox);
     uint8_t header[WS_MAX_HEADER];
     size_t length = ws_write_header(header, WS_BINARY, shared->size);
     memcpy(memory_extend(&outbox->frames, length), header, length);
     queued_shared *queued = memory_extend(&outbox->shared_messages, sizeof *queued);
     *queued = (queued_shared){outbox->frames.size, shared};
     outbox->shared_bytes += shared->size;
-}
-
-// The tick of the state that was sent `back` states ago, from 1; or 0.
-static uint64_t sent_tick(const outbox *outbox, uint64_t back) {
-    return back <= outbox->sent_count ? outbox->sent[(outbox->sent_count - back) % RING] : 0;
-}
-
-uint64_t outbox_sent_tick(const outbox *outbox) {
-    return sent_tick(outbox, 1);
+    outbox->patient_bytes = waits ? outbox->frames.size : 0;
 }
 
 void outbox_drop_state(outbox *outbox) {
@@ -71,27 +75,56 @@ static void skip_state(outbox *outbox, skip_reason reason, counters *counters) {
     outbox_drop_state(outbox);
 }
 
-void outbox_set_state(outbox *outbox, state_mail state, unsigned send_rate, counters *counters) {
+void outbox_set_state(outbox *outbox, state_mail state, counters *counters) {
     if (outbox->state.snapshot)
         skip_state(outbox, SKIP_UNREAD, counters);
     outbox->state = state;
     outbox->state_at = outbox->frames.size;
-    // A client that was still loading the last scene will never acknowledge that one's states.
-    uint64_t due = sent_tick(outbox, (send_rate + 1) / 2);
-    bool behind = due > outbox->acknowledged && due >= state.snapshot->first_tick;
+    outbox->patient_bytes = 0;
     // Keeping it for when the client catches up would put it after events that are newer.
-    if (!state_encoder_can_afford(&outbox->encoder, state.snapshot))
+    if (!state_encoder_can_afford(&outbox->encoder, state.snapshot, outbox->congestion.rate))
         skip_state(outbox, SKIP_RATE, counters);
-    else if (outbox->acknowledges && behind)
+    else if (!congestion_may_send(&outbox->congestion, state.snapshot->first_tick,
+                                  state.snapshot->time))
         skip_state(outbox, SKIP_UNACKNOWLEDGED, counters);
 }
 
-void outbox_acknowledge(outbox *outbox, uint64_t tick) {
-    outbox->acknowledges = true;
-    if (tick > outbox_sent_tick(outbox))
-        tick = outbox_sent_tick(outbox);
-    if (tick > outbox->acknowledged)
-        outbox->acknowledged = tick;
+void outbox_acknowledge(outbox *outbox, uint64_t tick, double now) {
+    outbox->sends_acks = true;
+    congestion_acknowledge(&outbox->congestion, tick, now);
+}
+
+static void write_ping(const outbox *outbox, byte_buffer *out) {
+    uint64_t tick = congestion_sent_tick(&outbox->congestion);
+    uint8_t header[WS_MAX_HEADER];
+    memory_append(out, header, ws_write_header(header, WS_PING, sizeof tick));
+    memory_append(out, &tick, sizeof tick);
+}
+
+void outbox_ping(outbox *outbox) {
+    write_ping(outbox, &outbox->frames);
+}
+
+void outbox_note_pong(outbox *outbox, const void *bytes, size_t size, double now) {
+    uint64_t tick;
+    if (outbox->sends_acks || size != sizeof tick)
+        return;
+    memcpy(&tick, bytes, sizeof tick);
+    congestion_acknowledge(&outbox->congestion, tick, now);
+}
+
+static void note_sent(outbox *outbox, size_t bytes, byte_buffer *out) {
+    const snapshot *snapshot = outbox->state.snapshot;
+    // Small states fill no link, so most connections are not pinged in their first seconds.
+    if (bytes >= LARGE_STATE_BYTES && outbox->congestion.sent_count > 0)
+        outbox->next_ping = fmin(outbox->next_ping, snapshot->time + PING_SECONDS);
+    bool pings = !outbox->sends_acks && snapshot->time >= outbox->next_ping;
+    congestion_sent(&outbox->congestion, snapshot->tick, bytes, outbox->sends_acks || pings,
+                    snapshot->time);
+    if (pings) {
+        outbox->next_ping = snapshot->time + PING_SECONDS;
+        write_ping(outbox, out);
+    }
 }
 
 // Where in `frames` outbox_take is to stop.
@@ -132,6 +165,7 @@ static void drop_front(byte_buffer *buffer, size_t size) {
 }
 
 static void forget_taken(outbox *outbox, take_cursor taken) {
+    outbox->patient_bytes = 0;
     drop_front(&outbox->frames, taken.at);
     drop_front(&outbox->shared_messages, taken.shared_messages * sizeof(queued_shared));
     for (size_t i = 0; i < shared_message_count(outbox); i++)
@@ -157,7 +191,7 @@ static size_t take_state(outbox *outbox, take_cursor *taken, byte_buffer *out) {
     memmove(out->bytes + start + gap, out->bytes + start, preceding);
     memcpy(out->bytes + payload - length, header, length);
 
-    outbox->sent[outbox->sent_count++ % RING] = outbox->state.snapshot->tick;
+    note_sent(outbox, out->size - payload, out);
     outbox_drop_state(outbox);
     return gap;
 }

@@ -24,8 +24,8 @@ void session_open(session *session, const session_context *context, const char *
         .channel = {.io_thread = context->io_thread,
                     .packed = codec == CODEC_PACKED,
                     .owner = owner},
-        .outbox.encoder = {.codec = codec,
-                           .byte_rate = context->client_rate * 1000.0 / 8 * STATE_SHARE},
+        .outbox = outbox_start(codec, context->client_rate * 1000.0 / 8 * STATE_SHARE,
+                               context->send_rate),
         .from = from,
         .opened = now,
         .last_heard = now,
@@ -143,6 +143,10 @@ static void join(session *session, const proto_hello *hello, double now) {
     request->expired = fault.code == ERROR_TOKEN_EXPIRED;
     if (request->role == ROLE_INSTRUCTOR)
         urgency_note_instructor(&session->urgency);
+
+    // Most clients say hello as soon as their handshake is answered.
+    congestion_guess_trip(&session->outbox.congestion, now - session->opened);
+    session->outbox.next_ping = now + TIME_TO_PING;
     session->phase = SESSION_JOINED;
     session->room_has_channel = true;
 }
@@ -176,8 +180,8 @@ static void command(session *session, const proto_command *given, const plain_fa
 }
 
 // The room learns of it ahead of the message that has the acknowledgement.
-static void acknowledge(session *session, uint64_t tick) {
-    outbox_acknowledge(&session->outbox, tick);
+static void acknowledge(session *session, uint64_t tick, double now) {
+    outbox_acknowledge(&session->outbox, tick, now);
     uint64_t first = session->outbox.encoder.first_tick;
     if (first == session->caught_up || tick < first)
         return;
@@ -218,7 +222,7 @@ static void handle_message(session *session, const void *bytes, size_t size, dou
     }
     note_urgency(session, message.kind, now);
     if (message.has_ack)
-        acknowledge(session, message.ack);
+        acknowledge(session, message.ack, now);
     switch (message.kind) {
     case CLIENT_HELLO:
         reject(session, &(plain_fault){ERROR_INVALID, "`hello` may only be the first message"});
@@ -314,6 +318,7 @@ void session_read(session *session, uint8_t *bytes, size_t size, double now) {
             session->pong_queued = true;
             break;
         case WS_PONG:
+            outbox_note_pong(&session->outbox, piece.bytes, piece.size, now);
             session_heard(session, now);
             break;
         case WS_CLOSE:
@@ -346,8 +351,7 @@ void session_deliver(session *session, const mail *mail) {
     } else if (mail->kind == MAIL_STATE) {
         const state_mail *state = (const state_mail *)mail->payload;
         if (session->phase == SESSION_JOINED)
-            outbox_set_state(&session->outbox, *state, session->context->send_rate,
-                             own_counters(session));
+            outbox_set_state(&session->outbox, *state, own_counters(session));
         else
             snapshot_release(state->snapshot);
     } else if (mail->kind == MAIL_SHARED) {
@@ -388,19 +392,20 @@ void session_watch(session *session, double now) {
                       TIME_TO_LOSE, "seconds");
     } else if (now - fmax(quiet_since, session->last_pinged) >= TIME_TO_PING) {
         session->last_pinged = now;
-        outbox_add(&session->outbox, WS_PING, "", 1);
+        outbox_ping(&session->outbox);
     }
 }
 
 size_t session_take_output(session *session, byte_buffer *out) {
-    uint64_t states = session->outbox.sent_count;
+    const congestion *congestion = &session->outbox.congestion;
+    uint64_t states = congestion->sent_count;
     size_t start = outbox_take(&session->outbox, out);
-    counters_add(own_counters(session), COUNTER_STATES_SENT, session->outbox.sent_count - states);
+    counters_add(own_counters(session), COUNTER_STATES_SENT, congestion->sent_count - states);
     counters_add(own_counters(session), COUNTER_BYTES_SENT, out->size - start);
     session->sent_since_watch = true;
     session->pong_queued = false;
     // The room may read an older tick: it then only encodes a few objects that nobody needs.
-    atomic_store_explicit(&session->channel.sent_tick, outbox_sent_tick(&session->outbox),
+    atomic_store_explicit(&session->channel.sent_tick, congestion_sent_tick(congestion),
                           memory_order_relaxed);
     return start;
 }

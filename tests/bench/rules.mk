@@ -49,8 +49,14 @@ $(BUILD)/tests/server-bare: $(BUILD)/obj/tests/bench/server_bare.o
 	@mkdir -p $(@D)
 	$(LINK)
 
+$(BUILD)/tests/server-room: $(patsubst %,$(BUILD)/obj/tests/%.o,bench/server_room server/server_fixture \
+		support/scene_builder) $(SERVER) $(LOAD) $(CORE)
+	@mkdir -p $(@D)
+	$(LINK) $(ALLOCATOR) $(shell pkg-config --libs check) $(NET_LIBS) $(CORE_LIBS)
+
+NEEDS.bench-server := test
 .PHONY: bench-server
-bench-server: programs sdk $(BUILD)/tests/server-bare $(NODE_MODULES) ## Measure the server under load on DATA=FOLDER; ROWS='cost scale' picks some
+bench-server: programs sdk $(BUILD)/tests/server-bare $(BUILD)/tests/server-room $(NODE_MODULES) ## Measure the server under load on DATA=FOLDER; ROWS='cost scale' picks some
 	@HOLDFAST_BUILD="$$(realpath $(BUILD))" node tests/bench/server.mjs "$(DATA_FOLDER)" $(ROWS)
 
 .PHONY: bench-recording

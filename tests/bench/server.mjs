@@ -9,6 +9,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 
 import { programPath, startServer } from '../e2e/support/server.mjs';
+import { LINKS_SECONDS, measureLinks, measureRoom } from './server-crowd.mjs';
 import { writeHall } from './server-hall.mjs';
 import { measureView } from './server-view.mjs';
 import { printTable, quantile } from './table.mjs';
@@ -58,12 +59,12 @@ async function runLoad(server, args, whileRunning) {
 }
 
 /** With `busy`, the load's own figures leave out the settling too, so that its contacts are those of the time measured. */
-async function measure(scene, users, rooms, { busy = false } = {}) {
+async function measure(scene, users, rooms, { busy = false, checked = 100 } = {}) {
   const server = await startServer({ env: STEADY_BASELINE, args: [scene], prefix: ['taskset', '-c', SERVER_CORE] });
   try {
     const empty = await sample(server);
     const settling = busy ? 0 : SETTLE_SECONDS;
-    const args = ['--clients', users, '--rooms', rooms, '--seconds', settling + SECONDS + 2];
+    const args = ['--clients', users, '--rooms', rooms, '--seconds', settling + SECONDS + 2, '--checked', checked];
     if (busy) args.push('--strokers', STROKERS, '--warm-up', SETTLE_SECONDS);
     return await runLoad(server, args, async () => {
       await sleep(settling * 1000);
@@ -133,6 +134,16 @@ const ROWS = {
   async scale({ hall }) {
     addLoadRow('256 in rooms of 16', await repeat(() => measure(hall, 256, 16)));
     addLoadRow('256 in one room', await repeat(() => measure(hall, 256, 1)));
+  },
+  crowd: async ({ hall }) => addLoadRow('600 in one room', await repeat(() => measure(hall, 600, 1, { checked: 2 }))),
+  thousand: ({ hall }) => measureRoom(hall, 1000, SETTLE_SECONDS),
+  async links({ hall }) {
+    const server = await startServer({ args: [hall], prefix: ['taskset', '-c', SERVER_CORE] });
+    try {
+      await runLoad(server, ['--clients', 256, '--checked', 2, '--seconds', LINKS_SECONDS], () => measureLinks(server, 'load'));
+    } finally {
+      await server.stop();
+    }
   },
   rooms: ({ hall }) => compare('A room of 2 among 100, over one among 10', () => measure(hall, 200, 100), () => measure(hall, 20, 10)),
   sleepers: ({ hall, stocked }) =>

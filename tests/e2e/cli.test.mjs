@@ -56,7 +56,7 @@ const misuses = [
   [['serve', '--trusted-proxies', '10.0.0.0/33'], {}, /--trusted-proxies takes .* not "10\.0\.0\.0\/33"/],
   [['serve', '--invite', 'lobby'], {}, /--invite .* needs HOLDFAST_SECRET/],
   [['serve', '--invite', 'a,b/c'], KEYED, /"b\/c" is not a room's name/],
-  [['serve', '--max-room-users', '513'], {}, /--max-room-users must be a whole number from 1 to 512/],
+  [['serve', '--max-room-users', '1025'], {}, /--max-room-users must be a whole number from 1 to 1024/],
   [['serve', '--log-format', 'xml'], {}, /must be text or json/],
   [['serve', '--data', '/dev/null'], {}, /cannot use \/dev\/null as the folder for --data: Not a directory/],
   [['token', '--room', 'r', '--user', 'u'], {}, /token needs the server's key/],

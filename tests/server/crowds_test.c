@@ -156,7 +156,9 @@ START_TEST(someone_far_away_comes_less_often_and_without_fingers) {
     for (int send = 0; send < 30; send++) {
         uint8_t lods[3];
         interest_choose(&memory,
-                        &(interest_candidates){entries, 3, entries, 3900, send > 0, false, NULL},
+                        &(interest_candidates){entries, 3, .low_bytes = 90, .own = entries,
+                                               .bytes = 3900, .state_bytes = 3900,
+                                               .has_previous = send > 0},
                         lods);
         ck_assert_int_eq(lods[1], send ? LOD_DELTA : LOD_KEYFRAME);
         ck_assert(lods[2] == LOD_NONE || lods[2] == LOD_LOW);

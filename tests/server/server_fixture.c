@@ -22,11 +22,15 @@ void fixture_count_work(server_fixture *server, double seconds) {
 }
 
 server_fixture *fixture_create(unsigned tick_rate, unsigned send_rate) {
+    return fixture_create_on(NULL, tick_rate, send_rate);
+}
+
+server_fixture *fixture_create_on(const char *scene_path, unsigned tick_rate, unsigned send_rate) {
     ck_assert_ptr_nonnull(freopen("/dev/null", "w", stderr)); // Thousands of joins are logged.
     server_fixture *server = memory_zeroed(1, sizeof *server);
     failure error = {""};
-    scene *workshop = scene_load(NULL, &error);
-    ck_assert_msg(workshop && catalog_add(&server->scenes, workshop, &error), "%s", error.message);
+    scene *loaded = scene_load(scene_path, &error);
+    ck_assert_msg(loaded && catalog_add(&server->scenes, loaded, &error), "%s", error.message);
     server->now = 1000;
     mailbox_init(&server->io_box);
     mailbox_init(&server->room_box);
@@ -137,21 +141,33 @@ static size_t read_frame(server_fixture *server, test_client *reader, const uint
     if ((extra == 2 && size < 126) || (extra == 8 && size <= UINT16_MAX))
         ck_abort_msg("browsers refuse a length that is not in its shortest form");
     reader->pings += frame[0] == 0x89;
+    if (frame[0] == 0x89 && reader->pongs) {
+        uint8_t pong[2 + WS_MASK_BYTES + WS_MAX_CONTROL] = {0x8a, (uint8_t)(WS_MASKED | size)};
+        memcpy(pong + 2 + WS_MASK_BYTES, frame + 2, size);
+        session_read(&reader->session, pong, 2 + WS_MASK_BYTES + size, server->now);
+    }
     if (frame[0] == 0x82) {
         server_message message;
-        const plain_fault *fault = packed_decode_server(&reader->receiver, server->sessions.decoder,
-                                                        frame + 2 + extra, size, &message);
+        const plain_fault *fault = (reader->skims ? packed_skim_server : packed_decode_server)(
+            &reader->receiver, server->sessions.decoder, frame + 2 + extra, size, &message);
         if (fault)
             ck_abort_msg("%s", fault->message);
         note(reader, &message);
         reader->bytes += 2 + extra + size;
         if (server->listen && message.kind == SERVER_STATE)
             server->listen(reader, &message.state);
+        if (server->hear)
+            server->hear(reader, &message);
     }
     return 2 + extra + size;
 }
 
-void fixture_exchange(server_fixture *server) {
+void fixture_read(server_fixture *server, test_client *reader, const uint8_t *bytes, size_t size) {
+    for (size_t at = 0; at < size;)
+        at += read_frame(server, reader, bytes + at);
+}
+
+void fixture_mail_rooms(server_fixture *server) {
     batcher_flush(&server->to_rooms);
     do { // The memory storage opens a room at once, and says so by mail.
         room_manager_serve(&server->rooms, server->now, INFINITY);
@@ -160,7 +176,10 @@ void fixture_exchange(server_fixture *server) {
             room_manager_deliver(&server->rooms, mail, server->now);
     } while (server->batch.size && !server->rooms.context.storage->durable);
     room_manager_serve(&server->rooms, server->now, INFINITY);
+}
 
+void fixture_exchange(server_fixture *server) {
+    fixture_mail_rooms(server);
     batcher_flush(&server->to_io);
     mailbox_take(&server->io_box, &server->batch);
     for (const mail *mail = NULL; (mail = mailbox_next(&server->batch, mail));)
@@ -170,9 +189,8 @@ void fixture_exchange(server_fixture *server) {
         test_client *reader = server->clients[i];
         while (!reader->stalled && !outbox_empty(&reader->session.outbox)) {
             buffer_clear(&server->bytes);
-            for (size_t at = session_take_output(&reader->session, &server->bytes);
-                 at < server->bytes.size;)
-                at += read_frame(server, reader, server->bytes.bytes + at);
+            size_t at = session_take_output(&reader->session, &server->bytes);
+            fixture_read(server, reader, server->bytes.bytes + at, server->bytes.size - at);
         }
     }
 }

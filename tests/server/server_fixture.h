@@ -11,6 +11,8 @@ enum { FIXTURE_CLIENTS = 2 * LIMIT_ROOMS, FIXTURE_HISTORY = 64 };
 typedef struct {
     session session;
     bool stalled; // Its socket takes nothing.
+    bool skims;   // It decodes packed states only as far as `you`.
+    bool pongs;   // It answers pings.
 
     packed_receiver receiver;
     uint32_t id;
@@ -29,6 +31,7 @@ typedef struct {
     proto_role role;                                                     // and so is this.
     secret key;                                                          // Empty.
     void (*listen)(const test_client *reader, const proto_state *state); // May be NULL.
+    void (*hear)(const test_client *reader, const server_message *message); // So may this.
     catalog scenes;
     atomic_size_t room_count;
     metrics *metrics;
@@ -42,6 +45,7 @@ typedef struct {
 } server_fixture;
 
 server_fixture *fixture_create(unsigned tick_rate, unsigned send_rate);
+server_fixture *fixture_create_on(const char *scene_path, unsigned tick_rate, unsigned send_rate);
 void fixture_free(server_fixture *server);
 
 // From now on each reading of the rooms' work clock moves it on by so many seconds, which makes
@@ -65,6 +69,12 @@ void fixture_part(server_fixture *server, test_client *who, close_reason how);
 
 // Carries mail both ways, and lets every guest that is not stalled read.
 void fixture_exchange(server_fixture *server);
+
+// The first part of that: the rooms read their mail.
+void fixture_mail_rooms(server_fixture *server);
+
+// A guest reads whole frames.
+void fixture_read(server_fixture *server, test_client *reader, const uint8_t *bytes, size_t size);
 
 // Lets time pass in ticks.
 void fixture_run(server_fixture *server, double seconds);
