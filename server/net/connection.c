@@ -3,7 +3,6 @@
 #include <poll.h>
 
 #include "server/net/http_transaction.h"
-#include "server/net/websocket.h"
 #include "server/runtime/clock.h"
 #include "server/runtime/memory.h"
 
@@ -47,7 +46,7 @@ static bool open_websocket(connection *connection) {
         session_fail(&websocket->session, fault.code, fault.message);
     }
     set->open_websockets++;
-    if (!websocket_open(websocket, connection->socket, set->loop, &set->scratch))
+    if (!websocket_open(websocket, connection->socket, &set->websockets))
         return false;
     if (set->stopping)
         websocket_stop(websocket);
@@ -206,14 +205,10 @@ void connection_flush_all(connection_set *set) {
     set->unflushed_count = 0;
 }
 
-void connection_read_round(connection_set *set, double now, double next) {
-    set->waiting_websockets = 0;
-    for (connection *connection = set->first; connection; connection = connection->next) {
-        if (!connection->websocket.socket)
-            continue;
-        websocket_read_round(&connection->websocket, now, next);
-        set->waiting_websockets += websocket_waits(&connection->websocket);
-    }
+void connection_read_round(connection_set *set, double now) {
+    for (connection *connection = set->first; connection; connection = connection->next)
+        if (connection->websocket.socket)
+            websocket_read_round(&connection->websocket, now);
 }
 
 size_t connection_watch_all(connection_set *set) {

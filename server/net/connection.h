@@ -2,11 +2,8 @@
 // http_transaction.c and, after an upgrade, to websocket.c.
 #pragma once
 
-#include <uv.h>
-
 #include "server/net/acceptor.h"
-#include "server/net/socket.h"
-#include "server/session/session.h"
+#include "server/net/websocket.h"
 
 typedef struct connection connection;
 
@@ -17,11 +14,10 @@ typedef struct {
     const net_context *context;
     session_context sessions;
     struct lws_vhost *vhost;
-    uv_loop_t *loop;
+    websocket_context websockets;
 
     connection *first; // Open, or closed and not yet released by a room or a handler.
     size_t open_websockets;
-    size_t waiting_websockets; // That the last round left to the next.
     connection *unflushed[CONNECTION_FLUSH_BATCH];
     size_t unflushed_count;
     bool stopping;
@@ -41,7 +37,7 @@ void connection_deliver(const mail *mail);
 void connection_flush_all(connection_set *set);
 
 // As websocket_read_round, for each.
-void connection_read_round(connection_set *set, double now, double next);
+void connection_read_round(connection_set *set, double now);
 
 // Call about once a second. Returns how many clients stream inputs.
 size_t connection_watch_all(connection_set *set);

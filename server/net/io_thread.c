@@ -24,7 +24,6 @@ struct io_thread {
     struct lws_context *library;
     bool library_closing;
     double stop_by, turn_began;
-    double next_round; // INFINITY while all is read as it comes.
 
     mailbox *mailbox;
     byte_buffer batch;
@@ -66,15 +65,16 @@ static void read_round(io_thread *thread) {
     const net_context *context = thread->connections.context;
     size_t index = thread->connections.sessions.io_thread;
     double now = clock_now();
-    thread->next_round = tick_clock_plan_round(context->ticks, index, now);
-    connection_read_round(&thread->connections, now, thread->next_round);
+    double next = tick_clock_plan_round(context->ticks, index, now);
+    thread->connections.websockets.next_round = next;
+    connection_read_round(&thread->connections, now);
     batcher_flush(&thread->to_rooms);
-    if (isfinite(thread->next_round)) {
+    if (isfinite(next)) {
         // The loop's time is rounded down to a millisecond, and a round must not be early.
-        uint64_t due = (uint64_t)(thread->next_round * 1000) + 1, from = uv_now(&thread->loop);
+        uint64_t due = (uint64_t)(next * 1000) + 1, from = uv_now(&thread->loop);
         uv_timer_start(&thread->round_timer, on_round, due > from ? due - from : 1, 0);
     }
-    if (tick_clock_promise_round(context->ticks, index, thread->next_round))
+    if (tick_clock_promise_round(context->ticks, index, next))
         for (size_t i = 0; i < context->threads; i++)
             mailbox_wake(&context->room_mailboxes[i]);
 }
@@ -105,7 +105,7 @@ static void on_mail(uv_poll_t *wakeup, int status, int events) {
 // a turn of the loop that was very short is followed by a pause.
 static void pace(io_thread *thread) {
     const connection_set *set = &thread->connections;
-    if (set->open_websockets < set->waiting_websockets + MANY_WEBSOCKETS)
+    if (set->open_websockets < set->websockets.waiting + MANY_WEBSOCKETS)
         return;
     struct timespec until = clock_timespec(thread->turn_began + LEAST_TURN_SECONDS);
     clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL);
@@ -125,7 +125,7 @@ static void on_watch(uv_timer_t *timer) {
     tick_clock_set_streams(thread->connections.context->ticks,
                            thread->connections.sessions.io_thread,
                            connection_watch_all(&thread->connections));
-    if (isinf(thread->next_round))
+    if (isinf(thread->connections.websockets.next_round))
         read_round(thread);
 }
 
@@ -203,10 +203,10 @@ io_thread *io_thread_prepare(const net_context *context, size_t index, failure *
     uv_timer_init(&thread->loop, &thread->timer);
     uv_timer_start(&thread->timer, on_watch, WATCH_MS, WATCH_MS);
     uv_timer_init(&thread->loop, &thread->round_timer);
-    thread->next_round = INFINITY;
 
     thread->to_rooms = batcher_create(context->room_mailboxes, context->threads);
-    thread->connections.loop = &thread->loop;
+    thread->connections.websockets =
+        (websocket_context){&thread->loop, &thread->connections.scratch, .next_round = INFINITY};
     thread->connections.sessions = (session_context){.io_thread = index,
                                                      .client_rate = context->client_rate,
                                                      .send_rate = context->send_rate,

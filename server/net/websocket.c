@@ -15,6 +15,10 @@ enum { READ_BYTES = 32 << 10 };
 // A socket that waits for a round still wakes the loop when it holds this much, or is closed.
 enum { WAKING_BYTES = 12 << 10 };
 
+static bool is_waiting(const websocket *websocket) {
+    return websocket->session.unread_since > 0;
+}
+
 static void free_reader(uv_handle_t *reader) {
     free(reader);
 }
@@ -94,66 +98,70 @@ static void read_to_end(websocket *websocket) {
     session_end(&websocket->session, CLOSE_LOST);
 }
 
+// With a low-water mark, the kernel wakes nobody for less.
+static void plan_reading(websocket *websocket, double now) {
+    session *session = &websocket->session;
+    double round = websocket->context->next_round;
+    bool waits = session->phase == SESSION_JOINED && isfinite(round) &&
+                 urgency_can_wait(&session->urgency, now, round);
+    if (waits != is_waiting(websocket)) {
+        setsockopt(websocket->descriptor, SOL_SOCKET, SO_RCVLOWAT, &(int){waits ? WAKING_BYTES : 1},
+                   sizeof(int));
+        websocket->context->waiting += waits ? 1 : -1;
+    }
+    session->unread_since = waits ? now : 0;
+}
+
 static void on_readable(uv_poll_t *reader, int status, int events) {
     (void)events;
+    websocket *websocket = reader->data;
+    double now = clock_now();
     if (status < 0)
-        read_to_end(reader->data);
+        read_to_end(websocket);
     else
-        read_once(reader->data, clock_now());
-    follow_session(reader->data);
+        read_once(websocket, now);
+    plan_reading(websocket, now);
+    follow_session(websocket);
 }
 
 // libuv allows a descriptor one watcher, and libwebsockets has that, so this watches a duplicate.
-static bool start_reading(websocket *websocket, uv_loop_t *loop) {
+static bool start_reading(websocket *websocket) {
     // ThreadSanitizer does not see F_DUPFD, and would take this for the number's last owner.
     int descriptor = dup(websocket->descriptor);
     if (descriptor < 0)
         return false;
     fcntl(descriptor, F_SETFD, FD_CLOEXEC);
     websocket->reader = memory_zeroed(1, sizeof *websocket->reader);
-    memory_require(uv_poll_init(loop, websocket->reader, descriptor) == 0);
+    memory_require(uv_poll_init(websocket->context->loop, websocket->reader, descriptor) == 0);
     websocket->reader->data = websocket;
     uv_poll_start(websocket->reader, UV_READABLE, on_readable);
     return lws_rx_flow_control(websocket->socket, 0) == 0;
 }
 
-bool websocket_open(websocket *websocket, struct lws *socket, uv_loop_t *loop,
-                    byte_buffer *scratch) {
+bool websocket_open(websocket *websocket, struct lws *socket, websocket_context *context) {
     websocket->socket = socket;
     websocket->descriptor = lws_get_socket_fd(socket);
     websocket->ssl = lws_get_ssl(socket);
-    websocket->scratch = scratch;
+    websocket->context = context;
     follow_session(websocket);
     // One that is refused has no user, and no second descriptor, so the library may discard its
     // input.
-    return websocket->session.phase == SESSION_CLOSING || start_reading(websocket, loop);
+    return websocket->session.phase == SESSION_CLOSING || start_reading(websocket);
 }
 
-// With a low-water mark, the kernel wakes nobody for less.
-static void set_waiting(websocket *websocket, bool waits, double now) {
-    if (waits != websocket_waits(websocket))
-        setsockopt(websocket->descriptor, SOL_SOCKET, SO_RCVLOWAT, &(int){waits ? WAKING_BYTES : 1},
-                   sizeof(int));
-    websocket->session.unread_since = waits ? now : 0;
-}
-
-void websocket_read_round(websocket *websocket, double now, double next) {
-    session *session = &websocket->session;
-    if (websocket->reader && websocket_waits(websocket)) {
+void websocket_read_round(websocket *websocket, double now) {
+    if (websocket->reader && is_waiting(websocket)) {
         read_once(websocket, now);
         follow_session(websocket);
     }
-    set_waiting(websocket,
-                session->phase == SESSION_JOINED && isfinite(next) &&
-                    urgency_can_wait(&session->urgency, now, next),
-                now);
+    plan_reading(websocket, now);
 }
 
 bool websocket_write(websocket *websocket) {
     session *session = &websocket->session;
     websocket->write_requested = false;
     if (!lws_partial_buffered(websocket->socket) && !outbox_empty(&session->outbox)) {
-        byte_buffer *out = websocket->scratch;
+        byte_buffer *out = websocket->context->scratch;
         buffer_clear(out);
         memory_extend(out, LWS_PRE);
         size_t start = session_take_output(session, out);
@@ -201,5 +209,6 @@ void websocket_stop(websocket *websocket) {
 void websocket_close(websocket *websocket) {
     read_to_end(websocket);
     stop_reading(websocket);
+    websocket->context->waiting -= is_waiting(websocket);
     websocket->socket = NULL;
 }

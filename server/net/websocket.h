@@ -11,30 +11,32 @@
 #include "server/net/socket.h"
 #include "server/session/session.h"
 
+// What the WebSockets of one thread share.
 typedef struct {
-    struct lws *socket;   // NULL unless it is open.
-    int descriptor;       // The socket's...
-    struct ssl_st *ssl;   // ...and so is this, or NULL.
-    byte_buffer *scratch; // The thread's.
-    uv_poll_t *reader;    // NULL once there is nothing more to read.
+    uv_loop_t *loop;
+    byte_buffer *scratch;
+    double next_round; // INFINITY while all is read as it comes.
+    size_t waiting;    // Sockets that wait for it.
+} websocket_context;
+
+typedef struct {
+    websocket_context *context;
+    struct lws *socket; // NULL unless it is open.
+    int descriptor;     // The socket's...
+    struct ssl_st *ssl; // ...and so is this, or NULL.
+    uv_poll_t *reader;  // NULL once there is nothing more to read.
     bool write_requested, deadline_set;
     session session;
 } websocket;
 
 // For a session that has just been opened. Returns false if the socket must close.
-bool websocket_open(websocket *websocket, struct lws *socket, uv_loop_t *loop,
-                    byte_buffer *scratch);
+bool websocket_open(websocket *websocket, struct lws *socket, websocket_context *context);
 
 // The socket is writable. Returns false if it must close.
 bool websocket_write(websocket *websocket);
 
-// Reads what has waited for this round, and decides whether what comes now is to wait for the
-// `next`, which may be INFINITY.
-void websocket_read_round(websocket *websocket, double now, double next);
-
-static inline bool websocket_waits(const websocket *websocket) {
-    return websocket->session.unread_since > 0;
-}
+// Reads what has waited for this round, and decides whether what comes now is to wait for the next.
+void websocket_read_round(websocket *websocket, double now);
 
 // Mail from the room, which may come after the socket has closed. If it returns true, call
 // websocket_flush in this turn of the loop, with what poll says of the descriptor.
