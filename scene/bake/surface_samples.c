@@ -3,7 +3,6 @@
 #include <math.h>
 
 #define PARALLEL 0.05F
-#define FAR 1e10F
 
 enum { MOST_FOR_A_TRIANGLE = 8 }; // On average. A scene of a few boxes is known by fewer samples.
 _Static_assert(SURFACE_SAMPLE_COUNT % MOST_FOR_A_TRIANGLE == 0, "the count stops at the limit");
@@ -86,7 +85,14 @@ vec3 surface_samples_front(const surface_sample *sample) {
 clearance surface_samples_clearance(const surface_samples *taken, vec3 from, vec3 direction) {
     mesh_bvh statics = baked_statics(taken->baked, FILTER_BODY);
     mesh_hit hits[2];
-    unsigned met = bvh_line(&statics, from, direction, FAR, FAR, hits);
+    // Along a much longer line, rounding would keep the tree from ruling anything out.
+    float far = 0;
+    for (unsigned lane = 0; lane < PACKET_SIZE; lane++) {
+        branch box = node_branch(statics.tops, lane);
+        if (box.half.x >= 0)
+            far = max_f(far, vec_distance(box.centre, from) + 2 * vec_length(box.half));
+    }
+    unsigned met = bvh_line(&statics, from, direction, far, far, hits);
     return (clearance){met & 1 && is_inner(taken, hits[0].point) ? hits[0].distance : INFINITY,
                        met & 2 && is_inner(taken, hits[1].point) ? hits[1].distance : INFINITY};
 }
