@@ -40,6 +40,7 @@ typedef struct {
     bool has_yaw, has_teleport, has_epoch;
     bool recenter;
     bool restate; // The client predicts, and asks for the whole state. No step reads this.
+    bool stays;   // Set only by a predictor that lacks the scene here: the body does not move.
     float yaw;
     float move_x, move_z; // World metres a second.
     double teleport[3];   // World space, where the feet go.

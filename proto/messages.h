@@ -233,8 +233,9 @@ typedef struct {
 // Where a packed client gets the server's own codec and solver.
 typedef struct {
     const char *module, *scene; // URLs relative to the scene's. With no module, there is no solver.
-    const char *version;        // Changes with either file.
+    const char *version;        // Changes with any of the files.
     proto_value objects;        // Bytes, not MessagePack: see world_write_objects.
+    const char *parts; // The URL, as those above, of the folder with the scene's other parts.
 } proto_solver;
 
 typedef struct {

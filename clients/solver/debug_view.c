@@ -1,25 +1,26 @@
 #include "clients/solver/debug_view.h"
 
+#include "clients/solver/parts.h"
 #include "clients/solver/report.h"
 
 // More would be neither legible nor quick, so the range shrinks to keep within these.
 enum { MOST_RINGS = 16, MOST_BOXES = 512 };
 
-typedef struct {
-    uint32_t column, row;
-    const uint32_t *listed;
-    uint32_t count;
-} cell;
+// With the rounding of its ends, a range of MOST_RINGS cells touches at most this many.
+enum { MOST_SIDE = 2 * MOST_RINGS + 2 };
 
-static cell cell_at(const baked_scene *baked, uint32_t column, uint32_t row) {
-    const uint32_t *start = (const uint32_t *)baked_at(baked, baked->cell_starts) +
-                            (size_t)row * baked->grid.columns + column;
-    return (cell){column, row, (const uint32_t *)baked_at(baked, baked->cell_lists) + start[0],
-                  start[1] - start[0]};
-}
-
-static void write_cells(map_writer *map, const baked_scene *baked, cell_span span) {
+// `near` has pointers to obstacles.
+static void write_cells(map_writer *map, const baked_scene *baked, cell_span span,
+                        const list *near) {
     const ground_grid *grid = &baked->grid;
+    uint32_t counts[MOST_SIDE][MOST_SIDE] = {0};
+    for (size_t i = 0; i < near->count; i++) {
+        cell_span own = grid_span(grid, branch_extent(((obstacle **)near->items)[i]->tree));
+        for (uint32_t row = own.first_row; row <= own.last_row; row++)
+            for (uint32_t column = own.first_column; column <= own.last_column; column++)
+                if (row - span.first_row < MOST_SIDE && column - span.first_column < MOST_SIDE)
+                    counts[row - span.first_row][column - span.first_column]++;
+    }
     writer_list(map, "cells",
                 (size_t)(span.last_column - span.first_column + 1) *
                     (span.last_row - span.first_row + 1));
@@ -30,44 +31,36 @@ static void write_cells(map_writer *map, const baked_scene *baked, cell_span spa
                             baked->origin[2] + grid->min_z + (double)grid->cell_size * row};
             writer_coordinates(&entry, "min", min, 2);
             writer_float(&entry, "size", grid->cell_size);
-            writer_whole(&entry, "obstacles", cell_at(baked, column, row).count);
+            writer_whole(&entry, "obstacles",
+                         counts[row - span.first_row][column - span.first_column]);
         }
     }
 }
 
-// Returns how many there are, which may be more than fit.
-static size_t find_boxes(const baked_scene *baked, region space, const upright_box **boxes) {
-    const obstacle *obstacles = baked_at(baked, baked->obstacles);
-    cell_span span = grid_span(&baked->grid, space);
-    size_t count = 0;
-    for (uint32_t row = span.first_row; row <= span.last_row; row++) {
-        for (uint32_t column = span.first_column; column <= span.last_column; column++) {
-            cell here = cell_at(baked, column, row);
-            for (uint32_t i = 0; i < here.count; i++) {
-                const obstacle *listed = &obstacles[here.listed[i]];
-                if (obstacle_meets(baked, listed, FILTER_BODY) &&
-                    grid_is_first_cell(listed, span, column, row) &&
-                    upright_overlaps(&listed->box, space) && count++ < MOST_BOXES)
-                    boxes[count - 1] = &listed->box;
-            }
-        }
-    }
-    return count;
+// Keeps only those that a body meets in `space`.
+static void narrow_obstacles(const baked_scene *baked, region space, list *near) {
+    obstacle **all = near->items;
+    size_t kept = 0;
+    for (size_t i = 0; i < near->count; i++)
+        if (obstacle_meets(baked, all[i], FILTER_BODY) && upright_overlaps(&all[i]->box, space))
+            all[kept++] = all[i];
+    near->count = kept;
 }
 
-static void write_boxes(map_writer *map, const baked_scene *baked, vec3 middle, float range) {
-    const upright_box *boxes[MOST_BOXES];
-    size_t count;
-    while ((count = find_boxes(baked, region_around(middle, middle, range), boxes)) > MOST_BOXES &&
-           range > 0.1F)
-        range *= 0.7F;
-    count = count < MOST_BOXES ? count : MOST_BOXES;
+static void write_boxes(map_writer *map, const baked_scene *baked, vec3 middle, float range,
+                        list *near) {
+    for (;; range *= 0.7F) {
+        narrow_obstacles(baked, region_around(middle, middle, range), near);
+        if (near->count <= MOST_BOXES || range <= 0.1F)
+            break;
+    }
+    size_t count = near->count < MOST_BOXES ? near->count : MOST_BOXES;
     writer_list(map, "boxes", count);
     for (size_t i = 0; i < count; i++) {
         map_writer entry = writer_map(map->out);
         vec3 corners[8];
         for (unsigned corner = 0; corner < 8; corner++)
-            corners[corner] = upright_corner(boxes[i], corner);
+            corners[corner] = upright_corner(&((obstacle **)near->items)[i]->box, corner);
         report_points(&entry, "corners", baked, corners, 8);
     }
 }
@@ -116,8 +109,14 @@ void debug_view_write(byte_buffer *out, const predictor *predictor, float range)
     vec3 middle = body_middle(&baked->walk, rig->body.feet, rig->body.height);
     range = clamp_f(range, 0, MOST_RINGS * baked->grid.cell_size);
     map_writer map = writer_map(out);
-    write_cells(&map, baked, grid_span(&baked->grid, region_around(middle, middle, range)));
-    write_boxes(&map, baked, middle, range);
+    list near = LIST_OF(obstacle *);
+    parts_list_obstacles(region_around(vec_raise(middle, -INPUT_MAX_COORDINATE),
+                                       vec_raise(middle, INPUT_MAX_COORDINATE),
+                                       range + baked->grid.cell_size),
+                         &near);
+    write_cells(&map, baked, grid_span(&baked->grid, region_around(middle, middle, range)), &near);
+    write_boxes(&map, baked, middle, range, &near);
+    list_free(&near);
     write_segments(&map, baked, rig, middle);
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++)
         if (predictor->shown->user.hands[side].tracked)

@@ -1,6 +1,6 @@
 // The module's malloc, since the C library's is a twentieth of the download.
 //
-// The module has few blocks: lists that double, the scene, and each state's, whose sizes repeat. So
+// The module's blocks are lists that double, and those of states and parts, whose sizes repeat. So
 // a freed block only waits for another request of its size class, and none is split or joined.
 #include <stdint.h>
 #include <stdlib.h>
@@ -9,6 +9,9 @@
 #ifdef __wasm__
 
 enum { PAGE = 1 << 16, ALIGNMENT = 64, CLASSES = 8 * 32 };
+
+// Each growth makes the host replace its view of the memory, and may set off its garbage collector.
+enum { LEAST_PAGES = 32 };
 
 typedef struct header {
     _Alignas(ALIGNMENT) size_t size; // Of the bytes that follow it.
@@ -21,7 +24,7 @@ static uintptr_t unused, end; // What is left of the last pages.
 
 static header *take_new(size_t size) {
     if (size > end - unused) {
-        size_t pages = (size - (end - unused) + PAGE - 1) / PAGE;
+        size_t pages = (size - (end - unused)) / PAGE + LEAST_PAGES;
         size_t first = __builtin_wasm_memory_grow(0, pages);
         if (first == SIZE_MAX)
             return NULL;

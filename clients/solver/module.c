@@ -3,17 +3,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "clients/solver/arena.h"
 #include "clients/solver/debug_view.h"
 #include "clients/solver/frame.h"
+#include "clients/solver/parts.h"
 #include "clients/solver/report.h"
 
 #define NO_MEMORY "there is not enough memory"
-
-// A decoded state's memory, as a chain.
-typedef struct block {
-    struct block *next;
-    double content[];
-} block;
 
 static struct {
     byte_buffer input, output;
@@ -21,7 +17,7 @@ static struct {
     size_t baked_size;
     packed_receiver receiver;
     predictor *predictor;
-    block *blocks;
+    arena blocks;
     proto_state state; // The last one that was read, in `blocks`.
 } module;
 
@@ -61,6 +57,7 @@ static void stop(void) {
 
 void *solver_scene(size_t size) {
     stop();
+    parts_close();
     free(module.baked);
     module.baked_size = size;
     module.baked = malloc(size);
@@ -75,41 +72,32 @@ bool solver_start(user_id user, uint32_t tick_rate, double origin_x, double orig
         return true;
     if (module.baked_size < sizeof(baked_scene) || module.baked->size != module.baked_size)
         return fail("the baked scene is not whole");
+    if (!parts_open(module.baked))
+        return fail(NO_MEMORY);
     module.predictor = predictor_create(
         module.baked, (proto_value){module.input.bytes, module.input.size}, tick_rate);
     return module.predictor || fail("the room's objects do not fit the baked scene");
-}
-
-static void *allocate(void *owner, size_t size) {
-    block **chain = owner;
-    block *added = malloc(sizeof *added + size);
-    if (!added)
-        return NULL;
-    added->next = *chain;
-    *chain = added;
-    return added->content;
 }
 
 static void write_result(byte_buffer *out, const reconcile_result *result) {
     map_writer map = writer_map(out);
     writer_flag(&map, "corrected", result->corrected);
     writer_flag(&map, "replayed", result->replayed);
-    if (result->restated) {
+    if (result->following) {
+        writer_flag(&map, "following", true);
+    } else if (result->restated) {
         writer_whole(&map, "predicted_hash", result->predicted_hash);
         writer_whole(&map, "restated_hash", result->restated_hash);
     }
 }
 
 bool solver_receive(void) {
-    for (block *next; module.blocks; module.blocks = next) {
-        next = module.blocks->next;
-        free(module.blocks);
-    }
+    arena_free(&module.blocks);
     module.state = (proto_state){0};
     server_message message = {.kind = SERVER_STATE};
     plain_fault fault = {.code = ERROR_NONE};
     packed_read_state(&module.receiver, module.input.bytes, module.input.size,
-                      (packed_memory){allocate, &module.blocks}, &message.state, &fault);
+                      (packed_memory){arena_allocate, &module.blocks}, &message.state, &fault);
     if (fault.code != ERROR_NONE)
         return fail(fault.message);
     module.state = message.state;
@@ -169,6 +157,19 @@ bool solver_edit(void) {
 void solver_forget(user_id user) {
     if (module.predictor)
         crowd_forget(&module.predictor->others, user);
+}
+
+bool solver_next_part(bool busy) {
+    new_output();
+    if (predicts())
+        parts_choose(&module.predictor->shown->collision,
+                     module.predictor->shown->user.rig.body.feet, busy, &module.output);
+    return finish();
+}
+
+bool solver_part(void) {
+    new_output();
+    return parts_add(module.input.bytes, module.input.size) || fail("the part was not taken");
 }
 
 static bool can_report(void) {

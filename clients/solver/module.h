@@ -18,7 +18,7 @@ void *solver_input(size_t size);
 const void *solver_output(void);
 size_t solver_output_size(void);
 
-// Room for the baked scene, or NULL. Without one, nothing is predicted.
+// Room for the baked scene's first part, or NULL. Without one, nothing is predicted.
 void *solver_scene(size_t size);
 
 // Begins a connection. The input is the welcome's `solver.objects`.
@@ -38,6 +38,12 @@ bool solver_frame(bool sent);
 bool solver_edit(void);
 
 void solver_forget(user_id user);
+
+// The output is the name of the part to fetch next, or is empty. `busy` leaves out the far ones.
+bool solver_next_part(bool busy);
+
+// The input is a part that solver_next_part has named.
+bool solver_part(void);
 
 // These need a prediction.
 bool solver_view(void);

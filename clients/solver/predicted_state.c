@@ -32,6 +32,8 @@ void predicted_state_copy(predicted_state *to, const predicted_state *from) {
     uint32_t count = from->collision.object_count;
     to->user = from->user;
     to->tick = from->tick;
+    to->missed = from->missed;
+    to->unsure = from->unsure;
     memcpy(to->collision.objects, from->collision.objects, count * sizeof(object_state));
     memcpy(to->collision.broadphase, from->collision.broadphase,
            broadphase_groups_for(count) * sizeof(broadphase_group));

@@ -8,6 +8,8 @@ typedef struct {
     user_state user;
     collision_world collision;
     uint32_t tick;            // The low bits of the room's, that its machines have run to.
+    bool missed;              // Its last step needed a missing part (parts.h)...
+    bool unsure;              // ...or any has, since the server last restated it.
     list objects, broadphase; // What `collision` points to.
 } predicted_state;
 

@@ -3,10 +3,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "clients/solver/parts.h"
 #include "clients/solver/reconcile.h"
 #include "collision/object/joint.h"
 #include "collision/object/riders.h"
 #include "collision/scene_change.h"
+
+// While parts are missing, a restatement is asked for only once in this many inputs.
+enum { INPUTS_BETWEEN_RESTATEMENTS = 30 };
 
 // Reads the count of objects, and makes space for them.
 static bool fit(predictor *predictor, const baked_scene *baked, serial_stream *stream) {
@@ -48,15 +52,12 @@ static layer_set read_layers(predictor *predictor, serial_stream *stream) {
     layer_set off = before;
     scene_change_serialize(stream, &off);
     layers_switch(&predictor->scene, off);
-    predictor->ballistics.cache.filled = false;
     return before ^ off;
 }
 
-static bool open_parts(predictor *predictor, const baked_scene *baked, proto_value objects) {
-    if (layers_count(baked) > 0) {
-        layers_open(&predictor->scene, baked);
-        baked = &predictor->scene.baked;
-    }
+static bool open_room(predictor *predictor, const baked_scene *baked, proto_value objects) {
+    layers_open(&predictor->scene, baked);
+    baked = &predictor->scene.baked;
     serial_stream stream = serial_reading(objects.bytes, objects.size);
     if (!crowd_open(&predictor->others) || !fit(predictor, baked, &stream))
         return false;
@@ -71,7 +72,7 @@ static bool open_parts(predictor *predictor, const baked_scene *baked, proto_val
 
 predictor *predictor_create(const baked_scene *baked, proto_value objects, uint32_t tick_rate) {
     predictor *predictor = calloc(1, sizeof *predictor);
-    if (!predictor || !open_parts(predictor, baked, objects)) {
+    if (!predictor || !open_room(predictor, baked, objects)) {
         predictor_free(predictor);
         return NULL;
     }
@@ -94,16 +95,37 @@ void predictor_free(predictor *predictor) {
     free(predictor);
 }
 
+bool predictor_missed(predictor *predictor) {
+    bool missed = parts_take_miss();
+    if (missed)
+        memset(&predictor->cache, 0, sizeof predictor->cache);
+    return missed;
+}
+
 static void run_to(predictor *predictor, predicted_state *state, uint32_t tick, float fraction) {
+    predictor_missed(predictor);
     crowd_apply(&predictor->others, &state->collision);
     predicted_state_run(state, &predictor->cache,
                         (machine_time){tick, fraction, predictor->clock.tick_seconds});
+    // Machines run all over the scene, and only the one that carries the user matters to them.
+    state->missed |= predictor_missed(predictor) && state->user.rig.body.ground;
+    state->unsure |= state->missed;
 }
 
 static void step(predictor *predictor, predicted_state *state, const user_input *input,
                  uint32_t tick, event_list *events) {
+    state->missed = false;
     run_to(predictor, state, tick, 0);
-    predicted_state_step(state, &predictor->cache, input, events);
+    // The body's move is tried on a copy, since a step cannot be undone. With its cache it might
+    // get further than it does in a replay, and then be seen to slip back.
+    memset(&predictor->cache.rig.body, 0, sizeof predictor->cache.rig.body);
+    rig trial = state->user.rig;
+    rig_step(&trial, &predictor->cache.rig, &state->collision, input, user_input_dt(input));
+    user_input possible = *input;
+    possible.stays = predictor_missed(predictor);
+    predicted_state_step(state, &predictor->cache, &possible, events);
+    state->missed |= predictor_missed(predictor) || possible.stays;
+    state->unsure |= state->missed;
 }
 
 // An input that is still on its way is in no tick that a state has told of.
@@ -293,7 +315,7 @@ static void restate(predictor *predictor, proto_value restatement, reconcile_res
     for (object_slot slot = 1; slot <= predictor->base.collision.object_count; slot++)
         if (predictor->received[slot - 1].view.holder != user->id)
             place_object(predictor, slot);
-    predictor->mispredicted = false;
+    predictor->mispredicted = predictor->base.unsure = predictor->base.missed = false;
 }
 
 // Compares `base` with the state, and puts right what can be. Returns whether it changed.
@@ -317,12 +339,13 @@ static bool compare(predictor *predictor, const packed_receiver *receiver, const
                      base->user.id)
             lost_rider |= vec_distance(object->pose.position, received->pose.position) > FINE_SKIN;
     }
+    predictor->mispredicted |= base->unsure;
     result->corrected = !agrees && !predictor->mispredicted;
     predictor->mispredicted |= !agrees;
     if (receiver->restatement.size > 0)
         return false;
-    predictor->asking |=
-        (predictor->mispredicted || lost_rider) && receiver->rig.seq >= predictor->asked_at;
+    uint32_t due = predictor->asked_at + (base->missed ? INPUTS_BETWEEN_RESTATEMENTS : 0);
+    predictor->asking |= (predictor->mispredicted || lost_rider) && receiver->rig.seq >= due;
     if (!rig_agrees)
         place_body(predictor, &receiver->rig, &receiver->exact);
     return !rig_agrees;
@@ -339,6 +362,7 @@ reconcile_result predictor_confirm(predictor *predictor, const packed_receiver *
     bool mistimed = predictor->shown && catch_up(predictor, receiver);
     if (!receive_objects_and_users(predictor, receiver, state) || (!predictor->shown && !restated))
         return (reconcile_result){.failed = true};
+    result.following = predictor->base.unsure || predictor->ahead.unsure;
     if (predictor->shown)
         result.replayed = compare(predictor, receiver, state, &result);
     if (restated)
@@ -347,7 +371,8 @@ reconcile_result predictor_confirm(predictor *predictor, const packed_receiver *
     bool overtaken = (int32_t)(predictor->base.tick - predictor->ahead.tick) > 0 &&
                      (predicted_state_is_running(&predictor->base) ||
                       predicted_state_is_running(&predictor->ahead));
-    result.replayed |= place_objects(predictor) || restated || mistimed || overtaken;
+    result.replayed |=
+        place_objects(predictor) || restated || mistimed || overtaken || result.following;
     if (result.replayed && !result.failed)
         replay(predictor);
     return result;
@@ -363,6 +388,7 @@ static bool edit_layers(predictor *predictor, serial_stream *stream) {
                                            .cache = &predictor->cache,
                                            .collision = base->collision},
                             changed);
+        base->unsure |= predictor_missed(predictor);
         replay(predictor);
     }
     return stream->at == stream->size;
@@ -417,6 +443,7 @@ bool predictor_send(predictor *predictor, const user_input *input) {
         predictor->asking = false;
         predictor->asked_at = input->seq;
     }
+    predictor_missed(predictor);
     const proxy_cache *counts = predictor->cache.hands;
     uint64_t kept[HAND_SIDES] = {counts[HAND_LEFT].links_kept, counts[HAND_RIGHT].links_kept};
     event_list events;

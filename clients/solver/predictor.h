@@ -6,6 +6,10 @@
 //
 // Among machines it matters in which tick an input is applied. `ahead` has each in the tick that it
 // was predicted for, which the server waits for; `base` has it in the one that the server reports.
+//
+// Where the body needs a part of the scene that is missing, it stays where the server last had it,
+// and only the head and hands are stepped. A state that has needed such a part is not held to the
+// server's, and is restated once the part is there.
 #pragma once
 
 #include "clients/solver/ballistic.h"
@@ -54,6 +58,7 @@ typedef struct {
     bool failed;    // The state does not fit the scene, or memory ran out.
     bool corrected; // It showed a prediction to be wrong, and is the first to do so.
     bool replayed;
+    bool following; // The prediction lacked a part, so this is no correction, and has no hashes.
     bool restated;
     uint32_t predicted_hash, restated_hash; // Of the user's whole state, if it was restated.
 } reconcile_result;
@@ -69,6 +74,9 @@ reconcile_result predictor_confirm(predictor *predictor, const packed_receiver *
 
 // Takes in the `solver` of an event. Returns false if that does not fit, or memory runs out.
 bool predictor_edit(predictor *predictor, proto_value edit);
+
+// Whether a query has needed a missing part since the last call. The cache is then emptied.
+bool predictor_missed(predictor *predictor);
 
 // The rest need a state to have been confirmed.
 

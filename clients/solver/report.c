@@ -1,5 +1,6 @@
 #include "clients/solver/report.h"
 
+#include "clients/solver/parts.h"
 #include "collision/hand/palm_support.h"
 #include "collision/hand/pick.h"
 #include "collision/object/climbable.h"
@@ -180,7 +181,7 @@ void report_view(byte_buffer *out, const predictor *predictor) {
         write_touched(&touched, names_of_hands[side], &shown->collision, &shown->user.hands[side]);
 }
 
-void report_ray(byte_buffer *out, const predictor *predictor, const double from[3], vec3 direction,
+void report_ray(byte_buffer *out, predictor *predictor, const double from[3], vec3 direction,
                 float range) {
     const collision_world *collision = &predictor->shown->collision;
     query_set near;
@@ -195,8 +196,17 @@ void report_ray(byte_buffer *out, const predictor *predictor, const double from[
             query_set_remove_parts(&near, hand->holding);
     contact hits[2];
     map_writer map = writer_map(out);
-    if (query_set_line(&near, baked_from_world(collision->baked, from), direction, range, 0, hits) &
-        1) {
+    vec3 origin = baked_from_world(collision->baked, from);
+    predictor_missed(predictor);
+    parts_peeking = true;
+    bool met = query_set_line(&near, origin, direction, range, 0, hits) & 1;
+    parts_peeking = false;
+    // Only a part that is missing before the hit matters.
+    if (parts_take_miss())
+        query_set_line(&near, origin, direction, hits[0].hit.distance, 0, (contact[2]){0});
+    if (parts_take_miss()) {
+        writer_flag(&map, "missing", true);
+    } else if (met) {
         report_contact(&map, collision, &hits[0]);
         writer_float(&map, "distance", hits[0].hit.distance);
         vec3 point = hits[0].hit.point;
@@ -213,8 +223,13 @@ void report_teleport(byte_buffer *out, predictor *predictor, const double to[3])
     user_input input = {.head = {pose_unapply(trial.frame, trial.tracked_head), QUAT_IDENTITY},
                         .has_teleport = true,
                         .teleport = {to[0], to[1], to[2]}};
+    predictor_missed(predictor);
     rig_outcome outcome = rig_step(&trial, &predictor->cache.rig, collision, &input, INPUT_MIN_DT);
     map_writer map = writer_map(out);
+    if (predictor_missed(predictor)) {
+        writer_flag(&map, "missing", true);
+        outcome = (rig_outcome){.refusal = REASON_NONE};
+    }
     if (outcome.jumped)
         report_points(&map, "feet", collision->baked, &trial.body.feet, 1);
     else

@@ -10,7 +10,7 @@
 void report_view(byte_buffer *out, const predictor *predictor);
 
 // The nearest thing along a unit direction, but for what the user holds. An empty map for none.
-void report_ray(byte_buffer *out, const predictor *predictor, const double from[3], vec3 direction,
+void report_ray(byte_buffer *out, predictor *predictor, const double from[3], vec3 direction,
                 float range);
 
 // What would come of a teleport now, but for the wait between two.

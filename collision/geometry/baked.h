@@ -1,4 +1,5 @@
-// The baked scene: one flat block with no pointers, so that it can be copied or downloaded whole.
+// The baked scene: one flat block with no pointers, so that it can be copied whole. A browser
+// gets it in parts (part.h), and has no obstacles or cells in it.
 //
 // Coordinates are in scene space, around `origin`. The layout is private to this version.
 #pragma once
@@ -106,15 +107,24 @@ static inline const void *baked_at(const baked_scene *baked, baked_array array) 
     return (const char *)baked + array.offset;
 }
 
+static inline mesh_bvh baked_under(const baked_scene *baked, const box_node *tops, uint32_t count) {
+#ifdef __wasm__
+    return (mesh_bvh){tops, count};
+#else
+    return (mesh_bvh){tops, count, baked_at(baked, baked->nodes), baked_at(baked, baked->packets)};
+#endif
+}
+
 // The triangles under one node of the block.
 static inline mesh_bvh baked_bvh(const baked_scene *baked, uint32_t root) {
-    const box_node *nodes = baked_at(baked, baked->nodes);
-    return (mesh_bvh){nodes + root, 1, nodes, baked_at(baked, baked->packets)};
+    mesh_bvh mesh = baked_under(baked, NULL, 1);
+    mesh.tops = bvh_node(&mesh, root);
+    return mesh;
 }
 
 static inline mesh_bvh baked_tree(const baked_scene *baked, static_tree tree) {
-    return (mesh_bvh){baked_at(baked, baked->tops[tree]), (uint32_t)baked->tops[tree].count,
-                      baked_at(baked, baked->nodes), baked_at(baked, baked->packets)};
+    return baked_under(baked, baked_at(baked, baked->tops[tree]),
+                       (uint32_t)baked->tops[tree].count);
 }
 
 static inline bool obstacle_meets(const baked_scene *baked, const obstacle *listed,

@@ -17,6 +17,18 @@ cell_span grid_span(const ground_grid *grid, region space) {
                        cell_of(space.high.z - grid->min_z, grid->cell_size, grid->rows)};
 }
 
+#ifdef __wasm__
+
+// The browser's parts are its partition, and their trees serve every query.
+void grid_fill(const baked_scene *baked, filter_mask filter, region space, uint32_t most_entries,
+               grid_cache *cache) {}
+
+mesh_bvh grid_bvh(const baked_scene *baked, filter_mask filter, const grid_cache *cache) {
+    return baked_statics(baked, filter);
+}
+
+#else
+
 static bool cache_add(grid_cache *cache, branch tree) {
     if (cache->count == GRID_CACHE_NODES * PACKET_SIZE)
         return false;
@@ -66,6 +78,8 @@ mesh_bvh grid_bvh(const baked_scene *baked, filter_mask filter, const grid_cache
     }
     return near;
 }
+
+#endif
 
 mesh_bvh grid_query(const baked_scene *baked, filter_mask filter, region space, grid_cache *cache) {
     if (!cache->filled || !region_contains(cache->covered, space))

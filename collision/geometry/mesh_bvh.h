@@ -41,11 +41,31 @@ typedef struct {
 typedef struct {
     const box_node *tops;
     uint32_t top_count;
+#ifndef __wasm__
     const box_node *nodes;
     const packet *packets;
+#endif
 } mesh_bvh;
 
-// The solver reaches nodes and packets only through these.
+// A browser holds only some parts of the trees, and clients/solver/parts.c defines these. There, a
+// node's number is its address. Packets have the server's numbers, since those decide ties.
+extern const packet **bvh_packets;
+const packet *bvh_missing_packet(uint32_t index); // It has no triangles.
+
+static inline uint32_t bvh_child(const box_node *node) {
+    return (uint32_t)(uintptr_t)node;
+}
+
+// The solver reaches nodes and packets only through these two.
+#ifdef __wasm__
+static inline const box_node *bvh_node(const mesh_bvh *mesh, uint32_t child) {
+    return (const box_node *)child;
+}
+
+static inline const packet *bvh_packet(const mesh_bvh *mesh, uint32_t index) {
+    return bvh_packets[index] ? bvh_packets[index] : bvh_missing_packet(index);
+}
+#else
 static inline const box_node *bvh_node(const mesh_bvh *mesh, uint32_t child) {
     return &mesh->nodes[child];
 }
@@ -53,6 +73,7 @@ static inline const box_node *bvh_node(const mesh_bvh *mesh, uint32_t child) {
 static inline const packet *bvh_packet(const mesh_bvh *mesh, uint32_t index) {
     return &mesh->packets[index];
 }
+#endif
 
 // A sphere has a == b.
 typedef struct {

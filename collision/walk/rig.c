@@ -352,6 +352,36 @@ void rig_settle(rig *rig, rig_cache *cache, const collision_world *collision) {
     rig->head.position = resolve_head(rig, collision, cache);
 }
 
+// An input is `current` unless it is of an earlier epoch.
+static void move_body(rig *rig, const body_space *space, const user_input *input, bool current,
+                      float dt, rig_outcome *outcome) {
+    vec3 tracked = input->head.position;
+    // A hundredth of a millisecond short, so that steps which add up to the interval are enough.
+    rig->teleport_wait = max_f(rig->teleport_wait - dt - 1e-5F, 0);
+    if (current && input->has_teleport) {
+        outcome->refusal = teleport(rig, space, input);
+        outcome->jumped = outcome->refusal == REASON_NONE;
+    }
+
+    vec3 stick = {clamp_f(input->move_x, -INPUT_MAX_COORDINATE, INPUT_MAX_COORDINATE), 0,
+                  clamp_f(input->move_z, -INPUT_MAX_COORDINATE, INPUT_MAX_COORDINATE)};
+    stick = climb_read_stick(&rig->climb, current ? stick : (vec3){0, 0, 0}, dt);
+    fit_body(rig, space, tracked);
+    if (rig->climb.mode)
+        hang(rig, space, tracked,
+             (climb_input){.hands = input->hands,
+                           .jumped = outcome->recentered || outcome->turned,
+                           .stick = stick,
+                           .budget = space->baked->walk.speed * dt,
+                           .dt = dt});
+    else
+        outcome->lifted = walk(rig, space, tracked, stick, dt);
+    if (outcome->lifted || rig->body.feet.y < space->baked->lowest - RESPAWN_DEPTH) {
+        respawn(rig, space, input->head, outcome->lifted);
+        outcome->jumped = outcome->respawned = true;
+    }
+}
+
 rig_outcome rig_step(rig *rig, rig_cache *cache, const collision_world *collision,
                      const user_input *input, float dt) {
     rig_outcome outcome = {.refusal = REASON_NONE};
@@ -383,31 +413,8 @@ rig_outcome rig_step(rig *rig, rig_cache *cache, const collision_world *collisio
     if (outcome.recentered)
         outcome.old_space = pose_relative(rig->frame, frame);
 
-    // A hundredth of a millisecond short, so that steps which add up to the interval are enough.
-    rig->teleport_wait = max_f(rig->teleport_wait - dt - 1e-5F, 0);
-    if (current && input->has_teleport) {
-        outcome.refusal = teleport(rig, space, input);
-        outcome.jumped = outcome.refusal == REASON_NONE;
-    }
-
-    vec3 stick = {clamp_f(input->move_x, -INPUT_MAX_COORDINATE, INPUT_MAX_COORDINATE), 0,
-                  clamp_f(input->move_z, -INPUT_MAX_COORDINATE, INPUT_MAX_COORDINATE)};
-    stick = climb_read_stick(&rig->climb, current ? stick : (vec3){0, 0, 0}, dt);
-    fit_body(rig, space, tracked);
-    if (rig->climb.mode)
-        hang(rig, space, tracked,
-             (climb_input){.hands = input->hands,
-                           .jumped = outcome.recentered || outcome.turned,
-                           .stick = stick,
-                           .budget = collision->baked->walk.speed * dt,
-                           .dt = dt});
-    else
-        outcome.lifted = walk(rig, space, tracked, stick, dt);
-    if (outcome.lifted || rig->body.feet.y < collision->baked->lowest - RESPAWN_DEPTH) {
-        respawn(rig, space, input->head, outcome.lifted);
-        outcome.jumped = outcome.respawned = true;
-    }
-
+    if (!input->stays)
+        move_body(rig, space, input, current, dt, &outcome);
     follow_head(rig, cache, collision, input->head);
     body_feel(&rig->body, space, rig->head.rotation);
     return outcome;

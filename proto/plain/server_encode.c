@@ -239,6 +239,7 @@ static void write_solver(map_writer *welcome, const proto_solver *solver) {
     map_writer map = writer_inner(welcome, "solver");
     writer_text(&map, "module", solver->module);
     writer_text(&map, "scene", solver->scene);
+    writer_text(&map, "parts", solver->parts);
     writer_text(&map, "version", solver->version);
     writer_bytes(&map, "objects", solver->objects.bytes, solver->objects.size);
 }

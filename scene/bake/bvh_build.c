@@ -196,9 +196,6 @@ static triangle_group group_split(triangle_group *group) {
 // A cluster is no wider than this on the ground, unless it is a single packet.
 #define CLUSTER_WIDTH 4.0F
 
-// A triangle this thin for its length has no normal worth trusting in single precision.
-#define SLIVER_RATIO 1e-5
-
 // From this depth on groups are simply halved, so that no tree outgrows BVH_MAX_DEPTH.
 enum { BALANCED_DEPTH = 20 };
 
@@ -208,57 +205,12 @@ typedef struct {
     void *context;
 } build_context;
 
-static void fill_lane(packet *out, unsigned lane, const triangle *face) {
-    float longest2 = 0;
-    for (int k = 0; k < 3; k++) {
-        out->corner[k][0][lane] = face->corner[k].x;
-        out->corner[k][1][lane] = face->corner[k].y;
-        out->corner[k][2][lane] = face->corner[k].z;
-        longest2 =
-            max_f(longest2, vec_length2(vec_sub(face->corner[k], face->corner[(k + 1) % 3])));
-    }
-    double normal[3];
-    double length = triangle_area_vector(face, normal);
-    for (int axis = 0; axis < 3 && length > SLIVER_RATIO * longest2; axis++)
-        out->normal[axis][lane] = (float)(normal[axis] / length);
-}
-
-static void mark_first_uses(packet *out, const triangle *faces) {
-    for (unsigned i = 0; i < 3 * out->count; i++) {
-        vec3 a = faces[i / 3].corner[i % 3];
-        vec3 b = faces[i / 3].corner[(i + 1) % 3];
-        bool corner_seen = false;
-        bool edge_seen = false;
-        for (unsigned j = 0; j < i - i % 3; j++) {
-            const vec3 *earlier = faces[j / 3].corner;
-            if (!vec_equal(a, earlier[j % 3]))
-                continue;
-            corner_seen = true;
-            edge_seen |= vec_equal(b, earlier[(j + 1) % 3]) || vec_equal(b, earlier[(j + 2) % 3]);
-        }
-        out->new_corners |= (uint32_t)!corner_seen << i;
-        out->new_edges |= (uint32_t)!edge_seen << i;
-    }
-}
-
 static bool add_packet(bvh_builder *builder, triangle_group group, uint32_t *child) {
     *child = CHILD_PACKET | (uint32_t)builder->packets.count;
     packet *out = list_add(&builder->packets, 1);
-    if (!out)
-        return false;
-    out->count = (uint32_t)group.count;
-    for (unsigned lane = 0; lane < PACKET_SIZE; lane++)
-        fill_lane(out, lane, &group.faces[lane < group.count ? lane : 0]);
-    mark_first_uses(out, group.faces);
-    return true;
-}
-
-// Grown by the rounding error of its own centre, so that it encloses its triangles exactly.
-static branch branch_around(region extent) {
-    vec3 centre = vec_lerp(extent.low, extent.high, 0.5F);
-    vec3 half = vec_max(vec_sub(extent.high, centre), vec_sub(centre, extent.low));
-    float slack = 1e-6F + 2e-7F * (vec_length(centre) + vec_length(half));
-    return (branch){.centre = centre, .half = vec_add(half, (vec3){slack, slack, slack})};
+    if (out)
+        packet_fill(out, group.faces, (uint32_t)group.count);
+    return out;
 }
 
 // Splits the largest group that is more than a packet, until a node is full.
@@ -283,7 +235,7 @@ static unsigned divide(triangle_group whole, int depth, triangle_group parts[PAC
 }
 
 static bool build_subtree(build_context build, triangle_group group, int depth, branch *tree) {
-    *tree = branch_around(group.extent);
+    *tree = branch_around(group.extent, 0);
     bool cluster =
         group.count <= PACKET_SIZE ||
         (group.count <= BVH_CLUSTER_SIZE && 2 * max_f(tree->half.x, tree->half.z) <= CLUSTER_WIDTH);
@@ -335,7 +287,7 @@ bool bvh_build_union(bvh_builder *builder, branch *branches, unsigned count, bra
             region extent = REGION_EMPTY;
             for (unsigned i = first; i < first + some; i++)
                 extent = region_union(extent, branch_extent(branches[i]));
-            branch parent = branch_around(extent);
+            branch parent = branch_around(extent, 0);
             if (!bvh_build_parent(builder, branches + first, some, &parent.child))
                 return false;
             branches[parents++] = parent;

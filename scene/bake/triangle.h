@@ -2,15 +2,8 @@
 #pragma once
 
 #include "base/list.h"
-#include "collision/geometry/vec.h"
+#include "collision/geometry/packet.h"
 #include "scene/description.h"
-
-typedef struct {
-    vec3 corner[3];
-} triangle;
-
-// Returns twice the triangle's area, and sets `normal` to a vector of that length.
-double triangle_area_vector(const triangle *face, double normal[3]);
 
 // Appends to a list of triangles, unless this one has no area and so is no surface. Returns false
 // when out of memory.

@@ -88,6 +88,7 @@ static const embedded_file *find_file(const embedded_file *table, const char *pa
 typedef struct {
     char etag[ETAG_BYTES];
     const embedded_file *gzipped; // May be NULL.
+    const served_part *part;      // If it is one, the response has only its length so far.
 } found_file;
 
 static bool answer_memory(const embedded_file *table, const embedded_file *gzipped,
@@ -194,11 +195,36 @@ static bool answer_archived(const static_files *files, const scene_path *path, f
     return exists;
 }
 
+static bool has_part(const served_scene *served, const void *context) {
+    const scene_path *path = context;
+    return fits_better(served->name, path->name, NULL) &&
+           served_parts_find(&served->parts, after(CATALOG_PARTS, path->file));
+}
+
+// A part is named for its content, so any version of the scene that has it will do.
+static bool answer_part(const static_files *files, const scene_path *path, found_file *found,
+                        http_response *response) {
+    const served_scene *served = catalog_acquire_where(files->scenes, has_part, path);
+    if (!served || !is_in_folder(files, path, served->name)) {
+        served_scene_release(served);
+        return false;
+    }
+    found->part = served_parts_find(&served->parts, after(CATALOG_PARTS, path->file));
+    found->gzipped = &found->part->gzipped;
+    snprintf(found->etag, ETAG_BYTES, "\"%s\"", found->part->name);
+    response->source = BODY_IN_MEMORY;
+    response->length = found->part->size;
+    response->scene = served;
+    return true;
+}
+
 static bool answer_scene(const static_files *files, const char *whole, found_file *found,
                          http_response *response) {
     scene_path path;
     if (!read_scene_path(files, whole, &path))
         return false;
+    if (after(CATALOG_PARTS, path.file))
+        return answer_part(files, &path, found, response);
     const served_scene *served = acquire_scene(files->scenes, &path);
     bool exists = served ? answer_served(files, served, &path, found, response)
                          : answer_archived(files, &path, found, response);
@@ -250,6 +276,10 @@ bool static_files_answer(const static_files *files, const http_request *request,
     byte_range range = byte_range_read(may_resume ? headers[HEADER_RANGE] : "", response->length);
     bool gzips =
         range.kind == RANGE_WHOLE && found.gzipped && accepts_gzip(headers[HEADER_ACCEPT_ENCODING]);
+    if (found.part && !gzips) {
+        served_part_unpack(found.part, &response->body);
+        response->memory = response->body.bytes;
+    }
     if (gzips)
         send_gzipped(found.gzipped, response);
     else if (range.kind != RANGE_WHOLE)
@@ -260,6 +290,7 @@ bool static_files_answer(const static_files *files, const http_request *request,
     http_add_header(response, "Accept-Ranges: bytes");
     if (found.gzipped)
         http_add_header(response, "Vary: Accept-Encoding");
-    http_add_header(response, "Cache-Control: no-cache");
+    http_add_header(response, "Cache-Control: %s",
+                    found.part ? "max-age=31536000, immutable" : "no-cache");
     return true;
 }

@@ -13,8 +13,9 @@ static proto_solver describe_solver(const room *room) {
     size_t size = world_write_objects(room->contents.world, NULL, 0);
     uint8_t *objects = memory_zeroed(size, 1);
     world_write_objects(room->contents.world, objects, size);
+    const served_scene *served = room->contents.served;
     return (proto_solver){
-        CATALOG_SOLVER, CATALOG_BAKED, room->contents.served->solver_version, {objects, size}};
+        CATALOG_SOLVER, CATALOG_BAKED, served->solver_version, {objects, size}, served->parts_url};
 }
 
 typedef struct {

@@ -175,6 +175,18 @@ const served_scene *catalog_acquire_version(const catalog *scenes, const char *v
     return served;
 }
 
+const served_scene *catalog_acquire_where(const catalog *scenes,
+                                          bool (*passes)(const served_scene *, const void *),
+                                          const void *context) {
+    pthread_mutex_lock(&lock);
+    const served_scene *served = scenes->versions;
+    while (served && !passes(served, context))
+        served = served->next;
+    served = served ? served_scene_retain(served) : NULL;
+    pthread_mutex_unlock(&lock);
+    return served;
+}
+
 const char *catalog_name(const catalog *scenes, const char *name) {
     pthread_mutex_lock(&lock);
     const catalog_entry *entry = *find(scenes, name);

@@ -45,6 +45,11 @@ const served_scene *catalog_acquire_newer(const served_scene *served);
 // Any version that is in use, or NULL.
 const served_scene *catalog_acquire_version(const catalog *scenes, const char *version);
 
+// Any version in use that passes a test, which is quick and calls nothing here; or NULL.
+const served_scene *catalog_acquire_where(const catalog *scenes,
+                                          bool (*passes)(const served_scene *, const void *),
+                                          const void *context);
+
 // The name of a scene that is served, as a string that lasts as long as the catalog; or NULL. ""
 // stands for the first scene.
 const char *catalog_name(const catalog *scenes, const char *name);

@@ -348,7 +348,7 @@ static scene_version version_of_files(const served_scene *served, const byte_spa
 static embedded_file *list_files(const served_scene *served, const byte_span *contents) {
     const scene *scene = served->scene;
     const embedded_file own[] = {
-        {CATALOG_BAKED, (const unsigned char *)scene->baked, scene->baked->size},
+        {CATALOG_BAKED, served->parts.first.bytes, served->parts.first.size},
         {CATALOG_DOCUMENT, (const unsigned char *)served->document, strlen(served->document)},
         {CATALOG_PICTURE, served->picture.bytes, served->picture.size}};
     size_t count = sizeof own / sizeof *own;
@@ -389,13 +389,17 @@ static bool complete(served_scene *served, const byte_span *contents, const scen
     // Only an upload can give a name a second version while the server runs.
     served->url =
         served_scene_url(options, name, served->uploaded ? version.text : "", CATALOG_DOCUMENT);
-    served->solver_version = memory_format("%016" PRIx64 "%016" PRIx64, solver_hash, hashes.whole);
+    served->parts_url = served->uploaded ? "../" CATALOG_PARTS : CATALOG_PARTS;
+    served->parts = served_parts_create(scene);
+    // The first part names the others by their content.
+    uint64_t parts_hash = hash_bytes(served->parts.first.bytes, served->parts.first.size);
+    served->solver_version = memory_format("%016" PRIx64 "%016" PRIx64, solver_hash, parts_hash);
     served->layout = make_layout(&scene->description, hashes.geometry);
     served->items = make_items(scene);
     served->sockets = make_sockets(scene);
     served->zones = make_zones(scene);
     served->files = list_files(served, contents);
-    served->gzipped = gzipped_files_create(served->files + 1, options->scratch);
+    served->gzipped = gzipped_files_create(served->files, options->scratch);
     files_page_out(served->mapped);
     return true;
 }
@@ -432,6 +436,7 @@ void served_scene_free(served_scene *served) {
     for (const embedded_file *file = served->files; file && file->path; file++)
         free((void *)file->path);
     free(served->files);
+    served_parts_free(&served->parts);
     gzipped_files_free(&served->gzipped);
     free(served->items);
     free(served->sockets);

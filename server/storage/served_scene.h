@@ -1,5 +1,5 @@
-// One version of a scene: its baked block, every file that a client fetches, and what clients are
-// told about it. It never changes, and any thread may hold a reference to it.
+// One version of a scene: its baked block, its parts, every file that a client fetches, and what
+// clients are told about it. It never changes, and any thread may hold a reference to it.
 #pragma once
 
 #include <stdatomic.h>
@@ -10,6 +10,7 @@
 #include "scene/scene.h"
 #include "server/auth/secret.h"
 #include "server/storage/gzipped_files.h"
+#include "server/storage/served_parts.h"
 
 #define CATALOG_PATH "/scenes/"
 
@@ -17,7 +18,8 @@
 #define CATALOG_FILES "files/"
 #define CATALOG_DOCUMENT "scene.json"
 #define CATALOG_SOLVER "solver.wasm"
-#define CATALOG_BAKED "baked.bin"
+#define CATALOG_BAKED "baked.bin" // The first part.
+#define CATALOG_PARTS "parts/"    // Beside the versions' folders, since they share it.
 #define CATALOG_PICTURE "picture.png"
 
 enum { SCENE_VERSION_DIGITS = 32 };
@@ -37,16 +39,18 @@ typedef struct served_scene {
     const char *name; // The catalog's copy, which outlasts the version.
     char version[SCENE_VERSION_DIGITS + 1];
     scene *scene;
-    char *url;            // The path of the document, percent-encoded.
-    char *document;       // JSON: what a renderer needs to draw the static scene.
-    char *solver_version; // A hash of the WebAssembly module and the baked scene.
-    char *layout;         // A hash of the geometry and of where its objects are put.
-    proto_item *items;    // One for each object, complete but for `now`.
+    char *url;             // The path of the document, percent-encoded.
+    const char *parts_url; // Of CATALOG_PARTS, relative to that.
+    char *document;        // JSON: what a renderer needs to draw the static scene.
+    char *solver_version;  // A hash of the WebAssembly module and the baked scene.
+    char *layout;          // A hash of the geometry and of where its objects are put.
+    proto_item *items;     // One for each object, complete but for `now`.
     proto_socket *sockets;
     proto_zone *zones;
 
-    embedded_file *files; // A table of all in its folder but CATALOG_SOLVER.
+    embedded_file *files; // A table of all in its folder but CATALOG_SOLVER and CATALOG_PARTS.
     gzipped_files gzipped;
+    served_parts parts;
     bool uploaded;
     byte_span mapped; // The upload's GLB, or else the copy of the files on disk.
     byte_buffer picture;

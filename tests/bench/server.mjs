@@ -10,6 +10,7 @@ import { promisify } from 'node:util';
 
 import { programPath, startServer } from '../e2e/support/server.mjs';
 import { LINKS_SECONDS, measureLinks, measureRoom } from './server-crowd.mjs';
+import { measureDownloads } from './server-downloads.mjs';
 import { writeHall } from './server-hall.mjs';
 import { measureView } from './server-view.mjs';
 import { printTable, quantile } from './table.mjs';
@@ -149,6 +150,7 @@ const ROWS = {
   sleepers: ({ hall, stocked }) =>
     compare('32 users with 2,000 more objects asleep, over without', () => measure(stocked, 32, 1), () => measure(hall, 32, 1)),
   view: () => measureView(folder),
+  downloads: () => measureDownloads(data, folder),
 };
 
 const [data, ...chosen] = process.argv.slice(2);

@@ -122,7 +122,7 @@ START_TEST(a_welcome_arrives) {
         .object_count = 2,
         .socket_count = 2,
         .zone_count = 1,
-        .solver = {"solver.wasm", "baked.bin", "1f", {(const uint8_t *)"objects", 7}}};
+        .solver = {"solver.wasm", "baked.bin", "1f", {(const uint8_t *)"objects", 7}, "parts/"}};
     proto_welcome got =
         codec_server(&(server_message){.kind = SERVER_WELCOME, .welcome = sent}).welcome;
     ck_assert(got.id == 1 && got.tick_rate == 60 && got.send_rate == 30);

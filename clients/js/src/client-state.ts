@@ -48,9 +48,9 @@ export class ClientState {
     return this.#pointing.aims;
   }
 
-  get stats(): Pick<Stats, 'delay' | 'inputLag' | 'corrections' | 'lastCorrection'> {
-    const { corrections, lastCorrection } = this.#predictor;
-    return { delay: this.#interpolation.delay, inputLag: this.#inputs.lag(clock()), corrections, lastCorrection };
+  get stats(): Pick<Stats, 'delay' | 'inputLag' | 'corrections' | 'lastCorrection' | 'following'> {
+    const { corrections, lastCorrection, following } = this.#predictor;
+    return { delay: this.#interpolation.delay, inputLag: this.#inputs.lag(clock()), corrections, lastCorrection, following };
   }
 
   /** Starts on a new connection, or on another scene. */

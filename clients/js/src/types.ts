@@ -288,6 +288,8 @@ export interface RayHit extends Contact {
 export interface Landing {
   feet: Vec3;
   refusal?: string;
+  /** A part of the scene there has yet to arrive, so only the server can tell. */
+  missing?: boolean;
 }
 
 export interface Stats {
@@ -303,6 +305,8 @@ export interface Stats {
   corrections: number;
   /** Metres by which the head, a hand or a held object was last moved by one. */
   lastCorrection: number;
+  /** A part of the scene around you has yet to arrive, so you are where the server has you. */
+  following: boolean;
 }
 
 export interface HandWorkings {

@@ -1,32 +1,58 @@
-// Fetches the solver and the baked scene that a welcome names.
+// Fetches the solver and the first part of the baked scene, which a welcome names.
 
+import { after } from '../clock.js';
 import { HoldfastError } from '../error.js';
 import { Solver } from '../predict/solver.js';
 import type { Welcome } from './messages.js';
 
 export interface DownloadOptions {
   withScene: boolean;
-  /** In a cluster, the room's name, by which a proxy finds the server that named the files. */
-  room?: string;
+  /** The address of one of the scene's files. */
+  locate: (name: string) => URL;
   signal: AbortSignal;
   /** Called for each piece. */
   progress(loaded: number, total: number): void;
 }
 
 const SIZE_BYTES = 8;
-// WebAssembly addresses 4 GiB, and the rest of the module needs some of that.
-const MAX_SCENE_BYTES = 3.5 * 2 ** 30;
+const STALL_SECONDS = 10;
+const RETRY_SECONDS = [0, 0.25, 1];
 
-function sizeOf(start: Uint8Array): number {
-  const size = Number(new DataView(start.buffer).getBigUint64(0, true));
-  if (size <= MAX_SCENE_BYTES) return size;
-  throw new HoldfastError('solver', `the baked scene says that it has ${size} bytes, which is too many to predict with`);
-}
+export const sleep = (seconds: number) => new Promise<void>((resolve) => after(seconds, resolve));
 
-async function open(url: URL, signal: AbortSignal): Promise<Response> {
-  const response = await fetch(url, { signal });
-  if (!response.ok) throw new Error(`HTTP status ${response.status}`);
-  return response;
+/** A download that is cut or stalls goes on from there, for as long as each few tries get further. */
+export async function fetchFile(url: URL, signal: AbortSignal, onPiece?: (bytes: Uint8Array) => void): Promise<Uint8Array<ArrayBuffer>> {
+  let bytes = new Uint8Array();
+  for (let loaded = 0, furthest = 0, tries = 0; ; await sleep(RETRY_SECONDS[tries++])) {
+    const attempt = new AbortController();
+    const stop = () => attempt.abort();
+    let stall = after(STALL_SECONDS, stop);
+    signal.addEventListener('abort', stop);
+    try {
+      signal.throwIfAborted();
+      const { ok, status, body } = await fetch(url, { signal: attempt.signal, priority: 'high', headers: loaded ? { Range: `bytes=${loaded}-` } : {} });
+      if (!ok) throw new Error(`HTTP status ${status}`);
+      if (status !== 206) loaded = 0;
+      for (let reader = body!.getReader(), piece; (piece = (await reader.read()).value);) {
+        clearTimeout(stall);
+        stall = after(STALL_SECONDS, stop);
+        if (loaded + piece.length > bytes.length) {
+          const had = bytes;
+          (bytes = new Uint8Array(2 * (loaded + piece.length))).set(had);
+        }
+        bytes.set(piece, loaded);
+        loaded += piece.length;
+        onPiece?.(bytes.subarray(0, loaded));
+      }
+      return bytes.subarray(0, loaded);
+    } catch (error) {
+      if (loaded > furthest || attempt.signal.aborted) [furthest, tries] = [loaded, 0];
+      if (signal.aborted || tries === RETRY_SECONDS.length) throw error;
+    } finally {
+      clearTimeout(stall);
+      signal.removeEventListener('abort', stop);
+    }
+  }
 }
 
 export async function compile(bytes: BufferSource): Promise<WebAssembly.Instance> {
@@ -37,40 +63,22 @@ export async function compile(bytes: BufferSource): Promise<WebAssembly.Instance
   }
 }
 
-// A large scene goes straight into the module's memory. It begins with its own size, which the
-// headers no longer have once a proxy has compressed it.
-async function streamScene(solver: Solver, response: Response, progress: DownloadOptions['progress']): Promise<void> {
-  const reader = response.body!.getReader();
-  let target: Uint8Array = new Uint8Array(0);
-  let loaded = 0;
-  for (let piece = await reader.read(); !piece.done; piece = await reader.read()) {
-    let bytes: Uint8Array = piece.value;
-    if (loaded < SIZE_BYTES) {
-      bytes = new Uint8Array([...target, ...bytes]);
-      [target, loaded] = [bytes, 0];
-      if (bytes.length >= SIZE_BYTES) target = solver.sceneBytes(sizeOf(bytes));
-    }
-    if (loaded + bytes.length > target.length) throw new Error('the baked scene is longer than it says');
-    target.set(bytes, loaded);
-    loaded += bytes.length;
-    if (loaded >= SIZE_BYTES) progress(loaded, target.length);
-  }
-  if (loaded < Math.max(target.length, SIZE_BYTES)) throw new Error('the baked scene is cut short');
-}
+// The first part begins with its own size, which the headers no longer have once a proxy has compressed it.
+const sizeOf = (start: Uint8Array) => (start.length < SIZE_BYTES ? 0 : new DataView(start.buffer).getUint32(0, true));
 
-/** `scene` is the address of the scene's document. */
-export async function download(scene: URL, files: Welcome['solver'], options: DownloadOptions): Promise<Solver> {
-  const { withScene, room, signal } = options;
+export async function download(files: Welcome['solver'], options: DownloadOptions): Promise<Solver> {
+  const { withScene, locate, signal } = options;
   // The version keeps a cache on the way from answering with another server's files.
-  const get = (name: string) => open(new URL(`${name}?${files.version}${room ? `&room=${room}` : ''}`, scene), signal);
+  const get = (name: string, onPiece?: (bytes: Uint8Array) => void) => fetchFile(locate(`${name}?${files.version}`), signal, onPiece);
+  const progress = (bytes: Uint8Array) => sizeOf(bytes) && options.progress(bytes.length, sizeOf(bytes));
   try {
-    const module = get(files.module).then((response) => response.arrayBuffer());
-    const [instance, baked] = await Promise.all([module.then(compile), withScene && get(files.scene)]);
+    const [instance, first] = await Promise.all([get(files.module).then(compile), withScene && get(files.scene, progress)]);
     const solver = new Solver(instance, files.version);
-    if (baked) await streamScene(solver, baked, (...bytes) => options.progress(...bytes));
+    if (first && first.length !== sizeOf(first)) throw new Error('the baked scene is not whole');
+    if (first) solver.setScene(first);
     return solver;
   } catch (error) {
     if (error instanceof HoldfastError) throw error;
-    throw new HoldfastError('solver', `cannot fetch the solver from ${scene.host}: ${(error as Error).message}`, true);
+    throw new HoldfastError('solver', `cannot fetch the solver from ${locate('').host}: ${(error as Error).message}`, true);
   }
 }

@@ -10,7 +10,7 @@ import { download, type DownloadOptions } from './download.js';
 import type { ServerMessage, Welcome } from './messages.js';
 import { sceneUrl } from './scene.js';
 
-export interface Handshake {
+export interface Handshake extends Pick<DownloadOptions, 'locate'> {
   connection: Connection;
   welcome: Welcome;
   solver: Solver;
@@ -31,6 +31,12 @@ export interface HandshakeOptions extends Pick<DownloadOptions, 'withScene'> {
   onWelcome(welcome: Welcome): void;
 }
 
+/** In a cluster a file's address has the room's name, by which a proxy finds the server that named the file. */
+function locator(url: URL, { scene, fence }: Welcome): Handshake['locate'] {
+  const room = fence === undefined ? '' : `room=${url.pathname.split('/').at(-1)}`;
+  return (name) => new URL(name + (room && (name.includes('?') ? '&' : '?')) + room, sceneUrl(url, scene.url));
+}
+
 export function selfIn({ id, users }: Welcome): User {
   return users.find((user) => user.id === id) ?? { id, name: '', role: 'participant' };
 }
@@ -42,7 +48,7 @@ export function performHandshake(connection: Connection, options: HandshakeOptio
   let downloading: AbortController | undefined;
   let done = false;
   let timer: ReturnType<typeof setTimeout> | undefined;
-  let loaded: Pick<Handshake, 'welcome' | 'solver'> | undefined;
+  let loaded: Pick<Handshake, 'welcome' | 'solver' | 'locate'> | undefined;
 
   function wait(seconds = timeout): void {
     clearTimeout(timer);
@@ -59,11 +65,10 @@ export function performHandshake(connection: Connection, options: HandshakeOptio
       wait();
       options.progress?.(done, total);
     };
-    const room = welcome.fence === undefined ? undefined : url.pathname.split('/').at(-1);
-    const fetching = { withScene: options.withScene && selfIn(welcome).role !== 'spectator', room, signal, progress };
+    const fetching = { withScene: options.withScene && selfIn(welcome).role !== 'spectator', locate: locator(url, welcome), signal, progress };
     const { solver } = options;
     const known = solver?.version === welcome.solver.version && solver.hasScene === fetching.withScene ? solver : undefined;
-    return known ?? download(sceneUrl(url, welcome.scene.url), welcome.solver, fetching);
+    return known ?? download(welcome.solver, fetching);
   }
 
   wait(connectTimeout);
@@ -82,7 +87,7 @@ export function performHandshake(connection: Connection, options: HandshakeOptio
         [loaded, buffered] = [undefined, buffered.filter(({ type }) => type !== 'packed' && type !== 'event')];
         load(message, signal).then(
           (solver) => {
-            if (!signal.aborted) loaded = { welcome: message, solver };
+            if (!signal.aborted) loaded = { welcome: message, solver, locate: locator(url, message) };
             finish();
           },
           (error: HoldfastError) => signal.aborted || connection.abandon(error),

@@ -44,7 +44,7 @@ export interface Welcome extends RoomListing {
   type: 'welcome';
   resume: string;
   scene: RoomListing['scene'] & { url: string };
-  solver: { module: string; scene: string; version: string; objects: Uint8Array };
+  solver: { module: string; scene: string; parts: string; version: string; objects: Uint8Array };
   recording?: string;
   fence?: number;
 }

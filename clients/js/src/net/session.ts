@@ -2,12 +2,12 @@
 
 import { after, clock } from '../clock.js';
 import { HoldfastError } from '../error.js';
-import type { Solver } from '../predict/solver.js';
 import type { Role } from '../types.js';
 import { Connection, webSocketClass, type Traffic } from './connection.js';
 import { performHandshake, type Handshake } from './handshake.js';
 import { Heartbeat } from './heartbeat.js';
 import type { ClientMessage, ServerMessage, Welcome } from './messages.js';
+import { Parts } from './parts.js';
 import { fetchRefusal } from './refusal.js';
 import { tokenFrom, type Token } from './token.js';
 
@@ -29,7 +29,7 @@ export interface ConnectOptions {
   reconnect?: boolean | number;
   /** With false, the baked scene is not fetched, and your own body is drawn as the last state has it. */
   predict?: boolean;
-  /** Follows the download of the baked scene, in bytes. */
+  /** Follows the download of the baked scene's first part, in bytes. */
   progress?: (loaded: number, total: number) => void;
 }
 
@@ -62,7 +62,7 @@ export class Session {
   #rejoin: Pick<ConnectOptions, 'resume' | 'scene'>;
   #listener?: SessionListener;
   #connection?: Connection;
-  #solver?: Solver;
+  #parts?: Parts;
   #abandoned: Connection[] = [];
   #phase: 'away' | 'connected' | 'closed' = 'away';
   #wake?: () => void;
@@ -102,6 +102,7 @@ export class Session {
     this.#phase = 'closed';
     this.heartbeat.stop(cause ?? closedError());
     this.#wake?.();
+    this.#parts?.close();
     this.#connection?.close();
     for (const connection of this.#abandoned.splice(0)) connection.close();
     this.#listener?.closed(cause);
@@ -139,7 +140,7 @@ export class Session {
   #handshake(connection: Connection, connectTimeout: number, timeout: number): Promise<Handshake> {
     const { predict = true, progress } = this.options;
     const onWelcome = ({ resume, scene }: Welcome) => (this.#rejoin = { resume, scene: scene.name });
-    return performHandshake(connection, { url: this.url, connectTimeout, timeout, solver: this.#solver, withScene: predict, progress, onWelcome });
+    return performHandshake(connection, { url: this.url, connectTimeout, timeout, solver: this.#parts?.solver, withScene: predict, progress, onWelcome });
   }
 
   /** Messages wait for the new scene, but for the heartbeat's. */
@@ -158,7 +159,11 @@ export class Session {
     const { connection, buffered } = handshake;
     if (!connection.open) throw new HoldfastError('lost', `the connection to ${this.url.host} was lost`, true);
     for (const old of this.#abandoned.splice(0)) old.discard();
-    this.#solver = handshake.solver;
+    if (this.#parts?.solver !== handshake.solver) {
+      this.#parts?.close();
+      this.#parts = new Parts(handshake.solver);
+    }
+    this.#parts.locate = (name) => handshake.locate(handshake.welcome.solver.parts + name);
     this.#listener?.ready(handshake);
     if (!this.connected) this.heartbeat.start(connection, this.url.host);
     [this.#phase, this.changing] = ['connected', false];
@@ -171,6 +176,7 @@ export class Session {
     if (message.type === 'pong') this.heartbeat.pong(message.t);
     else if (message.type === 'welcome') this.#change(this.#connection!, message);
     else this.#listener?.message(message);
+    if (message.type === 'packed' && this.connected) this.#parts?.fetchMore(true);
   }
 
   #onClosed(connection: Connection, cause?: HoldfastError): void {

@@ -20,6 +20,7 @@ const IDLE = 0.25;
 export class Predictor {
   corrections = 0;
   lastCorrection = 0;
+  following = false;
   readonly #body = new OwnBody();
   #drawing!: Drawing;
   #objects!: OwnObjects;
@@ -71,10 +72,11 @@ export class Predictor {
   }
 
   /** The solver has taken a state of this time, which covers the inputs up to `seq`. */
-  confirmed(solver: Solver, { corrected, replayed }: Reconciliation, seq: number, timestamp: number, now: number): void {
+  confirmed(solver: Solver, { corrected, replayed, following = false }: Reconciliation, seq: number, timestamp: number, now: number): void {
     const moved = replayed ? this.#reconcile(solver, now) : 0;
-    if (corrected || moved > 0) this.corrections++;
-    if (moved > 0) this.lastCorrection = moved;
+    this.following = following;
+    if (corrected || (moved > 0 && !following)) this.corrections++;
+    if (moved > 0 && !following) this.lastCorrection = moved;
     this.#objects.confirm(seq, (this.#timestamp = timestamp));
   }
 

@@ -18,6 +18,8 @@ interface Exports {
   solver_frame(sent: boolean): number;
   solver_edit(): number;
   solver_forget(user: number): void;
+  solver_next_part(busy: boolean): number;
+  solver_part(): number;
   solver_view(): number;
   solver_ray(...ray: [...Vec3, ...Vec3, number]): number;
   solver_teleport(...feet: Vec3): number;
@@ -39,6 +41,8 @@ export interface Reconciliation {
   corrected: boolean;
   /** The prediction was made again, and may have changed. */
   replayed: boolean;
+  /** A part of the scene was missing, so whatever has changed is no correction. */
+  following?: boolean;
   predicted_hash?: number;
   restated_hash?: number;
 }
@@ -82,10 +86,21 @@ export class Solver {
     this.#call = instance.exports as unknown as Exports;
   }
 
-  /** Memory for the baked scene, valid until the next call. */
-  sceneBytes(size: number): Uint8Array {
+  /** Takes the baked scene's first part. */
+  setScene(first: Uint8Array): void {
     this.hasScene = true;
-    return this.#bytes(this.#call.solver_scene(size), size);
+    this.#bytes(this.#call.solver_scene(first.length), first.length).set(first);
+  }
+
+  /** The name of a part to fetch, or ''. With `busy`, only of one that is near. */
+  nextPart(busy: boolean): string {
+    return String.fromCharCode(...this.#check(this.#call.solver_next_part(busy), 'solver'));
+  }
+
+  /** Returns whether it was a part that `nextPart` has named. */
+  addPart(part: Uint8Array): boolean {
+    this.#input(part.length).set(part);
+    return !!this.#call.solver_part();
   }
 
   /** Begins a connection. Prediction needs the `objects` of its welcome's `solver`. */

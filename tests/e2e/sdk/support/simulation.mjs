@@ -99,10 +99,10 @@ export function useSimulation({ scenes = [], inRounds = false } = {}) {
     /** A way to the server with 150 ms of round trip and 20 of jitter, unless the settings differ. */
     network: (settings) => new Network(server, { roundTrip: 150, jitter: 20, ...settings }),
 
-    /** A way with no latency through a proxy. Its `connect` or `fetch` is as a network's listener has it, with the server first. */
-    proxy: (proxy) => new Network({
+    /** A way through a proxy, with no latency unless the settings give some. Its `connect` or `fetch` is as a network's listener has it, with the server first. */
+    proxy: (proxy, settings) => new Network({
       connect: (...given) => (proxy.connect ? proxy.connect(server, ...given) : server.connect(...given)),
       fetch: (...given) => (proxy.fetch ? proxy.fetch(server, ...given) : server.fetch(...given)),
-    }),
+    }, settings),
   };
 }

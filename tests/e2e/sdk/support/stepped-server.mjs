@@ -62,7 +62,7 @@ export class SteppedServer {
 
   /** Serves what a client needs of a scene to predict in it. */
   async fetch(url) {
-    const [, scene, file] = /^\/scenes\/([^/]+)\/([^/]+)$/.exec(url.pathname) ?? [];
+    const [, scene, file] = /^\/scenes\/([^/]+)\/(?:parts\/)?([^/]+)$/.exec(url.pathname) ?? [];
     if (!file) return responseFrom(url, Buffer.alloc(0), { status: 404 });
     return responseFrom(url, readFileSync(file === 'solver.wasm' ? programPath('solver/solver.wasm') : `${this.#folder}/${scene}.${file}`));
   }

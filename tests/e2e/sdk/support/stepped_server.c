@@ -12,7 +12,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "collision/geometry/baked.h"
 #include "tests/server/recording_fixture.h"
 
 enum { PIPE = 3, TICK_RATE = 60 };
@@ -63,7 +62,14 @@ static void serve_scenes(server_fixture *server, char **paths, const char *folde
         const scene *scene = served->scene;
         const char *document = served->document;
         write_file(folder, scene, "scene.json", document, strlen(document));
-        write_file(folder, scene, "baked.bin", scene->baked, scene->baked->size);
+        write_file(folder, scene, "baked.bin", served->parts.first.bytes, served->parts.first.size);
+        const served_part *parts = served->parts.others.items;
+        for (size_t i = 0; i < served->parts.others.count; i++) {
+            byte_buffer bytes = {0};
+            served_part_unpack(&parts[i], &bytes);
+            write_file(folder, scene, parts[i].name, bytes.bytes, bytes.size);
+            buffer_free(&bytes);
+        }
     }
 }
 
