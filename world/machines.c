@@ -91,8 +91,8 @@ static void run(world *world, const machine_context *context, object_slot slot) 
 // whether any is running.
 static bool start_running(world_objects *objects) {
     bool any = false;
-    for (uint32_t i = 0; i < objects->collision.joint_count; i++) {
-        object_slot slot = objects->collision.joints[i];
+    for (uint32_t i = 0; i < objects->drive_count; i++) {
+        object_slot slot = objects->drives[i];
         if (!drive_is_running(&objects->collision, slot))
             continue;
         if (!objects->infos[slot - 1].running)
@@ -110,14 +110,14 @@ void machines_step(world *world) {
         return;
     world->machines_ran = any;
     machine_context context = context_of(world);
-    for (uint32_t i = 0; i < collision.joint_count; i++)
-        if (drive_is_running(&collision, collision.joints[i]))
-            run(world, &context, collision.joints[i]);
-    for (uint32_t i = 0; i < collision.joint_count; i++) {
-        object_info *info = &objects->infos[collision.joints[i] - 1];
+    for (uint32_t i = 0; i < objects->drive_count; i++)
+        if (drive_is_running(&collision, objects->drives[i]))
+            run(world, &context, objects->drives[i]);
+    for (uint32_t i = 0; i < objects->drive_count; i++) {
+        object_info *info = &objects->infos[objects->drives[i] - 1];
         if (info->running)
-            riding_driven(objects->dynamics, collision.joints[i], world->tick_seconds);
-        info->running = info->running && drive_is_running(&collision, collision.joints[i]);
+            riding_driven(objects->dynamics, objects->drives[i], world->tick_seconds);
+        info->running = info->running && drive_is_running(&collision, objects->drives[i]);
     }
     riding_end_carrying(objects->dynamics);
     find_riders_zones(world);
@@ -180,8 +180,8 @@ void machines_send(world *world, object_slot slot, double value) {
 
 bool machines_are_busy(const world *world) {
     collision_world collision = world->objects.collision;
-    for (uint32_t i = 0; i < collision.joint_count; i++) {
-        object_slot slot = collision.joints[i];
+    for (uint32_t i = 0; i < world->objects.drive_count; i++) {
+        object_slot slot = world->objects.drives[i];
         // A spring that something holds back may stay so for ever.
         if (drive_is_running(&collision, slot) && !drive_loops(&collision, slot) &&
             (joint_of(&collision, slot)->powered ||
@@ -196,8 +196,8 @@ bool machines_delay(const world *world, const world_user *user, const user_input
     if (!input->has_tick || early <= 0 || (float)input->margin * world->tick_seconds > MOST_DELAY)
         return false;
     collision_world collision = world->objects.collision;
-    for (uint32_t i = 0; i < collision.joint_count; i++) {
-        object_slot slot = collision.joints[i];
+    for (uint32_t i = 0; i < world->objects.drive_count; i++) {
+        object_slot slot = world->objects.drives[i];
         if ((joint_of(&collision, slot)->sprung || drive_is_running(&collision, slot)) &&
             is_near(&collision, slot, user, MEETING_RANGE))
             return true;

@@ -113,6 +113,13 @@ static void seat_as_put(world_objects *objects, object_slot slot) {
 
 static void list_joints(world_objects *objects) {
     objects->collision.joint_count = joint_list(&objects->collision, objects->joint_list.items);
+    objects->drive_count = 0;
+    for (uint32_t i = 0; i < objects->collision.joint_count; i++) {
+        object_slot slot = objects->collision.joints[i];
+        const joint_def *joint = &object_model_of(&objects->collision, slot)->joint;
+        if (joint->powered || joint->sprung)
+            objects->drives[objects->drive_count++] = slot;
+    }
 }
 
 static void start_objects(world_objects *objects) {
@@ -145,11 +152,13 @@ static bool fit_lists(world_objects *objects, uint32_t count) {
     bool fits = list_lengthen(&objects->state_list, count, sizeof(object_state)) &&
                 list_lengthen(&objects->info_list, count, sizeof(object_info)) &&
                 list_lengthen(&objects->joint_list, count, sizeof(object_slot)) &&
+                list_lengthen(&objects->drive_list, count, sizeof(object_slot)) &&
                 list_lengthen(&objects->broadphase_list, broadphase_groups_for(count),
                               sizeof(broadphase_group));
     objects->collision.objects = objects->state_list.items;
     objects->infos = objects->info_list.items;
     objects->collision.joints = objects->joint_list.items;
+    objects->drives = objects->drive_list.items;
     objects->collision.broadphase = objects->broadphase_list.items;
     return fits;
 }
@@ -189,6 +198,7 @@ void objects_close(world_objects *objects) {
     list_free(&objects->state_list);
     list_free(&objects->info_list);
     list_free(&objects->joint_list);
+    list_free(&objects->drive_list);
     list_free(&objects->broadphase_list);
     free(objects->layered);
 }

@@ -15,7 +15,10 @@ typedef struct {
     collision_world collision;
     object_info *infos; // One for each object.
     list state_list, info_list, broadphase_list,
-        joint_list; // The arrays that those two point into.
+        joint_list;      // The arrays that those two point into.
+    object_slot *drives; // The joints that are powered or sprung, in `drive_list`.
+    uint32_t drive_count;
+    list drive_list;
     object_id last_id;
     zone_set zones;
     dynamics *dynamics;

@@ -97,11 +97,55 @@ static void add_barrier(query_set *near, object_slot slot, const capsule *probe)
             add_barrier(near, slot, probe);
 }
 
+static inline void add_joint(query_set *near, object_slot slot, const capsule *probe) {
+    const object_state *object = object_at(&near->collision, slot);
+    if (object->joint && (!object->parent || assembly_is_anchored(&near->collision, slot)))
+        add_barrier(near, slot, probe);
+}
+
+// The same joints in the same order, found through the broadphase, for a building of many doors.
+// Returns false, with nothing added, where that is the longer way. A browser steps only one user,
+// and does without the code.
+static bool add_joints_around(query_set *near, const capsule *probe, vec3 middle, float reach) {
+#ifdef __wasm__
+    (void)near, (void)probe, (void)middle, (void)reach;
+    return false;
+#else
+    enum { JOINTS_A_GROUP = 8, FEW_JOINTS = 24 }; // By what looking at each costs.
+    const collision_world *collision = &near->collision;
+    uint32_t groups = (collision->object_count + BROADPHASE_GROUP - 1) / BROADPHASE_GROUP;
+    if (!collision->broadphase || collision->joint_count <= FEW_JOINTS + JOINTS_A_GROUP * groups)
+        return false;
+    broadphase_span span = broadphase_span_of(middle, reach);
+    uint64_t joints[QUERY_SET_MAX_OBJECTS / BROADPHASE_GROUP] = {0};
+    for (uint32_t group = 0, seen = 0; group < groups; group++) {
+        uint64_t left = broadphase_find(&collision->broadphase[group], span);
+        for (; left; left &= left - 1) {
+            object_slot slot = group * BROADPHASE_GROUP + (uint32_t)__builtin_ctzll(left) + 1;
+            if (slot > collision->object_count)
+                break;
+            if (++seen > collision->joint_count)
+                return false;
+            while (slot && !object_at(collision, slot)->joint)
+                slot = object_at(collision, slot)->parent;
+            if (slot)
+                joints[(slot - 1) / BROADPHASE_GROUP] |= 1ULL << (slot - 1) % BROADPHASE_GROUP;
+        }
+    }
+    for (uint32_t group = 0; group < groups; group++)
+        for (uint64_t left = joints[group]; left; left &= left - 1)
+            add_joint(near, group * BROADPHASE_GROUP + (uint32_t)__builtin_ctzll(left) + 1, probe);
+    return true;
+#endif
+}
+
 // A step asks this several times, and nearly every joint is far off to one side.
 void query_set_add_barriers(query_set *near, capsule probe) {
     const collision_world *collision = &near->collision;
     vec3 middle = vec_lerp(probe.a, probe.b, 0.5F);
     float reach = vec_level_distance(probe.a, middle) + probe.radius + STEP_MARGIN;
+    if (add_joints_around(near, &probe, middle, reach))
+        return;
     const object_state *objects = collision->objects;
     const object_slot *joints = collision->joints;
     for (uint32_t i = 0, count = collision->joint_count; i < count; i++) {
@@ -110,8 +154,7 @@ void query_set_add_barriers(query_set *near, capsule probe) {
         if (!object->first_child && (abs_f(object->centre.x - middle.x) - object->radius > reach ||
                                      abs_f(object->centre.z - middle.z) - object->radius > reach))
             continue;
-        if (object->joint && (!object->parent || assembly_is_anchored(collision, slot)))
-            add_barrier(near, slot, &probe);
+        add_joint(near, slot, &probe);
     }
 }
 
