@@ -2,6 +2,7 @@
 
 #include <stddef.h>
 
+#include "base/prefetch.h"
 #include "collision/hand/handhold.h"
 #include "collision/hand/hold.h"
 #include "collision/hand/palm_support.h"
@@ -9,8 +10,6 @@
 #include "collision/object/riders.h"
 
 #define CHEST_SHARE 0.7F // Of the body's height.
-
-enum { CACHE_LINE = 64 };
 
 static hand_context hands_of(user_context user) {
     const rig *rig = &user.state->rig;
@@ -39,14 +38,7 @@ void user_start(user_context user, user_id id, bool ghost) {
     user_update_collider(user);
 }
 
-static void prefetch(const void *start, size_t size) {
-    UNROLL_IF_NATIVE(8)
-    for (size_t at = 0; at < size; at += CACHE_LINE)
-        __builtin_prefetch((const char *)start + at);
-}
-
-// In a crowd, a user has left the processor's cache since their last step. Asked for together, the
-// lines arrive together, and while the body is being moved.
+// They arrive while the body is being moved.
 static void prefetch_hands(user_context user, const user_input *input) {
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {
         if (input->hands[side].source == HAND_UNTRACKED)

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/prefetch.h"
 #include "collision/geometry/tolerance.h"
 #include "collision/hand/pick.h"
 #include "collision/machine/drive.h"
@@ -21,6 +22,7 @@
 #define LEAD_FADING 0.05F // Of a tick, with each input.
 
 enum { DEFAULT_TICK_RATE = 60 };
+enum { CROWD = 24 }; // So many users no longer fit in a core's own cache.
 
 // Draws the last consequences of a step or a command.
 static void conclude(world *world) {
@@ -205,10 +207,20 @@ void world_leave_inputs(world *world, uint32_t ticks) {
     world->left_seconds = (float)ticks * world->tick_seconds;
 }
 
-// An input that was predicted for this tick is applied in it.
+// Nothing that has a pace of its own depends on the tick in which such a user moves.
+static bool is_at_large(const user_state *user) {
+    for (const hand *hand = user->hands; hand < user->hands + HAND_SIDES; hand++)
+        if (hand->holding || hand->proxy.touching || hand->proxy.has_riders)
+            return false;
+    return !user->rig.body.ground;
+}
+
+// An input that was predicted for this tick is applied in it. So are all those of a user at large
+// in a crowd, which costs much less than fetching the user from memory for each.
 static bool is_left(const world *world, const world_user *user, const user_input *input) {
     bool is_due = input->has_tick && (int32_t)(input->tick - (uint32_t)world->tick) <= 0;
-    return !is_due && input_queue_age(&user->inputs) < world->left_seconds;
+    return !is_due && input_queue_age(&user->inputs) < world->left_seconds &&
+           !(world->users.count >= CROWD && is_at_large(&user->state));
 }
 
 static const user_input *take_input(const world *world, world_user *user) {
@@ -236,6 +248,27 @@ static void apply_input(world *world, const user_entry *entry, const user_input 
     users_find_zones(world, entry);
 }
 
+static void count_links(world *world, world_user *user) {
+    for (proxy_cache *used = user->cache.hands; used < user->cache.hands + HAND_SIDES; used++) {
+        world->links_kept += used->links_kept;
+        world->links_tested += used->links_tested;
+        used->links_kept = used->links_tested = 0;
+    }
+}
+
+// What the next user's step begins with, and the queue that says so for the one after.
+static void prefetch_after(const world *world, size_t index) {
+    if (index + 2 >= world->users.count)
+        return;
+    prefetch(&users_at(world, index + 2)->user->inputs, sizeof(input_queue) + sizeof(double));
+    const world_user *next = users_at(world, index + 1)->user;
+    const user_input *input = input_queue_peek(&next->inputs);
+    if (!input)
+        return;
+    prefetch(input, sizeof *input);
+    prefetch(&next->state, offsetof(user_state, hands));
+}
+
 // Users who share a link stall together, and a holder's inputs may be the last to come through.
 static void end_silence(const world *world, world_user *user) {
     if (user->silent_seconds >= WORLD_SILENCE_TO_HIDE + world->tick_seconds)
@@ -258,14 +291,10 @@ static bool step_user(world *world, const user_entry *entry, double elapsed,
          (input = take_input(world, user));) {
         end_silence(world, user);
         apply_input(world, entry, input);
+        count_links(world, user);
     }
     if (waits)
         user->silent_seconds = fmax(user->silent_seconds - elapsed, 0);
-    for (proxy_cache *used = user->cache.hands; used < user->cache.hands + HAND_SIDES; used++) {
-        world->links_kept += used->links_kept;
-        world->links_tested += used->links_tested;
-        used->links_kept = used->links_tested = 0;
-    }
     if (user->silent_seconds >= WORLD_SILENCE_TO_RELEASE && !had_let_go) {
         event_list events;
         user_lose_hands(users_context(world, entry, &events), GRASP_LOST_SECONDS);
@@ -313,6 +342,7 @@ bool world_step_users(world *world, double elapsed, const work_budget *budget) {
     for (size_t i = 0; i < world->users.count; i++) {
         size_t index = (first + i) % world->users.count;
         const user_entry *entry = users_at(world, index);
+        prefetch_after(world, index);
         uint32_t seq = entry->user->state.seq;
         if (step_user(world, entry, elapsed, budget) || !whole)
             continue;
@@ -373,6 +403,21 @@ static bool is_hidden(const world_user *user, hand_side side) {
     const hand *hand = &user->state.hands[side];
     return user->silent_seconds > WORLD_SILENCE_TO_HIDE && !hand->holding &&
            !hand->proxy.has_riders;
+}
+
+void world_prefetch_view(const world *world, user_id user) {
+    const world_user *shown = users_find(world, user)->user;
+    prefetch(&shown->state, offsetof(user_state, hands));
+    prefetch(&shown->silent_seconds,
+             offsetof(world_user, refusals) - offsetof(world_user, silent_seconds));
+    prefetch(&shown->timing, sizeof shown->timing);
+    for (const hand *hand = shown->state.hands; hand < shown->state.hands + HAND_SIDES; hand++) {
+        prefetch(&hand->tracked, sizeof hand->tracked);
+        prefetch(&hand->tracker.form, sizeof hand->tracker.form);
+        prefetch(&hand->target_palm, sizeof hand->target_palm);
+        prefetch(&hand->proxy.form, sizeof hand->proxy.form + sizeof hand->proxy.touching);
+        prefetch(&hand->holding, sizeof hand->holding);
+    }
 }
 
 void world_view_avatar(const world *world, user_id user, avatar_view *view) {

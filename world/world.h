@@ -87,6 +87,9 @@ bool world_at_rest(const world *world);
 // The number of steps so far. It stamps changes: see world_object_changed.
 uint64_t world_tick(const world *world);
 
+// A hint that the user is about to be viewed.
+void world_prefetch_view(const world *world, user_id user);
+
 void world_view_avatar(const world *world, user_id user, avatar_view *view);
 void world_view_exact(const world *world, user_id user, exact_view *view);
 rig_view world_view_rig(const world *world, user_id user);

@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "base/prefetch.h"
 #include "base/utf8.h"
 #include "server/runtime/memory.h"
 
@@ -102,7 +103,7 @@ static uint64_t sent_tick(const room *room, const channel *channel) {
 static void send_states(room *room, size_t receivers, double now) {
     snapshot *snapshot = spare_snapshot(room);
     counters_add(room->context->counters, COUNTER_STATES_SKIPPED + SKIP_OVERLOAD,
-                 receivers * (room->context->shed + !snapshot));
+                 receivers * (room->shed + !snapshot));
     if (!snapshot)
         return;
     snapshot_begin(snapshot, room->contents.world, room->contents.served->scene);
@@ -122,6 +123,10 @@ static void send_states(room *room, size_t receivers, double now) {
     snapshot->time = now;
     snapshot->first_tick = room->first_tick;
     for (room_member *member = room->contents.users.first; member; member = member->next) {
+        if (member->next) {
+            prefetch(&member->next->baseline, sizeof member->baseline);
+            world_prefetch_view(room->contents.world, member->next->id);
+        }
         size_t index = member->role == ROLE_SPECTATOR
                            ? SIZE_MAX
                            : snapshot_add_avatar(snapshot, member->id, &member->baseline);
@@ -139,7 +144,7 @@ static void send_states(room *room, size_t receivers, double now) {
 
 // Sends keep to the clock and not to a count of ticks, so a late tick costs no state.
 static bool send_is_due(room *room, double now) {
-    double period = (1.0 + room->context->shed) / room->context->send_rate;
+    double period = (1.0 + room->shed) / room->context->send_rate;
     double half_tick = 0.5 / room->context->tick_rate;
     if (now < room->next_send - half_tick)
         return false;

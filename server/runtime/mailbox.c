@@ -8,9 +8,9 @@
 #include "server/runtime/clock.h"
 #include "server/runtime/memory.h"
 
-// Above a tick's worth of inputs from the users that one core can carry. What a stall took beyond
+// Above a round's worth of inputs from the users that one core can carry. What a stall took beyond
 // that is given back.
-enum { KEEP_BYTES = 512 << 10 };
+enum { KEEP_BYTES = 4 << 20 };
 
 struct mail_batch {
     byte_buffer mail;

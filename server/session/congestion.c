@@ -3,6 +3,7 @@
 #include <math.h>
 
 #define LEAST_RATE 2000.0
+#define BLIND_SECONDS 0.2 // Of the most rate.
 // States are let out unacknowledged for a round trip of up to the first, and the second on top.
 #define LONGEST_TRIP 1.5
 #define ANSWER_SECONDS 0.3
@@ -55,6 +56,12 @@ bool congestion_may_send(congestion *congestion, uint64_t first_tick, double now
                   due->tick >= first_tick;
     congestion->paused |= behind;
     return !behind;
+}
+
+bool congestion_is_blind(const congestion *congestion) {
+    const sent_state *last = sent_before(congestion, 1);
+    return congestion->acknowledges && !congestion->link_known && last &&
+           (double)last->bytes > congestion->most_rate * BLIND_SECONDS;
 }
 
 void congestion_sent(congestion *congestion, uint64_t tick, size_t bytes, bool awaited,
@@ -202,5 +209,6 @@ void congestion_acknowledge(congestion *congestion, uint64_t tick, double now) {
         while_draining(congestion, ack, queued);
     else
         while_probing(congestion, ack);
+    congestion->link_known |= !queued || congestion->phase != CONGESTION_RISING;
     congestion->last = ack;
 }

@@ -40,6 +40,7 @@ typedef struct {
     uint64_t awaited;      // The newest tick that the client is to acknowledge...
     uint64_t acknowledged; // ...and that it has.
     bool acknowledges;
+    bool link_known; // It has been seen with no queue, or its rate has been measured.
 
     ack_sample last;
     double least_trip;
@@ -64,6 +65,9 @@ void congestion_guess_trip(congestion *congestion, double seconds);
 // False while half a second of states is unacknowledged, or more on a long way. States
 // from before `first_tick` need no acknowledgement, nor do any until the client has given one.
 bool congestion_may_send(congestion *congestion, uint64_t first_tick, double now);
+
+// Whether much is on its way to a client that acknowledges, and nothing is known of its link yet.
+bool congestion_is_blind(const congestion *congestion);
 
 // `awaited` is whether the client is expected to acknowledge this very state.
 void congestion_sent(congestion *congestion, uint64_t tick, size_t bytes, bool awaited, double now);

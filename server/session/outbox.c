@@ -8,7 +8,7 @@
 enum { KEEP_BYTES = 16 << 10 };
 
 #define PING_SECONDS 0.09
-enum { LARGE_STATE_BYTES = 1000 };
+enum { LARGE_STATE_BYTES = 1000, LARGE_WELCOME_BYTES = 8000 };
 
 _Static_assert(CONGESTION_HISTORY >= LIMIT_RATE / 2, "half a second of states may be on its way");
 
@@ -81,6 +81,7 @@ void outbox_set_state(outbox *outbox, state_mail state, counters *counters) {
     outbox->state = state;
     outbox->state_at = outbox->frames.size;
     outbox->patient_bytes = 0;
+    outbox->encoder.sparing = congestion_is_blind(&outbox->congestion);
     // Keeping it for when the client catches up would put it after events that are newer.
     if (!state_encoder_can_afford(&outbox->encoder, state.snapshot, outbox->congestion.rate))
         skip_state(outbox, SKIP_RATE, counters);
@@ -111,6 +112,19 @@ void outbox_note_pong(outbox *outbox, const void *bytes, size_t size, double now
         return;
     memcpy(&tick, bytes, sizeof tick);
     congestion_acknowledge(&outbox->congestion, tick, now);
+}
+
+// A large welcome or first state takes seconds on a slow link. A ping ahead of them shows at once
+// that this client answers, so that states do not pile up behind them.
+static void ping_ahead(outbox *outbox, byte_buffer *out) {
+    if (outbox->sends_acks || outbox->congestion.sent_count > 0 || outbox->next_ping == 0)
+        return;
+    const snapshot *first = outbox->state.snapshot;
+    if (outbox_size(outbox) >= LARGE_WELCOME_BYTES ||
+        (first && first->encodings[outbox->encoder.codec].low_bytes >= LARGE_STATE_BYTES)) {
+        outbox->next_ping = 0;
+        write_ping(outbox, out);
+    }
 }
 
 static void note_sent(outbox *outbox, size_t bytes, byte_buffer *out) {
@@ -176,8 +190,7 @@ static void forget_taken(outbox *outbox, take_cursor taken) {
 
 // The header's length depends on the state's, so the state is written behind room for the longest
 // header, and the little that precedes it moves up. Returns by how much.
-static size_t take_state(outbox *outbox, take_cursor *taken, byte_buffer *out) {
-    size_t start = out->size;
+static size_t take_state(outbox *outbox, take_cursor *taken, size_t start, byte_buffer *out) {
     take_frames(outbox, taken, outbox->state_at, out);
     size_t preceding = out->size - start;
     memory_extend(out, WS_MAX_HEADER);
@@ -200,8 +213,9 @@ size_t outbox_take(outbox *outbox, byte_buffer *out) {
     size_t start = out->size;
     size_t end = end_of_take(outbox);
     take_cursor taken = {0};
+    ping_ahead(outbox, out);
     if (outbox->state.snapshot && outbox->state_at <= end)
-        start += take_state(outbox, &taken, out);
+        start += take_state(outbox, &taken, start, out);
     take_frames(outbox, &taken, end, out);
     memory_require(!out->failed);
     forget_taken(outbox, taken);

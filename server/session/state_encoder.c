@@ -24,7 +24,8 @@ bool state_encoder_can_afford(state_encoder *encoder, const snapshot *snapshot, 
 
 // States that are few, as at a low send rate, may each take more of a slow link.
 static double bytes_of_state(const state_encoder *encoder) {
-    double of_link = encoder->link_rate * fmax(encoder->interval, STATE_SECONDS);
+    double of_link =
+        encoder->sparing ? 0 : encoder->link_rate * fmax(encoder->interval, STATE_SECONDS);
     return fmin(encoder->most_rate * STATE_SECONDS, fmax(of_link, LEAST_STATE_BYTES));
 }
 

@@ -12,6 +12,7 @@ typedef struct {
     uint64_t tick, number;       // Of the last snapshot that it was sent; 0 before the first.
     uint64_t first_tick;         // That snapshot's.
     double link_rate;            // What the link takes of that.
+    bool sparing;                // States are to be as thin as they get.
     double credit;               // Seconds of the link.
     double offered_at, interval; // Of snapshots, whether they were sent or not.
     interest interest;

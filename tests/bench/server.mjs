@@ -141,7 +141,7 @@ const ROWS = {
   async links({ hall }) {
     const server = await startServer({ args: [hall], prefix: ['taskset', '-c', SERVER_CORE] });
     try {
-      await runLoad(server, ['--clients', 256, '--checked', 2, '--seconds', LINKS_SECONDS], () => measureLinks(server, 'load'));
+      await runLoad(server, ['--clients', 400, '--checked', 2, '--seconds', LINKS_SECONDS], () => measureLinks(server, 'load'));
     } finally {
       await server.stop();
     }

@@ -58,7 +58,7 @@ static server_fixture *gather(size_t count, codec speaks, proto_role role) {
         fixture_post(server, guest,
                      &(client_message){.kind = CLIENT_HELLO, .hello.role = server->role});
     }
-    fixture_exchange(server);
+    fixture_mail_rooms(server);
     return server;
 }
 
@@ -176,36 +176,36 @@ START_TEST(a_search_of_the_tree_finds_just_who_is_within_its_radius) {
 
 // ---- A slow link to the first guest, behind a buffer that takes everything
 
-enum { MOST_WRITES = 1024 };
-
 typedef struct {
-    double rate, free_at;
+    double rate; // Bytes a second.
     bool acknowledges;
-    byte_buffer bytes;
-    struct {
-        size_t start, end;
-        double due;
-    } writes[MOST_WRITES];
-    size_t written, arrived;
+    byte_buffer waiting;
+    size_t read;    // Of those bytes...
+    double arrived; // ...and how many have come through.
 } slow_link;
 
+static size_t frame_size(const uint8_t *frame) {
+    ck_assert_uint_lt(frame[1], 127);
+    return frame[1] < 126 ? 2U + frame[1] : 4U + (frame[2] << 8 | frame[3]);
+}
+
+// For one state's time.
 static void carry(server_fixture *server, slow_link *link) {
     test_client *guest = server->clients[0];
-    if (!outbox_empty(&guest->session.outbox)) {
-        size_t start = session_take_output(&guest->session, &link->bytes);
-        link->free_at =
-            fmax(link->free_at, server->now) + (double)(link->bytes.size - start) / link->rate;
-        ck_assert_uint_lt(link->written, MOST_WRITES);
-        link->writes[link->written].start = start;
-        link->writes[link->written].end = link->bytes.size;
-        link->writes[link->written++].due = link->free_at;
+    buffer_clear(&server->bytes);
+    size_t start = session_take_output(&guest->session, &server->bytes);
+    if (server->bytes.size > start)
+        buffer_append(&link->waiting, server->bytes.bytes + start, server->bytes.size - start);
+    link->arrived =
+        fmin(link->arrived, (double)(link->waiting.size - (server->bytes.size - start)));
+    while (link->read < link->waiting.size) {
+        size_t size = frame_size(link->waiting.bytes + link->read);
+        if ((double)(link->read + size) > link->arrived)
+            break;
+        fixture_read(server, guest, link->waiting.bytes + link->read, size);
+        link->read += size;
     }
-    for (; link->arrived < link->written && link->writes[link->arrived].due <= server->now;
-         link->arrived++) {
-        size_t start = link->writes[link->arrived].start;
-        fixture_read(server, guest, link->bytes.bytes + start,
-                     link->writes[link->arrived].end - start);
-    }
+    link->arrived += link->rate / RATE;
     if (link->acknowledges)
         fixture_post(server, guest, &(client_message){.kind = CLIENT_ACK, .ack = guest->tick});
 }
@@ -219,8 +219,8 @@ START_TEST(a_slow_link_gets_less_and_stays_fresh) {
     } GUESTS[] = {{CODEC_PACKED, ROLE_PARTICIPANT, true, 500, 29},
                   {CODEC_PACKED, ROLE_PARTICIPANT, false, 250, 28},
                   {CODEC_PACKED, ROLE_SPECTATOR, true, 250, 28},
-                  {CODEC_PLAIN, ROLE_PARTICIPANT, false, 500, 28},
-                  {CODEC_PLAIN, ROLE_PARTICIPANT, true, 250, 15}};
+                  {CODEC_PLAIN, ROLE_PARTICIPANT, true, 500, 28},
+                  {CODEC_PLAIN, ROLE_PARTICIPANT, false, 250, 15}};
     enum { SETTLING = 5 * RATE, SECONDS = 5 };
     for (size_t i = 0; i < sizeof GUESTS / sizeof *GUESTS; i++) {
         server_fixture *server = gather(150, GUESTS[i].speaks, GUESTS[i].role);
@@ -230,8 +230,10 @@ START_TEST(a_slow_link_gets_less_and_stays_fresh) {
         uint32_t most_behind = 0;
         unsigned with_nearest = 0;
         for (int state = 0; state < SETTLING + SECONDS * RATE; state++) {
-            if (state == SETTLING)
+            if (state == SETTLING) {
+                ck_assert_uint_le(most_behind, 2UL * RATE); // Behind the news of everyone.
                 guest->bytes = guest->states = most_behind = with_nearest = 0;
+            }
             mill(server);
             carry(server, &link);
             most_behind = seq - seen->seq > most_behind ? seq - seen->seq : most_behind;
@@ -241,7 +243,7 @@ START_TEST(a_slow_link_gets_less_and_stays_fresh) {
         ck_assert_double_ge((double)guest->states / SECONDS, GUESTS[i].least_states);
         ck_assert_double_ge((double)guest->bytes / SECONDS, 0.75 * link.rate);
         ck_assert(GUESTS[i].role == ROLE_SPECTATOR || with_nearest >= SECONDS * RATE * 2 / 3);
-        buffer_free(&link.bytes);
+        buffer_free(&link.waiting);
         guest->stalled = guest->pongs = false;
         guest->skims = true;
         disperse(server);

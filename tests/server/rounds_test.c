@@ -1,4 +1,5 @@
 // Reading in rounds: when the threads meet, which sockets wait, and what rooms make of it.
+#include "collision/hand/tracking/skeleton.h"
 #include "server/runtime/tick_clock.h"
 #include "tests/server/server_fixture.h"
 #include "tests/support/suite.h"
@@ -199,6 +200,35 @@ START_TEST(each_round_ends_in_a_state_that_has_all_of_its_inputs) {
 }
 END_TEST
 
+START_TEST(in_a_crowd_only_those_who_touch_something_are_fetched_for_each_tick) {
+    scene_builder builder = builder_with_floor();
+    scene *scene = builder_bake(&builder);
+    builder_free(&builder);
+    world *world = world_create(scene);
+    for (int i = 0; i < 32; i++)
+        world_join(world, (join_options){0});
+    user_input input = {.dt = (float)TICK, .head = {{0, 0.7F, 0}, QUAT_IDENTITY}};
+    input.hands[HAND_RIGHT].source = HAND_BARE;
+    for (uint32_t round = 1; round <= 10; round++) {
+        for (input.seq = 2 * round - 1; input.seq <= 2 * round; input.seq++) {
+            for (user_id user = 1; user <= 2; user++) {
+                pose wrist = {{0.2F, user == 1 ? 0.5F : -0.03F, 0}, QUAT_IDENTITY};
+                skeleton_pose(HAND_RIGHT, wrist, (float[5]){0}, input.hands[HAND_RIGHT].joints);
+                world_submit(world, user, &input);
+            }
+        }
+        world_leave_inputs(world, 1);
+        world_step(world, TICK);
+        ck_assert_uint_eq(world_view_rig(world, 1).seq, 2UL * round);
+        ck_assert(round < 5 || world_view_rig(world, 2).seq == 2 * round - 1);
+        world_leave_inputs(world, 0);
+        world_step(world, TICK);
+    }
+    world_free(world);
+    scene_free(scene);
+}
+END_TEST
+
 START_TEST(the_inputs_of_a_round_are_spread_over_its_ticks) {
     scene_builder builder = builder_with_floor();
     scene *scene = builder_bake(&builder);
@@ -248,4 +278,5 @@ TEST_CASE(rounds, few_clients_are_read_at_once_and_each_tick_runs_at_its_time,
           pings_at_any_interval_are_soon_read_at_once_and_most_inputs_still_wait,
           a_ping_that_does_not_come_is_given_up,
           each_round_ends_in_a_state_that_has_all_of_its_inputs,
+          in_a_crowd_only_those_who_touch_something_are_fetched_for_each_tick,
           the_inputs_of_a_round_are_spread_over_its_ticks)
