@@ -1,4 +1,4 @@
-// A mesh for each user who has a body, yourself included.
+// A mesh for each user who has a body, yourself included; in a crowd, only for the nearest.
 
 import * as THREE from 'three';
 import type { Avatar, User, View } from '../index.js';
@@ -9,6 +9,7 @@ import { guarded, setPose, stretch, type Source } from './utils.js';
 
 // None is yellow, which stands for touching.
 const COLORS = ['#2f8fc7', '#23a08c', '#a468cf', '#e5703a', '#d4527a', '#5fa53f', '#6f7de0', '#c2403a'];
+const TINTS = COLORS.map((color) => new THREE.Color(color));
 
 /** The same for everyone in the room. */
 export function userColor(id: number): THREE.Color {
@@ -135,8 +136,62 @@ class AvatarMesh extends THREE.Group {
   }
 }
 
+// So many of the nearest have a mesh of their own, and keep it until others are this much nearer.
+const MOST_MESHES = 48;
+const HYSTERESIS = 0.8;
+
+const PLAIN_SKULL = new THREE.SphereGeometry(0.118, 10, 6).translate(0, 0, 0.05);
+const PLAIN_VISOR = new THREE.CapsuleGeometry(0.056, 0.075, 2, 6).rotateZ(Math.PI / 2).translate(0, 0.002, -0.03);
+const PLAIN_TORSO = new THREE.CapsuleGeometry(0.17, 0.3, 2, 8).scale(1, 1, 0.68).translate(0, -0.38, 0);
+const PLAIN_HAND = new THREE.SphereGeometry(0.05, 6, 4);
+const WHITE = new THREE.MeshStandardMaterial({ roughness: 0.6 });
+
+/** Everyone else, as plain figures: four draw calls for them all. */
+class Crowd extends THREE.Group {
+  readonly #parts: Record<'skulls' | 'visors' | 'torsos' | 'hands', THREE.InstancedMesh>;
+
+  constructor(readonly capacity: number) {
+    super();
+    const part = (name: string, geometry: THREE.BufferGeometry, material: THREE.Material, each = 1) =>
+      Object.assign(new THREE.InstancedMesh(geometry, material, each * capacity), { name, frustumCulled: false });
+    this.#parts = { skulls: part('skulls', PLAIN_SKULL, SHELL), visors: part('visors', PLAIN_VISOR, GLASS), torsos: part('torsos', PLAIN_TORSO, WHITE), hands: part('hands', PLAIN_HAND, WHITE, 2) };
+    // A mesh that is first drawn with no colours would go on without them.
+    for (const tinted of [this.#parts.torsos, this.#parts.hands]) tinted.setColorAt(0, TINTS[0]);
+    this.name = 'crowd';
+    this.add(...Object.values(this.#parts));
+  }
+
+  update(avatars: [number, Avatar][]): void {
+    const { skulls, visors, torsos, hands } = this.#parts;
+    const [head, matrix, neck] = [new THREE.Object3D(), new THREE.Matrix4(), new THREE.Vector3()];
+    for (const part of Object.values(this.#parts)) part.count = 0;
+    for (const [id, avatar] of avatars) {
+      const tint = TINTS[(id - 1) % TINTS.length];
+      setPose(head, avatar.head);
+      head.updateMatrix();
+      for (const part of [skulls, visors]) part.setMatrixAt(part.count++, head.matrix);
+      torsos.setColorAt(torsos.count, tint);
+      torsos.setMatrixAt(torsos.count++, matrix.makeRotationY(headingOf(avatar.head)).setPosition(neck.copy(NECK).applyMatrix4(head.matrix)));
+      for (const hand of [avatar.left, avatar.right]) {
+        if (!hand) continue;
+        hands.setColorAt(hands.count, tint);
+        hands.setMatrixAt(hands.count++, matrix.makeTranslation(hand.wrist[0], hand.wrist[1], hand.wrist[2]));
+      }
+    }
+    for (const { instanceMatrix, instanceColor } of Object.values(this.#parts)) {
+      instanceMatrix.needsUpdate = true;
+      if (instanceColor) instanceColor.needsUpdate = true;
+    }
+  }
+
+  override dispose(): void {
+    for (const part of Object.values(this.#parts)) part.dispose();
+  }
+}
+
 export class Avatars extends THREE.Group {
   readonly #meshes = new Map<number, AvatarMesh>();
+  #crowd?: Crowd;
 
   constructor(
     private readonly room: Source,
@@ -149,7 +204,9 @@ export class Avatars extends THREE.Group {
   update(view: View, viewer: THREE.Vector3): void {
     const { self } = this.room;
     // A view from somewhere else than your own eyes may have you among its users.
-    const avatars = self ? new Map([[self.id, view.you], ...view.users]) : view.users;
+    const everyone = this.#nearestFirst([...(self ? new Map([[self.id, view.you], ...view.users]) : view.users)], viewer);
+    const avatars = new Map(everyone.slice(0, MOST_MESHES));
+    this.#showCrowd(everyone.slice(MOST_MESHES));
     for (const [id, mesh] of this.#meshes) {
       // After a reconnection to a room that has started afresh, an id may be someone else's.
       if (avatars.has(id) && mesh.title === this.#title(id)) continue;
@@ -157,6 +214,21 @@ export class Avatars extends THREE.Group {
       mesh.removeFromParent().dispose();
     }
     for (const [id, avatar] of avatars) guarded(() => (this.#meshes.get(id) ?? this.#create(id)).update(avatar, viewer));
+  }
+
+  #nearestFirst(avatars: [number, Avatar][], { x, y, z }: THREE.Vector3): [number, Avatar][] {
+    if (avatars.length <= MOST_MESHES) return avatars;
+    const distance = ([id, { head }]: [number, Avatar]) => Math.hypot(head[0] - x, head[1] - y, head[2] - z) * (this.#meshes.has(id) ? HYSTERESIS : 1);
+    const ranked = avatars.map((entry) => ({ entry, rank: entry[0] === this.room.self?.id ? -1 : distance(entry) }));
+    return ranked.sort((a, b) => a.rank - b.rank).map(({ entry }) => entry);
+  }
+
+  #showCrowd(avatars: [number, Avatar][]): void {
+    if (avatars.length > (this.#crowd?.capacity ?? 0)) {
+      this.#crowd?.removeFromParent().dispose();
+      this.add((this.#crowd = new Crowd(2 * avatars.length)));
+    }
+    this.#crowd?.update(avatars);
   }
 
   #title(id: number): string {
