@@ -1,18 +1,19 @@
 // What the SDK fetches before its first predicted step, and holds as it walks on, over a slow link.
 import { once } from 'node:events';
-import { writeFile } from 'node:fs/promises';
+import { readFile, writeFile } from 'node:fs/promises';
 import { connect as dial, createServer } from 'node:net';
 import { join } from 'node:path';
 
 import { connect } from '../../clients/js/dist/index.js';
 import { act, gap, HEAD, sleep } from '../e2e/support/sdk.mjs';
 import { startServer } from '../e2e/support/server.mjs';
-import { offices } from './buildings.mjs';
+import { addBuilding, ground, offices } from './buildings.mjs';
+import { Mesh } from './shapes.mjs';
 import { printTable } from './table.mjs';
 
 const ROUND_TRIP = 40; // Milliseconds.
 const PACKET_BYTES = 1400;
-const TRIANGLES = Number(process.env.TRIANGLES ?? 1e7);
+const TRIANGLES = 1e7;
 const WAY = 6.15; // The offices' doorways line up along this z.
 
 /** A proxy whose connections take turns, a packet each, on one link of `link.bits` a second toward the client. */
@@ -69,7 +70,7 @@ async function visit(title, scene, walk) {
   const start = performance.now();
   const room = await connect(link.roomUrl);
   await firstStep(room);
-  const row = [title, `${((performance.now() - start) / 1000).toFixed(1)} s`, `${(link.httpBytes / 1e6).toFixed(2)} MB`];
+  const row = [title, `${((performance.now() - start) / 1000).toFixed(1)} s`, ...[link.httpBytes, room.stats.bytesIn].map((bytes) => `${(bytes / 1e6).toFixed(2)} MB`)];
   await walk?.(room, link);
   room.close();
   link.stop();
@@ -77,16 +78,40 @@ async function visit(title, scene, walk) {
   return row;
 }
 
+/** Writes a scene of one mesh, and returns the path of its manifest. */
+async function writeScene(folder, name, mesh, spawn, objects) {
+  await writeFile(join(folder, `${name}.glb`), mesh.glb());
+  await writeFile(join(folder, `${name}.json`), JSON.stringify({ world: [{ mesh: `${name}.glb` }], spawn: [{ position: spawn }], objects }));
+  return join(folder, `${name}.json`);
+}
+
+/** Each has a size of its own, and so a mesh of its own. They are locked, so that the server has nothing to settle. */
+const objectsOf = (mesh, count) => Array.from({ length: count }, (_, i) => (
+  { name: `thing-${i}`, mesh, locked: true, scale: 1 + i / count / 10, position: [(i % 64) * 0.4 - 12, 0.3, -1 - Math.floor(i / 64) * 0.4] }
+));
+
+/** Titles, and functions that write those scenes. */
+function awkwardScenes(data, folder) {
+  const withCopies = (name, bytes, count) => async () => {
+    await writeFile(join(folder, name), await bytes());
+    return writeScene(folder, 'store', ground(100), [0, 0, 0], objectsOf(name, count));
+  };
+  return [
+    ['A tower of 80 storeys, 1,000,000 triangles', () => writeScene(folder, 'tower', addBuilding(new Mesh(), { storeys: 80, columns: 2, detail: 4000 }), [2, 120, WAY])],
+    ['One room of 2,000,000 triangles, on 2 km of ground', () => writeScene(folder, 'dense', addBuilding(ground(2000), { columns: 2, rows: 1, detail: 2e6 }), [8.4, 0, 1.5])],
+    ['300 different scans', withCopies('scan.obj', () => readFile(join(data, 'objects/ycb_power_drill.obj')), 300)],
+    ['4,096 different objects', withCopies('thing.glb', () => new Mesh().part('thing').surface((u, v) => [u / 5, (u * v) ** 2 / 5, v / 5], 6, 6).glb(), 4096)],
+  ];
+}
+
 export async function measureDownloads(data, folder) {
   let memory;
   const { instantiate } = WebAssembly;
-  WebAssembly.instantiate = async (bytes) => {
-    const made = await instantiate(bytes);
-    ({ memory } = made.instance.exports);
+  WebAssembly.instantiate = async (...given) => {
+    const made = await instantiate(...given);
+    if (made.instance?.exports.solver_start) ({ memory } = made.instance.exports);
     return made;
   };
-  await writeFile(join(folder, 'offices.glb'), offices(TRIANGLES).glb());
-  await writeFile(join(folder, 'offices.json'), JSON.stringify({ world: [{ mesh: 'offices.glb' }], spawn: [{ position: [2, 0, WAY] }] }));
   const walks = [];
   async function walk(room, link) {
     for (const [speed, bits, seconds] of [[1.4, 2e6, 15], [5, 2e6, 15], [5, 20e6, 45]]) {
@@ -104,9 +129,10 @@ export async function measureDownloads(data, folder) {
       ]);
     }
   }
-  const offered = `Offices, ${TRIANGLES.toLocaleString('en')} triangles`;
-  const starts = [await visit('dream_apartment', join(data, 'scenes/dream_apartment.glb')), await visit(offered, join(folder, 'offices.json'), walk)];
+  const starts = [await visit('dream_apartment', join(data, 'scenes/dream_apartment.glb'))];
+  starts.push(await visit(`Offices, ${TRIANGLES.toLocaleString('en')} triangles`, await writeScene(folder, 'offices', offices(TRIANGLES), [2, 0, WAY]), walk));
+  for (const [title, write] of awkwardScenes(data, folder)) starts.push(await visit(title, await write()));
   WebAssembly.instantiate = instantiate;
-  printTable(['At 2 Mbit/s', 'From `connect` to a predicted step', 'Fetched by then, with the solver'], starts);
+  printTable(['At 2 Mbit/s', 'From `connect` to a predicted step', 'Fetched by then, with the solver', 'Messages by then'], starts);
   printTable(['On through the offices', 'Walked', 'Fetched', 'Frames that followed the server', 'Corrections', "The module's memory"], walks);
 }

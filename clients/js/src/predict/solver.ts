@@ -18,7 +18,8 @@ interface Exports {
   solver_frame(sent: boolean): number;
   solver_edit(): number;
   solver_forget(user: number): void;
-  solver_next_part(busy: boolean): number;
+  /** An older server's scene is all in its first part. */
+  solver_next_part?(busy: boolean): number;
   solver_part(): number;
   solver_view(): number;
   solver_ray(...ray: [...Vec3, ...Vec3, number]): number;
@@ -94,7 +95,7 @@ export class Solver {
 
   /** The name of a part to fetch, or ''. With `busy`, only of one that is near. */
   nextPart(busy: boolean): string {
-    return String.fromCharCode(...this.#check(this.#call.solver_next_part(busy), 'solver'));
+    return this.#call.solver_next_part?.(busy) ? String.fromCharCode(...this.#check(1, 'solver')) : '';
   }
 
   /** Returns whether it was a part that `nextPart` has named. */
