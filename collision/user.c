@@ -38,13 +38,23 @@ void user_start(user_context user, user_id id, bool ghost) {
     user_update_collider(user);
 }
 
+#define PREFETCH_FIELDS(own, first, last)                                                          \
+    prefetch((own) + offsetof(hand, first), offsetof(hand, last) - offsetof(hand, first) + 1)
+
 // They arrive while the body is being moved.
 static void prefetch_hands(user_context user, const user_input *input) {
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {
         if (input->hands[side].source == HAND_UNTRACKED)
             continue;
         prefetch(input->hands[side].joints, sizeof input->hands[side].joints);
-        prefetch(&user.state->hands[side], sizeof(hand));
+        // All but what only a hand that touches or holds something reads.
+        const char *own = (const char *)&user.state->hands[side];
+        PREFETCH_FIELDS(own, tracked, tracker.history);
+        PREFETCH_FIELDS(own, tracker.history.newest, proxy.contacts);
+        PREFETCH_FIELDS(own, proxy.bearing_count, grasp.smoothing.palm_mean);
+        PREFETCH_FIELDS(own, grasp.gripping, grasp.fit);
+        PREFETCH_FIELDS(own, grasp.press, recovery.object_path.points);
+        PREFETCH_FIELDS(own, engagement, push.speed);
         prefetch(&user.cache->hands[side].statics, offsetof(grid_cache, tops) + sizeof(box_node));
     }
 }
@@ -97,7 +107,8 @@ static void follow_handholds(user_context user, const user_input *input) {
 void user_step(user_context user, const user_input *input) {
     user_state *state = user.state;
     float dt = user_input_dt(input);
-    prefetch_hands(user, input);
+    if (!VEC_IS_SIMD) // WebAssembly has no such instruction.
+        prefetch_hands(user, input);
     state->seq = input->seq;
     vec3 chest = vec_raise(state->rig.body.feet, CHEST_SHARE * state->rig.body.height);
     rig_outcome outcome = rig_step(&state->rig, &user.cache->rig, &user.collision, input, dt);

@@ -7,6 +7,7 @@
 
 #include <stdint.h>
 
+#include "collision/geometry/matrix.h"
 #include "collision/geometry/upright.h"
 
 enum { PACKET_SIZE = 8, BVH_MAX_DEPTH = 48 };
@@ -244,6 +245,8 @@ static inline void nodes_append(box_node *nodes, uint32_t count, branch box) {
     node_set(&nodes[count / PACKET_SIZE], count % PACKET_SIZE, box);
 }
 
+struct capsule_set;
+
 // The builds of the SIMD kernel behind the queries, one for each instruction set.
 typedef struct {
     bool (*sweep)(const mesh_bvh *, const capsule_move *, float, mesh_hit *);
@@ -257,6 +260,9 @@ typedef struct {
     bool (*visit)(const mesh_bvh *, capsule, packet_visitor *, void *);
     uint32_t (*narrow)(const mesh_bvh *, region, box_node *, uint32_t);
     const char *name;
+    // For capsule_set.h. It clears `which`, unless it leaves those capsules to search one by one.
+    uint32_t (*nearest_each)(const mesh_bvh *, const struct capsule_set *, const matrix *,
+                             uint32_t *which, mesh_hit *);
 } kernel;
 
 // Four lanes: SSE2, NEON or WebAssembly SIMD.

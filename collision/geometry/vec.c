@@ -9,6 +9,7 @@ float angle_of(float y, float x) {
     double tangent = y / (length + abs_f(x));
     tangent /= 1 + __builtin_sqrt(1 + tangent * tangent);
     double series = 0;
+    UNROLL_IF_NATIVE(9)
     for (int n = 17; n > 0; n -= 2)
         series = 1.0 / n - series * tangent * tangent;
     float angle = (float)(4 * tangent * series);

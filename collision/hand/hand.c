@@ -6,29 +6,33 @@
 #include "collision/hand/proxy/proxy.h"
 #include "collision/hand/push.h"
 #include "collision/hand/recovery.h"
+#include "collision/hand/tracking/joint_lanes.h"
 
 // How often in one step a hand pushes a joint on and follows it.
 enum { MOST_PUSHES = 3 };
 
 // Returns the pose that it aimed the palm at.
-static pose follow(const hand_context *context, hand_side side, hand_form target, float dt) {
+static pose follow(const hand_context *context, hand_side side, const hand_form *target, float dt) {
     hand *hand = &context->hands[side];
     if (hold_follows_object(context, hand) && !carry_keep_up(context, side))
         hold_release(context, side, REASON_STUCK);
+    hand_form aim;
     if (hand->holding) {
-        carry_step(context, side, &target, dt);
+        form_copy(&aim, target);
+        target = &aim;
+        carry_step(context, side, &aim, dt);
         if (carry_draws_out(context, side))
             hold_take_off(context, side);
     } else {
         proxy_load load = {.object = 0};
         int pushes = 0;
         do
-            proxy_step(&hand->proxy, &context->caches[side], &context->collision, &target, &load);
-        while (pushes++ < MOST_PUSHES && push_joint(context, side, &target));
+            proxy_step(&hand->proxy, &context->caches[side], &context->collision, target, &load);
+        while (pushes++ < MOST_PUSHES && push_joint(context, side, target));
     }
     if (!hand->push.object)
-        hand->push = push_of_step(context, side, &target);
-    return target.palm;
+        hand->push = push_of_step(context, side, target);
+    return target->palm;
 }
 
 void hand_lose(const hand_context *context, hand_side side, float seconds) {
@@ -77,7 +81,7 @@ static void move_hand(const hand_context *context, hand_side side, const hand_fo
         return;
     pose before = object_frame(&context->collision, hand->holding);
     if (recovery_lets_follow(context, side, change))
-        recovery_note_aim(context, side, follow(context, side, *target, dt));
+        recovery_note_aim(context, side, follow(context, side, target, dt));
     recovery_resolve(context, side, target, before, change, dt);
     if (hand->tracked) {
         hold_seek(context, side, target);
@@ -103,8 +107,8 @@ void hands_step(const hand_context *context, const hand_input inputs[HAND_SIDES]
         hand *hand = &context->hands[side];
         if (!hand->tracked && !hand->placed)
             continue;
-        targets[side] = tracker_target(&hand->tracker, context->rig_frame, context->head,
-                                       context->collision.baked->walk.reach);
+        tracker_target(&hand->tracker, context->rig_frame, context->head,
+                       context->collision.baked->walk.reach, &targets[side]);
         hand->target_palm = targets[side].palm;
     }
     // A hand that carries goes first, so that the other can follow the object.
@@ -156,8 +160,8 @@ void hand_show(const hand *hand, hand_side side, bool ghost, hand_view *view) {
         return;
     pose palm = ghost ? hand->target_palm : hand->proxy.form.palm;
     const vec3 *shape = ghost ? hand->tracker.form.shape : hand->proxy.form.shape;
-    for (int joint = 0; joint < HAND_JOINTS; joint++)
-        view->joints[joint] = pose_apply(palm, shape[joint]);
+    matrix frame = matrix_of(palm);
+    joints_apply(&frame, shape, view->joints);
     view->wrist = palm;
     if (side == HAND_LEFT)
         view->wrist.rotation = quat_mul(palm.rotation, (quat){0, 0, 1, 0});

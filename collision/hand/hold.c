@@ -226,6 +226,13 @@ static bool still_near(const hand *hand, const collision_world *collision) {
     capsule reach = form_link(&hand->proxy.form, INDEX_TIP);
     reach.a = form_link(&hand->proxy.form, THUMB_TIP).b;
     reach.radius = GRASP_PENDING_RANGE + (hand->grasp.controller ? CONTROLLER_REACH : 0);
+    // Most often it still touches a point that is near enough, and needs no search.
+    uint32_t links = proxy_links_on(&hand->proxy, hand->waiting);
+    if (links) {
+        vec3 point = proxy_contact(&hand->proxy, collision, __builtin_ctz(links)).hit.point;
+        if (vec_distance(capsule_nearest(reach, point), point) < reach.radius)
+            return true;
+    }
     return object_nearest(collision, hand->waiting, reach, NULL);
 }
 

@@ -96,8 +96,9 @@ static opposition find_opposition(candidate candidate, uint32_t closing, uint32_
     float range = (lifting ? LIFTING_RANGE : CLOSING_RANGE) + uncertainty * UNCERTAIN_RANGE;
     hand_contacts touches;
     contacts_start(&touches, pose_relative(object->pose, palm), form->shape, form->radii);
-    uint32_t links = JAW_LINKS;
-    for (int finger = FINGER_INDEX; finger < HAND_FINGERS; finger++)
+    // Fingers that close can only keep it against the thumb or the palm, which are seldom there.
+    uint32_t links = lifting || contacts_any(&touches, &mesh, JAW_LINKS, range) ? JAW_LINKS : 0;
+    for (int finger = FINGER_INDEX; links && finger < HAND_FINGERS; finger++)
         links |= lifting || (closing >> finger & 1) ? finger_links(finger) : 0;
     contacts_find(&touches, &mesh, links, range);
     opposition found = {.fingers = 0};

@@ -170,7 +170,9 @@ bool push_joint(const hand_context *context, hand_side side, const hand_form *ta
     for (uint32_t links = proxy->touching; links; links &= links - 1) {
         int link = __builtin_ctz(links);
         object_slot slot = proxy->contacts[link].object;
-        if (!slot || slot == hand->spared)
+        if (!slot || slot == hand->spared ||
+            !(object_at(&context->collision, slot)->joint ||
+              object_at(&context->collision, slot)->parent))
             continue;
         contact at = proxy_contact(proxy, &context->collision, link);
         float depth = -vec_dot(link_shortfall(proxy, target, link), at.hit.normal);

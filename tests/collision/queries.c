@@ -368,7 +368,7 @@ START_TEST(a_slab_that_a_triangle_enters_is_never_ruled_out) {
 START_TEST(the_widest_kernel_is_chosen) {
     bool wide = false;
 #if defined(__x86_64__)
-    wide = __builtin_cpu_supports("avx2");
+    wide = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
 #endif
     ck_assert_str_eq(kernel_best()->name, wide ? "AVX2" : "128-bit");
 }

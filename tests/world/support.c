@@ -189,8 +189,11 @@ START_TEST(things_stay_on_a_tray_that_is_tilted_a_little_and_slide_off_a_steep_o
                 assert_load_in_place(play, run);
         }
         play_wait(play, 2);
-        for (uint32_t id = 2; id <= 5; id++)
-            ASSERT_BETWEEN(props_position(play, id).y, 0, TABLE_TOP + 0.15F, run);
+        for (uint32_t id = 2; id <= 5; id++) {
+            // The bottle may land on its head, so it is measured at its middle.
+            vec3 at = pose_apply(play_object(play, id).pose, (vec3){0, id == 3 ? 0.09F : 0, 0});
+            ASSERT_BETWEEN(at.y, 0, TABLE_TOP + 0.15F, run);
+        }
         play_end(play);
     }
 }

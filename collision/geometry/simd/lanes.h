@@ -33,6 +33,10 @@ LANE_INLINE lanes load(const float *values) {
     return *(const stored_lanes *)values;
 }
 
+LANE_INLINE void store(float *values, lanes a) {
+    *(stored_lanes *)values = a;
+}
+
 LANE_INLINE lanes choose(mask when, lanes yes, lanes no) {
 #if LANES == 8
     return X86_BUILTIN(blendvps)(no, yes, (lanes)when);
@@ -104,8 +108,11 @@ LANE_INLINE unsigned mask_bits(mask when) {
 LANE_INLINE float lanes_least(lanes a) {
 #if LANES == 8
     a = lanes_min(a, (lanes){a[4], a[5], a[6], a[7], a[0], a[1], a[2], a[3]});
+    a = lanes_min(a, (lanes){a[1], a[0], a[3], a[2], a[5], a[4], a[7], a[6]});
+#else
+    a = lanes_min(a, (lanes){a[1], a[0], a[3], a[2]});
 #endif
-    return min_f(min_f(a[0], a[1]), min_f(a[2], a[3]));
+    return min_f(a[0], a[2]);
 }
 
 // Undoes mask_bits.
@@ -135,6 +142,18 @@ LANE_INLINE lanes3 load3(const float rows[3][PACKET_SIZE], unsigned first) {
     return (lanes3){load(rows[0] + first), load(rows[1] + first), load(rows[2] + first)};
 }
 
+// For rows of any length.
+#define LOAD_ROWS(rows, first)                                                                     \
+    ((lanes3){load((rows)[0] + (first)), load((rows)[1] + (first)), load((rows)[2] + (first))})
+#define STORE_ROWS(rows, first, v)                                                                 \
+    store3((rows)[0] + (first), (rows)[1] + (first), (rows)[2] + (first), v)
+
+LANE_INLINE void store3(float *x, float *y, float *z, lanes3 v) {
+    store(x, v.x);
+    store(y, v.y);
+    store(z, v.z);
+}
+
 LANE_INLINE vec3 lane3(lanes3 v, unsigned lane) {
     return (vec3){v.x[lane], v.y[lane], v.z[lane]};
 }
@@ -157,6 +176,21 @@ LANE_INLINE lanes3 mad3(lanes3 a, lanes3 b, lanes factor) {
 
 LANE_INLINE lanes3 abs3(lanes3 a) {
     return (lanes3){lanes_abs(a.x), lanes_abs(a.y), lanes_abs(a.z)};
+}
+
+LANE_INLINE lanes3 min3(lanes3 a, lanes3 b) {
+    return (lanes3){lanes_min(a.x, b.x), lanes_min(a.y, b.y), lanes_min(a.z, b.z)};
+}
+
+LANE_INLINE lanes3 max3(lanes3 a, lanes3 b) {
+    return (lanes3){lanes_max(a.x, b.x), lanes_max(a.y, b.y), lanes_max(a.z, b.z)};
+}
+
+// As matrix_apply, to the bit.
+LANE_INLINE lanes3 matrix_apply3(const matrix *frame, lanes3 local) {
+    lanes3 turned = mad3(mad3(scale3(splat3(frame->x), local.x), splat3(frame->y), local.y),
+                         splat3(frame->z), local.z);
+    return add3(splat3(frame->origin), turned);
 }
 
 LANE_INLINE lanes dot3(lanes3 a, lanes3 b) {

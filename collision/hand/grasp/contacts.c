@@ -1,12 +1,12 @@
 #include "collision/hand/grasp/contacts.h"
 
-#include "collision/geometry/matrix.h"
+#include "collision/geometry/capsule_set.h"
+#include "collision/hand/tracking/joint_lanes.h"
 
 void contacts_start(hand_contacts *hand, pose palm, const vec3 shape[HAND_JOINTS],
                     const float radii[HAND_JOINTS]) {
     matrix frame = matrix_of(palm);
-    for (int joint = 0; joint < HAND_JOINTS; joint++)
-        hand->joints[joint] = matrix_apply(&frame, shape[joint]);
+    joints_apply(&frame, shape, hand->joints);
     hand->radii = radii;
     hand->near = 0;
 }
@@ -31,19 +31,44 @@ static bool find_crossing(const mesh_bvh *mesh, capsule bone, bool *inside, link
     return true;
 }
 
+// Every finger is followed from the wrist.
+static int start_of(int link, uint32_t links) {
+    int parent = skeleton_parent(link);
+    return parent % 5 == 0 && !(links >> parent & 1) ? 0 : parent;
+}
+
+static uint32_t find_nearest(const hand_contacts *hand, const mesh_bvh *mesh, uint32_t links,
+                             float range, mesh_hit hits[HAND_JOINTS]) {
+    if (!links)
+        return 0;
+    capsule_set probes = {0};
+    for (uint32_t left = links; left; left &= left - 1) {
+        int link = __builtin_ctz(left);
+        capsule_set_put(&probes, link,
+                        (capsule){hand->joints[start_of(link, links)], hand->joints[link],
+                                  hand->radii[link] + range});
+    }
+    return capsule_set_nearest(&probes, links, mesh, POSE_IDENTITY, hits);
+}
+
+bool contacts_any(const hand_contacts *hand, const mesh_bvh *mesh, uint32_t links, float range) {
+    mesh_hit hits[HAND_JOINTS];
+    return find_nearest(hand, mesh, links, range, hits) != 0;
+}
+
 // A mesh need not enclose anything, so inside is wherever a finger is after crossing it once.
 void contacts_find(hand_contacts *hand, const mesh_bvh *mesh, uint32_t links, float range) {
+    mesh_hit hits[HAND_JOINTS];
+    uint32_t near = find_nearest(hand, mesh, links, range, hits);
     bool inside = false;
     for (uint32_t left = links; left; left &= left - 1) {
         int link = __builtin_ctz(left);
-        int start = skeleton_parent(link);
-        if (start % 5 == 0 && !(links >> start & 1)) // Every finger is followed from the wrist.
-            start = 0;
+        int start = start_of(link, links);
         inside &= start != 0;
-        capsule bone = {hand->joints[start], hand->joints[link], hand->radii[link]};
-        mesh_hit hit;
-        if (!bvh_nearest(mesh, (capsule){bone.a, bone.b, bone.radius + range}, &hit))
+        if (!(near >> link & 1))
             continue;
+        capsule bone = {hand->joints[start], hand->joints[link], hand->radii[link]};
+        mesh_hit hit = hits[link];
         float side = inside ? -1 : 1;
         link_contact *found = &hand->contacts[link];
         *found = (link_contact){hit.point, vec_scale(hit.normal, side),

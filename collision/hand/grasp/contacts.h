@@ -28,6 +28,9 @@ void contacts_start(hand_contacts *hand, pose palm, const vec3 shape[HAND_JOINTS
 // Finds those of the `links` that are within `range` of the mesh or go into it.
 void contacts_find(hand_contacts *hand, const mesh_bvh *mesh, uint32_t links, float range);
 
+// Whether that would find any.
+bool contacts_any(const hand_contacts *hand, const mesh_bvh *mesh, uint32_t links, float range);
+
 // Takes the contacts that a resolved hand has kept, and no joints.
 void contacts_of_proxy(hand_contacts *hand, const proxy *proxy, object_slot slot);
 

@@ -9,106 +9,131 @@
 #define LONGEST_CHORD 0.03F
 #define NO_SHARE 0.01F // Of a motion, which is then not worth a sweep.
 
+#define WHOLE_SHARE 0.99999F
+
+// A plane that stands in for a sweep lets a link about as far into the skin as the sweep would.
+#define PLANE_SKIN (0.6F * FINE_SKIN)
+
 // A link that has slid less than this is taken to lie on the same plane, until its contact is found
 // again at the end of the step.
 #define KEPT_SLIDE 0.006F
 
-enum { MOST_AIMS = 3 };
+enum { MOST_AIMS = 3, MOST_LINKS = 5 };
 
+// All of it is in the palm's frame, and set for this finger alone.
 typedef struct {
     proxy *hand;
     const query_set *near;
-    const hand_form *target;
     matrix palm;
     int tip;
-    vec3
-        next[HAND_JOINTS]; // The shape being tried, in the palm's frame; only this finger's is set.
+    uint32_t swept; // Links.
+    int plane_count;
+    link_plane planes[MOST_LINKS];
+    vec3 next[HAND_JOINTS]; // The shape being tried.
+
+    // Of each bone, once the finger has to go joint by joint.
+    vec3 directions[HAND_JOINTS], tracked_directions[HAND_JOINTS];
+    float tracked_lengths[HAND_JOINTS];
 } bending;
 
-// It leaves `next` unset but for the wrist, since clearing that would cost as much as a short
-// sweep.
-static void start_bending(bending *bend, proxy *proxy, const query_set *near, int finger) {
+static inline link_plane in_palm(const matrix *palm, vec3 point, vec3 normal, int link) {
+    return (link_plane){
+        matrix_unapply(palm, point),
+        {vec_dot(normal, palm->x), vec_dot(normal, palm->y), vec_dot(normal, palm->z)},
+        .link = link};
+}
+
+static uint32_t links_between(int first, int tip) {
+    return (2U << tip) - (1U << first);
+}
+
+static void start_bending(bending *bend, proxy *proxy, const link_obstacles *obstacles,
+                          int finger) {
     bend->hand = proxy;
-    bend->near = near;
+    bend->near = obstacles->near;
     bend->palm = matrix_of(proxy->form.palm);
     bend->tip = skeleton_tip(finger);
     bend->next[0] = proxy->form.shape[0];
+    uint32_t links = links_between(skeleton_root(finger), bend->tip);
+    bend->swept = obstacles->swept & links;
+    bend->plane_count = 0;
+    for (const link_plane *plane = obstacles->planes;
+         plane < obstacles->planes + obstacles->plane_count; plane++)
+        if (links >> plane->link & 1)
+            bend->planes[bend->plane_count++] =
+                in_palm(&bend->palm, plane->point, plane->normal, plane->link);
 }
 
-// The share of its motion after which a link rests on the plane of a contact; 1 if it never does.
-static float share_before(const capsule_move *move, const mesh_hit *hit) {
-    capsule from = move->from;
+// The share of its motion after which a link rests `skin` off a plane; 1 if it never does.
+static inline float share_before(const bending *bend, const link_plane *plane, float skin) {
+    const hand_form *form = &bend->hand->form;
+    float rest = vec_dot(plane->point, plane->normal) + form->radii[plane->link] + skin;
     float share = 1;
+    UNROLL_IF_NATIVE(2)
     for (int end = 0; end < 2; end++) {
-        float rest = from.radius + FINE_SKIN;
-        float now = vec_dot(vec_sub(end ? from.b : from.a, hit->point), hit->normal) - rest;
-        float then =
-            vec_dot(vec_sub(end ? move->to_b : move->to_a, hit->point), hit->normal) - rest;
+        int joint = end ? plane->link : skeleton_parent(plane->link);
+        float now = vec_dot(form->shape[joint], plane->normal) - rest;
+        float then = vec_dot(bend->next[joint], plane->normal) - rest;
         if (then < min_f(now, 0) - FINE_SKIN / 2)
             share = min_f(share, max_f(now, 0) / (now - then));
     }
     return share;
 }
 
-// The motions of the links from `first` to the tip. Each starts where the one before it ends.
-static void plan_moves(const bending *bend, int first, capsule_move moves[HAND_JOINTS]) {
-    const hand_form *form = &bend->hand->form;
-    vec3 now = matrix_apply(&bend->palm, form->shape[skeleton_parent(first)]);
-    vec3 next = matrix_apply(&bend->palm, bend->next[skeleton_parent(first)]);
-    for (int link = first; link <= bend->tip; link++) {
-        vec3 end = matrix_apply(&bend->palm, form->shape[link]);
-        vec3 next_end = matrix_apply(&bend->palm, bend->next[link]);
-        moves[link] = (capsule_move){{now, end, form->radii[link]}, next, next_end};
-        now = end;
-        next = next_end;
-    }
+// The palm may have carried the link away from where it touched.
+static bool is_still_at(const hand_form *form, const link_plane *plane) {
+    capsule link = form_own_link(form, plane->link);
+    vec3 off = vec_sub(capsule_nearest(link, plane->point), plane->point);
+    float height = vec_dot(off, plane->normal);
+    return height < link.radius + TOUCH_OFF &&
+           vec_length2(off) - height * height < KEPT_SLIDE * KEPT_SLIDE;
 }
 
-// The keep-contact rule for one link: the share of its motion that the plane which it touches
-// allows.
-static float kept_share(const bending *bend, int link, const capsule_move *move) {
-    const proxy *proxy = bend->hand;
-    if (!(proxy->touching >> link & 1) ||
-        (proxy->contacts[link].object && proxy_ignores(proxy, proxy->contacts[link].object)))
-        return 1;
-    contact kept = proxy_contact(proxy, &bend->near->collision, link);
-    capsule from = move->from;
-    // The palm may have carried the link away from where it touched.
-    vec3 off = vec_sub(capsule_nearest(from, kept.hit.point), kept.hit.point);
-    float height = vec_dot(off, kept.hit.normal);
-    bool there = height < from.radius + TOUCH_OFF &&
-                 vec_length2(off) - height * height < KEPT_SLIDE * KEPT_SLIDE;
-    return there ? share_before(move, &kept.hit) : 1;
-}
-
-static float least_kept_share(const bending *bend, int first,
-                              const capsule_move moves[HAND_JOINTS]) {
+// The keep-contact rule for these links: the share of their motion that their planes allow.
+static float kept_share(const bending *bend, uint32_t links) {
     float share = 1;
-    for (int link = bend->tip; link >= first && share > 0; link--)
-        share = min_f(share, kept_share(bend, link, &moves[link]));
+    for (const link_plane *plane = bend->planes; plane < bend->planes + bend->plane_count;
+         plane++) {
+        bool swept = bend->swept >> plane->link & 1;
+        if ((links >> plane->link & 1) && (!swept || is_still_at(&bend->hand->form, plane)))
+            share = min_f(share, share_before(bend, plane, swept ? FINE_SKIN : PLANE_SKIN));
+    }
     return share;
 }
 
-// How much of their moves the links from `first` to the tip can make; 0 if no more than `least`.
-static float free_share(const bending *bend, int first, const capsule_move moves[HAND_JOINTS],
-                        float least) {
-    float share = 1;
-    for (int link = bend->tip; link >= first && share > least; link--) {
+// How much of their motion those of the links that are swept can make, up to `share`; 0 if no more
+// than `least`.
+static float swept_share(const bending *bend, uint32_t links, float share, float least) {
+    // The tip goes farthest, and is the likeliest to be stopped.
+    for (links &= bend->swept; links && share > least;) {
+        int link = 31 - __builtin_clz(links);
+        links ^= 1U << link;
+        const matrix *palm = &bend->palm;
+        capsule from = form_own_link(&bend->hand->form, link);
+        capsule_move move = {{matrix_apply(palm, from.a), matrix_apply(palm, from.b), from.radius},
+                             matrix_apply(palm, bend->next[skeleton_parent(link)]),
+                             matrix_apply(palm, bend->next[link])};
         contact met;
-        if (query_set_sweep_move(bend->near, &moves[link], &met))
-            share = min_f(share, min_f(met.hit.t, share_before(&moves[link], &met.hit)));
+        if (least >= WHOLE_SHARE) {
+            share = query_set_stops(bend->near, &move) ? 0 : share;
+        } else if (query_set_sweep_move(bend->near, &move, &met)) {
+            link_plane plane = in_palm(palm, met.hit.point, met.hit.normal, link);
+            share = min_f(share, min_f(met.hit.t, share_before(bend, &plane, FINE_SKIN)));
+        }
     }
     return share > least ? share : 0;
 }
 
-// Whether they can go all the way to `next`.
-static bool way_is_free(const bending *bend, int first) {
-    capsule_move moves[HAND_JOINTS];
-    plan_moves(bend, first, moves);
-    bool free = least_kept_share(bend, first, moves) >= NO_SHARE;
-    for (int link = bend->tip; link >= first && free; link--)
-        free = !query_set_stops(bend->near, &moves[link]);
-    return free;
+// The same for all of them.
+static float free_share(const bending *bend, uint32_t links, float least) {
+    return swept_share(bend, links, kept_share(bend, links & ~bend->swept), least);
+}
+
+// As that, unless the plane of a swept link says that its sweep is not worth making.
+static float likely_share(const bending *bend, uint32_t links, float least) {
+    return (links & bend->swept) && kept_share(bend, links & bend->swept) < NO_SHARE
+               ? 0
+               : free_share(bend, links, least);
 }
 
 static void advance(bending *bend, int first, float share) {
@@ -120,104 +145,110 @@ static void advance(bending *bend, int first, float share) {
     }
 }
 
-static vec3 bone_of(const vec3 *shape, int joint) {
-    return vec_sub(shape[joint], shape[skeleton_parent(joint)]);
+static inline vec3 direction_of(const vec3 *shape, int joint) {
+    return vec_unit(vec_sub(shape[joint], shape[joint - 1]), (vec3){0, 0, -1});
 }
 
-static vec3 direction_of(const vec3 *shape, int joint) {
-    return vec_unit(bone_of(shape, joint), (vec3){0, 0, -1});
+static void find_directions(bending *bend, int first) {
+    for (int joint = first; joint <= bend->tip; joint++)
+        bend->directions[joint] = direction_of(bend->hand->form.shape, joint);
 }
 
 // Sets `next` to the bones from `first` on, turned together and at their tracked lengths.
 static void plan_turn(bending *bend, int first, quat turn) {
-    for (int joint = first; joint <= bend->tip; joint++) {
-        vec3 direction = quat_rotate(turn, direction_of(bend->hand->form.shape, joint));
-        bend->next[joint] = vec_mad(bend->next[joint - 1], direction,
-                                    vec_length(bone_of(bend->target->shape, joint)));
-    }
+    vec3 at = bend->next[first - 1];
+    for (int joint = first; joint <= bend->tip; joint++)
+        bend->next[joint] = at =
+            vec_mad(at, quat_rotate(turn, bend->directions[joint]), bend->tracked_lengths[joint]);
 }
 
 // Turns the bone that ends in `joint` toward the tracked angle that it makes with the one before.
 static void bend_joint(bending *bend, int joint, bool at_knuckle) {
-    const vec3 *shape = bend->hand->form.shape;
-    const vec3 *tracked = bend->target->shape;
-    vec3 wanted = direction_of(tracked, joint);
+    vec3 wanted = bend->tracked_directions[joint];
     if (!at_knuckle)
         wanted = quat_rotate(
-            quat_between(direction_of(tracked, joint - 1), direction_of(shape, joint - 1)), wanted);
-    vec3 now = direction_of(shape, joint);
-    float angle = vec_distance(now, wanted);
+            quat_between(bend->tracked_directions[joint - 1], bend->directions[joint - 1]), wanted);
+    float angle = vec_distance(bend->directions[joint], wanted);
     if (angle <= LEAST_TURN)
         return;
-    quat turn = quat_between(now, wanted);
+    quat turn = quat_between(bend->directions[joint], wanted);
     plan_turn(bend, joint, turn);
-    capsule_move moves[HAND_JOINTS];
-    plan_moves(bend, joint, moves);
+    uint32_t links = links_between(joint, bend->tip);
     // A long sweep is dear, and would mostly find the plane that is known.
-    float share = least_kept_share(bend, joint, moves);
+    float share = kept_share(bend, links);
     if (share * angle <= LEAST_TURN)
         share = 0;
-    else if ((1 - share) * angle <= 2 * OVERSHOOT)
-        share = free_share(bend, joint, moves, LEAST_TURN / angle);
+    else if ((1 - share) * angle <= 2 * OVERSHOOT && (links & bend->swept))
+        share = free_share(bend, links, LEAST_TURN / angle);
     // The arc may meet what the chord did not, so it can take more than one aim.
     for (int aims = 0; share > 0 && (1 - share) * angle > 2 * OVERSHOOT; aims++) {
         float part = share + OVERSHOOT / angle;
         turn = quat_blend(QUAT_IDENTITY, turn, part);
         angle *= part;
         plan_turn(bend, joint, turn);
-        plan_moves(bend, joint, moves);
-        share = aims < MOST_AIMS ? free_share(bend, joint, moves, LEAST_TURN / angle) : 0;
+        share = aims < MOST_AIMS ? free_share(bend, links, LEAST_TURN / angle) : 0;
     }
     advance(bend, joint, share);
+    if (share > 0 && joint < bend->tip)
+        find_directions(bend, joint);
 }
 
 static bool go_straight(bending *bend, int first, const vec3 shape[HAND_JOINTS]) {
     for (int joint = first; joint <= bend->tip; joint++)
         bend->next[joint] = shape[joint];
-    if (!way_is_free(bend, first))
+    if (likely_share(bend, links_between(first, bend->tip), WHOLE_SHARE) == 0)
         return false;
-    advance(bend, first, 1);
+    for (int joint = first; joint <= bend->tip; joint++)
+        bend->hand->form.shape[joint] = shape[joint];
     return true;
 }
 
-bool finger_reshape(proxy *proxy, const query_set *near, int finger,
+bool finger_reshape(proxy *proxy, const link_obstacles *obstacles, int finger,
                     const vec3 shape[HAND_JOINTS]) {
     bending bend;
-    start_bending(&bend, proxy, near, finger);
+    start_bending(&bend, proxy, obstacles, finger);
     int knuckle = bend.tip - 3;
     bend.next[knuckle] = proxy->form.shape[knuckle];
     return go_straight(&bend, knuckle + 1, shape);
 }
 
-bool finger_move(proxy *proxy, const query_set *near, const hand_form *target, int finger,
-                 bool holding) {
-    bending bend;
-    start_bending(&bend, proxy, near, finger);
-    bend.target = target;
-    int root = skeleton_root(finger);
-    int knuckle = bend.tip - 3;
-    // The straight way to a fist cuts inside the arc, and would miss what the hand holds.
-    bool by_arc = holding && vec_distance(proxy->form.shape[bend.tip], target->shape[bend.tip]) >
-                                 LONGEST_CHORD;
-    if (!by_arc && go_straight(&bend, root, target->shape))
-        return true;
+static void go_by_joints(bending *bend, int root, const vec3 tracked[HAND_JOINTS]) {
+    const vec3 *shape = bend->hand->form.shape;
+    int knuckle = bend->tip - 3;
+    for (int joint = knuckle + 1; joint <= bend->tip; joint++) {
+        bend->tracked_directions[joint] = direction_of(tracked, joint);
+        bend->tracked_lengths[joint] = vec_distance(tracked[joint], tracked[joint - 1]);
+    }
+    find_directions(bend, knuckle + 1);
 
     // The joints in the palm shift a little with tracking, and take the finger with them.
-    vec3 shift = vec_sub(target->shape[knuckle], proxy->form.shape[knuckle]);
-    for (int joint = root; joint <= bend.tip; joint++)
-        bend.next[joint] =
-            joint <= knuckle ? target->shape[joint] : vec_add(proxy->form.shape[joint], shift);
-    float moved = vec_length(shift) + vec_distance(target->shape[root], proxy->form.shape[root]);
-    float share = 0;
-    if (moved > FINE_SKIN) {
-        capsule_move moves[HAND_JOINTS];
-        plan_moves(&bend, root, moves);
-        if (least_kept_share(&bend, root, moves) >= NO_SHARE)
-            share = free_share(&bend, root, moves, 0);
-    }
-    advance(&bend, root, share);
+    vec3 shift = vec_sub(tracked[knuckle], shape[knuckle]);
+    for (int joint = root; joint <= bend->tip; joint++)
+        bend->next[joint] = joint <= knuckle ? tracked[joint] : vec_add(shape[joint], shift);
+    float moved = vec_length(shift) + vec_distance(tracked[root], shape[root]);
+    advance(bend, root,
+            moved > FINE_SKIN ? likely_share(bend, links_between(root, bend->tip), 0) : 0);
 
-    for (int joint = knuckle + 1; joint <= bend.tip; joint++)
-        bend_joint(&bend, joint, joint == knuckle + 1);
+    for (int joint = knuckle + 1; joint <= bend->tip; joint++)
+        bend_joint(bend, joint, joint == knuckle + 1);
+}
+
+bool finger_move(proxy *proxy, const link_obstacles *obstacles, const hand_form *target, int finger,
+                 bool holding) {
+    int root = skeleton_root(finger);
+    int tip = skeleton_tip(finger);
+    if (!((obstacles->swept | obstacles->planed) & links_between(root, tip))) {
+        proxy->form.shape[root] = target->shape[root];
+        __builtin_memcpy(proxy->form.shape + tip - 3, target->shape + tip - 3, 4 * sizeof(vec3));
+        return true;
+    }
+    bending bend;
+    start_bending(&bend, proxy, obstacles, finger);
+    // The straight way to a fist cuts inside the arc, and would miss what the hand holds.
+    bool by_arc =
+        holding && vec_distance(proxy->form.shape[tip], target->shape[tip]) > LONGEST_CHORD;
+    if (!by_arc && go_straight(&bend, root, target->shape))
+        return true;
+    go_by_joints(&bend, root, target->shape);
     return false;
 }

@@ -1,7 +1,5 @@
 #include "collision/hand/proxy/flatten.h"
 
-#include "collision/hand/proxy/finger.h"
-
 #define MOST_BEND 1.73F  // The tangent of 60 degrees, which a knuckle bends back under load.
 #define LEAST_LEAN 0.42F // The sine of 25 degrees. A finger nearer to the normal is poked in.
 #define FINGERS_FACING                                                                             \
@@ -128,9 +126,18 @@ static float least_lean(const hand_form *form, level now) {
     return together >= 3 ? LEAST_LEAN_TOGETHER : LEAST_LEAN;
 }
 
-// The height of the lowest joint once the supple fingers are flat. Sets their bits in `supple`.
-// Joints that are behind the plane as it is `now` are beyond the surface's edge.
-static float lowest_when_flat(const hand_form *form, level now, level ground,
+// How far the bending part of a finger is behind the plane.
+static float depth_of(const hand_form *form, int finger, level ground) {
+    float depth = -HAND_SPAN;
+    for (int joint = skeleton_tip(finger) - BONES + 1; joint <= skeleton_tip(finger); joint++)
+        depth = max_f(depth, -height_of(form, joint, form->shape[joint], ground));
+    return depth;
+}
+
+// The height of the lowest joint once the supple fingers are flat, of those that are over `depth`
+// behind the plane. Sets their bits in `supple`. Joints that are behind the plane as it is `now`
+// are beyond the surface's edge.
+static float lowest_when_flat(const hand_form *form, level now, level ground, float depth,
                               supple_finger fingers[HAND_FINGERS], uint32_t *supple) {
     float lowest = height_of(form, 0, form->shape[0], ground);
     float lean = least_lean(form, now);
@@ -138,16 +145,20 @@ static float lowest_when_flat(const hand_form *form, level now, level ground,
     for (int finger = 0; finger < HAND_FINGERS; finger++) {
         int tip = skeleton_tip(finger);
         int last = tip;
-        if (height_of(form, tip, form->shape[tip], now) > -TOUCH_OFF &&
-            find_supple(form, finger, ground, lean, &fingers[finger])) {
+        if (depth_of(form, finger, ground) <= depth) {
+            last -= BONES;
+        } else if (height_of(form, tip, form->shape[tip], now) > -TOUCH_OFF &&
+                   find_supple(form, finger, ground, lean, &fingers[finger])) {
             vec3 shape[HAND_JOINTS];
             lowest = min_f(lowest, pose_finger(form, &fingers[finger], 1, ground, shape));
             *supple |= 1U << finger;
             last -= BONES;
         }
-        for (int joint = skeleton_root(finger); joint <= last; joint++)
-            if (height_of(form, joint, form->shape[joint], now) > -TOUCH_OFF)
-                lowest = min_f(lowest, height_of(form, joint, form->shape[joint], ground));
+        for (int joint = skeleton_root(finger); joint <= last; joint++) {
+            float height = height_of(form, joint, form->shape[joint], ground);
+            if (height < lowest && height_of(form, joint, form->shape[joint], now) > -TOUCH_OFF)
+                lowest = height;
+        }
     }
     return lowest;
 }
@@ -171,24 +182,23 @@ static bool pose_on_surface(const hand_form *form, const supple_finger *finger, 
     return pose_finger(form, finger, shares[1], ground, shape) < FINE_SKIN / 2;
 }
 
-flattening flatten_fingers(proxy *proxy, const query_set *near, const mesh_hit *plane, pose palm) {
+flattening flatten_fingers(proxy *proxy, const link_obstacles *obstacles, const mesh_hit *plane,
+                           pose palm) {
     const hand_form *form = &proxy->form;
     level ground = level_in(palm, plane);
     supple_finger fingers[HAND_FINGERS];
     uint32_t supple;
-    float lowest = lowest_when_flat(form, level_in(form->palm, plane), ground, fingers, &supple);
+    float lowest = lowest_when_flat(form, level_in(form->palm, plane), ground, 0, fingers, &supple);
     flattening done = {.shortfall = max_f(-lowest, 0)};
     ground.offset -= done.shortfall;
     for (; supple; supple &= supple - 1) {
         int finger = __builtin_ctz(supple);
-        float depth = 0;
-        for (int joint = fingers[finger].knuckle + 1; joint <= skeleton_tip(finger); joint++)
-            depth = max_f(depth, -height_of(form, joint, form->shape[joint], ground));
+        float depth = depth_of(form, finger, ground);
         if (depth < FINE_SKIN)
             continue;
         vec3 shape[HAND_JOINTS];
         bool lies = pose_on_surface(form, &fingers[finger], depth, ground, shape);
-        if (finger_reshape(proxy, near, finger, shape) && lies &&
+        if (finger_reshape(proxy, obstacles, finger, shape) && lies &&
             (proxy->touching & finger_links(finger)))
             done.lifted |= 1U << finger;
     }
@@ -199,7 +209,7 @@ float flatten_reserve(const hand_form *form, const mesh_hit *plane) {
     level ground = level_in(form->palm, plane);
     supple_finger fingers[HAND_FINGERS];
     uint32_t supple;
-    return lowest_when_flat(form, ground, ground, fingers, &supple);
+    return lowest_when_flat(form, ground, ground, -HAND_SPAN, fingers, &supple);
 }
 
 bool flatten_thumb_is_covered(const hand_form *now, const query_set *near,

@@ -6,7 +6,7 @@
 // as one beyond a table's edge, goes back when the fingers next bend (finger.h).
 #pragma once
 
-#include "collision/hand/proxy/state.h"
+#include "collision/hand/proxy/finger.h"
 
 // The touching link of a finger that would be deepest in such a surface were the palm at `palm`, or
 // -1. Besides the static scene, fingers give way to broad objects; to those that they could push,
@@ -20,7 +20,8 @@ typedef struct {
 } flattening;
 
 // Lifts the fingers as far as the palm needs to go toward `palm`, against that contact's plane.
-flattening flatten_fingers(proxy *proxy, const query_set *near, const mesh_hit *plane, pose palm);
+flattening flatten_fingers(proxy *proxy, const link_obstacles *obstacles, const mesh_hit *plane,
+                           pose palm);
 
 // How much nearer to that plane the palm could come if the fingers gave way altogether.
 float flatten_reserve(const hand_form *form, const mesh_hit *plane);

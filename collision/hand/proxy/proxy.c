@@ -3,7 +3,9 @@
 #include "collision/geometry/matrix.h"
 #include "collision/hand/proxy/finger.h"
 #include "collision/hand/proxy/flatten.h"
+#include "collision/hand/proxy/links.h"
 #include "collision/hand/tracking/dead_zone.h"
+#include "collision/hand/tracking/joint_lanes.h"
 #include "collision/object/riders.h"
 #include "collision/object/slide.h"
 
@@ -12,20 +14,28 @@
 
 #define SHRUNKEN 0.15F
 
-enum { NARROW_NODES = 3 };
+// A hand that is stopped on a longer way than this would meet more with each new plan.
+#define LONGEST_PLAN 0.05F
+
+enum { NARROW_NODES = 3, MOST_PLANS = 3 };
 
 // Bounds both of two forms, about the centre of a hand.
 static float radius_of(const hand_form *one, const hand_form *other) {
-    float radius = 0;
-    float distances[HAND_JOINTS];
-    UNROLL_IF_NATIVE(25)
-    for (int joint = 0; joint < HAND_JOINTS; joint++) {
-        distances[joint] = sqrt_f(max_f(vec_length2(vec_sub(one->shape[joint], PALM_CENTRE)),
-                                        vec_length2(vec_sub(other->shape[joint], PALM_CENTRE))));
-        float farther = max_f(distances[joint], distances[skeleton_parent(joint)]);
-        radius = max_f(radius, farther + max_f(one->radii[joint], other->radii[joint]));
+    float wrist =
+        max_f(vec_distance(one->shape[0], PALM_CENTRE), vec_distance(other->shape[0], PALM_CENTRE));
+    lanes radius = splat(wrist + max_f(one->radii[0], other->radii[0]));
+    lanes before = radius;
+    UNROLL_IF_NATIVE(6)
+    for (unsigned first = 1; first < HAND_JOINTS; first += LANES) {
+        lanes3 a = sub3(joints_load(one->shape + first), splat3(PALM_CENTRE));
+        lanes3 b = sub3(joints_load(other->shape + first), splat3(PALM_CENTRE));
+        lanes own = lanes_sqrt(lanes_max(dot3(a, a), dot3(b, b)));
+        radius =
+            lanes_max(radius, lanes_max(own, joints_parents(own, before, wrist, first)) +
+                                  lanes_max(load(one->radii + first), load(other->radii + first)));
+        before = own;
     }
-    return radius;
+    return -lanes_least(-radius);
 }
 
 // The hand as a rigid thing, large enough to bound the target's shape too. Fills no links.
@@ -101,27 +111,23 @@ static void keep_bearings(proxy *proxy, const stop_list *stops) {
     }
 }
 
-static void move_palm(proxy *proxy, const query_set *near, mover mover, pose target,
+static void move_palm(proxy *proxy, const link_obstacles *obstacles, mover mover, pose target,
                       const proxy_load *load) {
-    capsule links[HAND_SIDES * HAND_JOINTS];
+    const query_set *near = obstacles->near;
     stop_list stops;
     stops.count = 0;
-    for (int link = 0; link < HAND_JOINTS; link++) {
-        const hand_form *form = &proxy->form;
-        links[link] =
-            (capsule){form->shape[skeleton_parent(link)], form->shape[link], form->radii[link]};
-        object_slot slot = proxy->contacts[link].object;
-        if ((proxy->touching >> link & 1) &&
-            (!slot ||
-             (!assembly_has(&near->collision, load->object, slot) && slot != load->passed &&
-              !proxy_ignores(proxy, slot) && !proxy_carries(proxy, &near->collision, slot)))) {
-            contact kept = proxy_contact(proxy, &near->collision, link);
+    for (const link_plane *plane = obstacles->planes;
+         plane < obstacles->planes + obstacles->plane_count; plane++) {
+        object_slot slot = plane->object;
+        if (!slot || (!assembly_has(&near->collision, load->object, slot) && slot != load->passed &&
+                      !proxy_carries(proxy, &near->collision, slot)))
             stops.items[stops.count++] =
-                (stop){links[link], kept.hit.point, kept.hit.normal, kept.object};
-        }
+                (stop){form_own_link(&proxy->form, plane->link), plane->point, plane->normal, slot};
     }
+    capsule links[HAND_SIDES * HAND_JOINTS];
     mover.links = links;
-    mover.link_count = HAND_JOINTS;
+    for (uint32_t left = obstacles->swept; left; left &= left - 1)
+        links[mover.link_count++] = form_own_link(&proxy->form, __builtin_ctz(left));
     for (int link = 0; load->follower && link < HAND_JOINTS; link++)
         links[mover.link_count++] = capsule_in(proxy->form.palm, form_link(load->follower, link));
     if (mover.object)
@@ -143,70 +149,49 @@ typedef struct {
 
 // Moves the palm, for which the fingers of an empty hand may give way. What can be pushed gets its
 // chance to move first.
-static palm_outcome press_palm(proxy *proxy, const query_set *near, mover mover, pose target,
-                               const proxy_load *load) {
+static palm_outcome press_palm(proxy *proxy, const link_obstacles *obstacles, mover mover,
+                               pose target, const proxy_load *load) {
+    const query_set *near = obstacles->near;
     int link = load->object || proxy->has_riders
                    ? -1
                    : flatten_pressed_link(proxy, &near->collision, target, proxy->stalled);
     if (link < 0) {
-        move_palm(proxy, near, mover, target, load);
+        move_palm(proxy, obstacles, mover, target, load);
         return (palm_outcome){0};
     }
     mesh_hit plane = proxy_contact(proxy, &near->collision, link).hit;
     pose from = proxy->form.palm;
-    flattening flat = flatten_fingers(proxy, near, &plane, target);
-    move_palm(proxy, near, mover, target, load);
+    flattening flat = flatten_fingers(proxy, obstacles, &plane, target);
+    move_palm(proxy, obstacles, mover, target, load);
     float shortfall = palm_rise(&proxy->form, target, plane.normal);
     return (palm_outcome){.laid = shortfall < flat.shortfall + FINE_SKIN ? flat.lifted : 0,
                           .in_vain = shortfall > KEEP_PALM_DRIFT &&
                                      palm_rise(&proxy->form, from, plane.normal) > -FINE_SKIN};
 }
 
-// Tells the keep-contact rule whether to let a deeper press through.
+// Tells the keep-contact rule whether to ask can_give_way before it holds back a deeper press.
 static void note_suppleness(proxy *proxy, const collision_world *collision, pose target,
                             const proxy_load *load) {
     if (!proxy->pressing || load->object || proxy->has_riders)
         return;
-    vec3 normal = proxy_contact(proxy, collision, proxy->pressed_link).hit.normal;
-    proxy->stalled |= palm_rise(&proxy->form, target, normal) > KEEP_PALM_DRIFT;
-    int link = flatten_pressed_link(proxy, collision, target, true);
-    if (link < 0)
-        return;
-    mesh_hit plane = proxy_contact(proxy, collision, link).hit;
-    proxy->supple = flatten_reserve(&proxy->form, &plane) > TOUCH_ON;
-}
-
-// Finds what each link touches now. Those in `settled` have not moved against what they touch.
-static void find_contacts(proxy *proxy, const query_set *near, const hand_form *target,
-                          uint32_t settled) {
-    matrix palm = matrix_of(proxy->form.palm);
-    vec3 joints[HAND_JOINTS];
-    for (int link = 0; link < HAND_JOINTS; link++) {
-        uint32_t bit = 1U << link;
-        joints[link] = matrix_apply(&palm, proxy->form.shape[link]);
-        if (settled & bit)
-            continue;
-        capsule probe = {joints[skeleton_parent(link)], joints[link], proxy->form.radii[link]};
-        float gap = (proxy->touching & bit ? TOUCH_OFF : TOUCH_ON) + rounding_at(probe.a);
-        probe.radius += gap;
-        contact found;
-        proxy->touching &= ~bit;
-        if (query_set_nearest(near, probe, &found)) {
-            pose frame = object_frame(&near->collision, found.object);
-            proxy->touching |= bit;
-            proxy->contacts[link] = (kept_contact){
-                found.object, found.hit.triangle, pose_unapply(frame, found.hit.point),
-                quat_rotate(quat_inverse(frame.rotation), found.hit.normal)};
-            gap = found.hit.distance - proxy->form.radii[link];
-        }
-        // A joint thickens only into space that it has.
-        proxy->form.radii[link] =
-            min_f(target->radii[link], proxy->form.radii[link] + max_f(gap - FINE_SKIN, 0));
+    proxy->supple = true;
+    if (!proxy->stalled) {
+        vec3 normal = proxy_contact(proxy, collision, proxy->pressed_link).hit.normal;
+        proxy->stalled = palm_rise(&proxy->form, target, normal) > KEEP_PALM_DRIFT;
     }
 }
 
+static bool can_give_way(proxy *proxy, const collision_world *collision, pose target) {
+    int link = flatten_pressed_link(proxy, collision, target, true);
+    if (link < 0)
+        return false;
+    mesh_hit plane = proxy_contact(proxy, collision, link).hit;
+    proxy->supple = flatten_reserve(&proxy->form, &plane) > TOUCH_ON;
+    return proxy->supple;
+}
+
 // Bends the fingers, and returns the links that stayed as they were on the object in the grasp.
-static uint32_t move_fingers(proxy *proxy, const query_set *near, const hand_form *target,
+static uint32_t move_fingers(proxy *proxy, const link_obstacles *obstacles, const hand_form *target,
                              const proxy_load *load, uint32_t laid) {
     uint32_t on_load = proxy_links_on(proxy, load->part);
     uint32_t settled = on_load & 1;
@@ -219,15 +204,15 @@ static uint32_t move_fingers(proxy *proxy, const query_set *near, const hand_for
             settled |= on_load & whole;
             proxy->blocked |= 1U << finger;
         } else if ((laid >> finger & 1) ||
-                   !finger_move(proxy, near, target, finger, load->object)) {
+                   !finger_move(proxy, obstacles, target, finger, load->object)) {
             proxy->blocked |= 1U << finger;
         }
     }
     return settled;
 }
 
-// Each link is about to make several queries. A short list of the packets within the hand's range
-// spares them all the way down the trees.
+// Each link of a laden hand is about to make several queries. A short list of the packets within
+// the hand's range spares them all the way down the trees.
 static void narrow_statics(mesh_bvh *statics, region range, box_node packets[NARROW_NODES]) {
     uint32_t count = bvh_narrow(statics, range, packets, NARROW_NODES * PACKET_SIZE);
     if (count > NARROW_NODES * PACKET_SIZE)
@@ -250,17 +235,16 @@ static void bring_riders(const proxy *proxy, query_set *near, pose from) {
     }
 }
 
-// The middle of the palm (0) or of the bending part of a finger (1 to 5), in scene space.
-static vec3 middle_of(const hand_form *form, int group) {
-    return pose_apply(form->palm,
-                      group ? finger_middle(form->shape, group - 1) : form_palm_middle(form));
-}
-
-// How far the tracked link lies behind the plane on which its proxy rests.
-static float depth_behind(const hand_form *target, int link, const contact *kept) {
-    capsule tracked = form_link(target, link);
-    return tracked.radius - min_f(vec_dot(vec_sub(tracked.a, kept->hit.point), kept->hit.normal),
-                                  vec_dot(vec_sub(tracked.b, kept->hit.point), kept->hit.normal));
+// Of the tracked hand, in scene space: the middle of the palm, and from there to that of the
+// bending part of each finger.
+static void find_middles(const hand_form *form, vec3 middles[1 + HAND_FINGERS]) {
+    matrix palm = matrix_of(form->palm);
+    vec3 middle = form_palm_middle(form);
+    middles[0] = matrix_apply(&palm, middle);
+    palm.origin = (vec3){0, 0, 0};
+    for (int finger = 0; finger < HAND_FINGERS; finger++)
+        middles[1 + finger] =
+            matrix_apply(&palm, vec_sub(finger_middle(form->shape, finger), middle));
 }
 
 // Remembers a real test. Contacts with the object `held`, or with riders, do not count: they move
@@ -271,16 +255,12 @@ static void remember_contacts(proxy *proxy, const collision_world *collision,
     for (uint32_t left = proxy->touching; left; left &= left - 1) {
         int link = __builtin_ctz(left);
         contact kept = proxy_contact(proxy, collision, link);
-        float depth = depth_behind(target, link, &kept);
+        float depth = form_link_depth(target, link, kept.hit.point, kept.hit.normal);
         if (depth <= deepest || assembly_has(collision, held, kept.object) ||
             proxy_carries(proxy, collision, kept.object))
             continue;
-        capsule resolved = form_link(&proxy->form, link);
-        float gap = min_f(vec_dot(vec_sub(resolved.a, kept.hit.point), kept.hit.normal),
-                          vec_dot(vec_sub(resolved.b, kept.hit.point), kept.hit.normal)) -
-                    resolved.radius;
         // A link that is only near its contact has not arrived yet, and must not be held back.
-        if (gap < 2 * FINE_SKIN) {
+        if (form_link_depth(&proxy->form, link, kept.hit.point, kept.hit.normal) > -2 * FINE_SKIN) {
             deepest = depth;
             proxy->pressed_link = link;
         }
@@ -288,9 +268,7 @@ static void remember_contacts(proxy *proxy, const collision_world *collision,
     proxy->pressing = deepest > 0;
     if (!proxy->pressing)
         return;
-    proxy->tested[0] = middle_of(target, 0);
-    for (int group = 1; group <= HAND_FINGERS; group++)
-        proxy->tested[group] = vec_sub(middle_of(target, group), proxy->tested[0]);
+    find_middles(target, proxy->tested);
     proxy->tested_frames = 1;
 }
 
@@ -303,46 +281,80 @@ static bool can_keep_contacts(proxy *proxy, const collision_world *collision,
     if (!proxy->pressing)
         return false;
     contact kept = proxy_contact(proxy, collision, proxy->pressed_link);
-    if (depth_behind(target, proxy->pressed_link, &kept) <= 0)
-        return false;
-
     vec3 normal = kept.hit.normal;
-    vec3 palm = middle_of(target, 0);
-    vec3 drift = vec_sub(palm, proxy->tested[0]);
-    vec3 sideways = vec_mad(drift, normal, -vec_dot(drift, normal));
-    float rise = vec_dot(vec_sub(palm, middle_of(&proxy->form, 0)), normal);
-    if ((proxy->supple ? abs_f(rise) : rise) > KEEP_PALM_DRIFT ||
-        vec_length(sideways) > KEEP_PALM_DRIFT)
+    vec3 middles[1 + HAND_FINGERS];
+    find_middles(target, middles);
+    vec3 drift = vec_sub(middles[0], proxy->tested[0]);
+    if (vec_length(vec_mad(drift, normal, -vec_dot(drift, normal))) > KEEP_PALM_DRIFT ||
+        form_link_depth(target, proxy->pressed_link, kept.hit.point, normal) <= 0)
+        return false;
+    float rise = vec_dot(
+        vec_sub(middles[0], pose_apply(proxy->form.palm, form_palm_middle(&proxy->form))), normal);
+    if (rise > KEEP_PALM_DRIFT)
         return false;
     // One frame's noise would put the fingers off centre for as long as the contact is kept.
     float weight = proxy->tested_frames < KEEP_MEAN_FRAMES ? 1 / (float)++proxy->tested_frames : 0;
     for (int group = 1; group <= HAND_FINGERS; group++) {
-        vec3 own = vec_sub(vec_sub(middle_of(target, group), palm), proxy->tested[group]);
+        vec3 own = vec_sub(middles[group], proxy->tested[group]);
         if (vec_length(own) > KEEP_FINGER_DRIFT)
             return false;
         proxy->tested[group] = vec_mad(proxy->tested[group], own, weight);
     }
-    return true;
+    return rise >= -KEEP_PALM_DRIFT || !proxy->supple ||
+           !can_give_way(proxy, collision, target->palm);
 }
 
-// The real test, of a hand that may meet something. `open` says that the palm will not.
-static void test_hand(proxy *proxy, proxy_cache *cache, query_set *near, const mover *mover,
-                      const hand_form *target, const proxy_load *load, bool open) {
-    const collision_world *collision = &near->collision;
-    pose from = proxy->form.palm;
-    palm_outcome pressed = {0};
-    if (open)
-        proxy->form.palm = target->palm;
-    else
-        pressed = press_palm(proxy, near, *mover, target->palm, load);
-    if (load->carried)
-        object_move(collision, load->object, pose_compose(proxy->form.palm, load->in_palm));
-    query_set_add_parts(near, load->object);
-    if (mover->carrier)
-        bring_riders(proxy, near, from);
+// A plane stops a finger a little short of wrapping a round thing, which would leave a worse grip
+// on one that can be lifted.
+static uint32_t links_on_loose(const proxy *proxy, const collision_world *collision) {
+    uint32_t links = 0;
+    for (uint32_t left = proxy->touching; left; left &= left - 1) {
+        object_slot slot = proxy->contacts[__builtin_ctz(left)].object;
+        links |= slot && object_is_free(object_at(collision, slot)) ? left & -left : 0;
+    }
+    return links;
+}
 
-    uint32_t settled = move_fingers(proxy, near, target, load, pressed.laid);
-    find_contacts(proxy, near, target, settled);
+// The real test, of a hand that may meet something. `open` says that the palm will not, and `laden`
+// that something is in it or on it, which no plane stands in for.
+static void test_hand(proxy *proxy, proxy_cache *cache, query_set *near, const mover *mover,
+                      const hand_form *target, const proxy_load *load, bool open, bool laden) {
+    const collision_world *collision = &near->collision;
+    hand_form from;
+    form_copy(&from, &proxy->form);
+    link_obstacles obstacles;
+    obstacles.near = near;
+    obstacles.swept = laden ? ALL_LINKS : links_on_loose(proxy, collision);
+    links_keep_planes(&obstacles, proxy);
+    palm_outcome pressed = {0};
+    uint32_t settled;
+    link_hits found;
+    found.found = 0;
+    hand_form planned;
+    for (int tries = 1;; tries++) {
+        if (open)
+            proxy->form.palm = target->palm;
+        else
+            pressed = press_palm(proxy, &obstacles, *mover, target->palm, load);
+        if (load->carried)
+            object_move(collision, load->object, pose_compose(proxy->form.palm, load->in_palm));
+        query_set_add_parts(near, load->object);
+        if (mover->carrier)
+            bring_riders(proxy, near, from.palm);
+        if (load->carried || mover->carrier)
+            links_keep_planes(&obstacles, proxy);
+        settled = move_fingers(proxy, &obstacles, target, load, pressed.laid);
+        uint32_t links =
+            tries == 1 ? ALL_LINKS & ~settled : form_moved_links(&planned, &proxy->form);
+        uint32_t stopped = links_search(&found, proxy, &obstacles, links, &from);
+        if (!stopped)
+            break;
+        bool leapt = slide_travel(mover, from.palm, proxy->form.palm) > LONGEST_PLAN;
+        obstacles.swept |= tries < MOST_PLANS && !leapt ? stopped : ALL_LINKS;
+        form_copy(&planned, &proxy->form);
+        form_copy(&proxy->form, &from);
+    }
+    links_keep_contacts(&found, proxy, ALL_LINKS & ~settled, target);
     remember_contacts(proxy, collision, target, load->object);
     proxy->supple = false;
     if (!pressed.in_vain)
@@ -395,9 +407,10 @@ void proxy_step(proxy *proxy, proxy_cache *cache, const collision_world *collisi
     }
 
     capsule path = {centre, pose_apply(target->palm, PALM_CENTRE), mover.radius};
-    bool in_the_open = !mover.carrier && !query_set_overlaps(&near, path);
+    bool in_the_open =
+        !mover.carrier && (load->object || !proxy->touching) && !query_set_overlaps(&near, path);
     if (in_the_open && !load->object) {
-        proxy->form = *target;
+        form_copy(&proxy->form, target);
         proxy->touching = proxy->blocked = 0;
         proxy->pressing = false;
         return;
@@ -410,10 +423,12 @@ void proxy_step(proxy *proxy, proxy_cache *cache, const collision_world *collisi
         cache->links_kept += HAND_JOINTS;
         return;
     }
+    bool laden = load->object || target == &aim;
     box_node packets[NARROW_NODES];
-    narrow_statics(&near.statics, region_around(centre, centre, range), packets);
+    if (laden)
+        narrow_statics(&near.statics, region_around(centre, centre, range), packets);
     ignore_overtakers(proxy, &near, neighbours_moved);
-    test_hand(proxy, cache, &near, &mover, target, load, in_the_open);
+    test_hand(proxy, cache, &near, &mover, target, load, in_the_open, laden);
 }
 
 static bool place_at(proxy *proxy, const query_set *walls, vec3 centre) {

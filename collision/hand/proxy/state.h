@@ -31,7 +31,7 @@ typedef struct proxy {
     vec3 tested[1 + HAND_FINGERS]; // The tracked palm's middle, and from there to each finger's.
     int tested_frames;             // That the fingers' are the mean of.
     uint32_t neighbours;           // A query_set_stamp.
-    bool supple;                   // The fingers could give way further (flatten.h).
+    bool supple;                   // The fingers may be able to give way further (flatten.h).
     bool stalled; // They have held the palm back, and no neighbour has moved since.
 
     object_slot ignored[PROXY_MAX_IGNORED]; // Objects that overtook the hand, until they are clear.
@@ -68,9 +68,9 @@ INLINE_IF_NATIVE contact proxy_contact(const proxy *proxy, const collision_world
 // The links, as bits, that touch an object.
 INLINE_IF_NATIVE uint32_t proxy_links_on(const proxy *proxy, object_slot slot) {
     uint32_t links = 0;
-    for (int link = 0; slot && link < HAND_JOINTS; link++)
-        links |= (uint32_t)(proxy->contacts[link].object == slot) << link;
-    return links & proxy->touching;
+    for (uint32_t left = slot ? proxy->touching : 0; left; left &= left - 1)
+        links |= proxy->contacts[__builtin_ctz(left)].object == slot ? left & -left : 0;
+    return links;
 }
 
 INLINE_IF_NATIVE bool proxy_ignores(const proxy *proxy, object_slot slot) {

@@ -15,14 +15,52 @@ typedef struct {
 
 #define ALL_LINKS ((1U << HAND_JOINTS) - 1)
 
+// In pieces, since the compiler would copy the whole as a string, which is slow to start.
+static inline void form_copy(hand_form *to, const hand_form *from) {
+    if (VEC_IS_SIMD) {
+        *to = *from;
+        return;
+    }
+    to->palm = from->palm;
+    to->shape[0] = from->shape[0];
+    __builtin_memcpy(to->shape + 1, from->shape + 1, 12 * sizeof(vec3));
+    __builtin_memcpy(to->shape + 13, from->shape + 13, 12 * sizeof(vec3));
+    __builtin_memcpy(to->radii, from->radii, sizeof to->radii);
+}
+
+// In the palm's frame.
+INLINE_IF_NATIVE capsule form_own_link(const hand_form *form, int joint) {
+    return (capsule){form->shape[skeleton_parent(joint)], form->shape[joint], form->radii[joint]};
+}
+
 INLINE_IF_NATIVE capsule form_link(const hand_form *form, int joint) {
     return (capsule){pose_apply(form->palm, form->shape[skeleton_parent(joint)]),
                      pose_apply(form->palm, form->shape[joint]), form->radii[joint]};
 }
 
+// How far a link reaches behind a plane.
+INLINE_IF_NATIVE float form_link_depth(const hand_form *form, int joint, vec3 point, vec3 normal) {
+    vec3 own = quat_rotate(quat_inverse(form->palm.rotation), normal);
+    return form->radii[joint] + vec_dot(vec_sub(point, form->palm.position), normal) -
+           min_f(vec_dot(form->shape[skeleton_parent(joint)], own),
+                 vec_dot(form->shape[joint], own));
+}
+
 static inline void form_links(const hand_form *form, capsule links[HAND_JOINTS]) {
     for (int link = 0; link < HAND_JOINTS; link++)
         links[link] = form_link(form, link);
+}
+
+// At least the links, as bits, that are not in the same place in both. WebAssembly is spared the
+// code, and is told that all have moved.
+static inline uint32_t form_moved_links(const hand_form *one, const hand_form *other) {
+    if (VEC_IS_SIMD || !pose_equal(one->palm, other->palm) ||
+        !vec_equal(one->shape[0], other->shape[0]))
+        return ALL_LINKS;
+    uint32_t joints = 0;
+    for (int joint = 1; joint < HAND_JOINTS; joint++)
+        joints |= (uint32_t)!vec_equal(one->shape[joint], other->shape[joint]) << joint;
+    return (joints | joints << 1) & ALL_LINKS;
 }
 
 // In the palm's frame. It is the mean of nine joints, so it has a third of their noise.

@@ -1,5 +1,7 @@
 #include "collision/hand/tracking/skeleton.h"
 
+#include "collision/hand/tracking/joint_lanes.h"
+
 // Of the right model hand: the length of the bone that ends in each joint, and the joint's radius.
 static const float LENGTHS[HAND_JOINTS] = {
     0,                                      //
@@ -51,14 +53,19 @@ float skeleton_radius(int joint) {
     return RADII[joint];
 }
 
+void skeleton_radii(float radii[HAND_JOINTS]) {
+    __builtin_memcpy(radii, RADII, sizeof RADII);
+}
+
 pose skeleton_frame(const vec3 joints[HAND_JOINTS]) {
     vec3 inner = vec_add(joints[6], joints[11]);
     vec3 outer = vec_add(joints[16], joints[21]);
     vec3 knuckles = vec_scale(vec_add(inner, outer), 0.25F);
     vec3 z = vec_unit(vec_sub(joints[0], knuckles), (vec3){0, 0, 1});
     vec3 across = vec_add(vec_sub(outer, inner), vec_sub(joints[21], joints[6]));
-    vec3 spare = quat_rotate(quat_between((vec3){0, 0, 1}, z), (vec3){0, 1, 0});
-    vec3 y = vec_unit(vec_cross(z, across), spare);
+    vec3 y = vec_unit(vec_cross(z, across), (vec3){0, 0, 0});
+    if (vec_length2(y) == 0)
+        y = quat_rotate(quat_between((vec3){0, 0, 1}, z), (vec3){0, 1, 0});
     return (pose){joints[0], quat_from_axes(vec_cross(y, z), y, z)};
 }
 
@@ -140,15 +147,20 @@ static float shortest_bone(int joint) {
 
 // Unlike the repair, this needs no square root and no joint waits for the one before.
 static bool is_plausible(const vec3 joints[HAND_JOINTS]) {
-    bool plausible = true;
-    UNROLL_IF_NATIVE(24)
-    for (int joint = 1; joint < HAND_JOINTS; joint++) {
-        float length2 = vec_length2(vec_sub(joints[joint], joints[skeleton_parent(joint)]));
-        float least = shortest_bone(joint);
-        float most = LENGTHS[joint] * LONGEST_BONE;
-        plausible = plausible && length2 > least * least && length2 < most * most;
+    mask plausible = ~(mask){0};
+    lanes3 before = splat3(joints[0]);
+    UNROLL_IF_NATIVE(6)
+    for (unsigned first = 1; first < HAND_JOINTS; first += LANES) {
+        lanes3 own = joints_load(joints + first);
+        lanes3 bone = sub3(own, joints_parents3(own, before, joints[0], first));
+        lanes model = load(LENGTHS + first);
+        lanes least = model * choose(mask_of(FROM_WRIST >> first), splat(SHORTEST_PALM_BONE),
+                                     splat(SHORTEST_BONE));
+        lanes most = model * LONGEST_BONE;
+        plausible &= (dot3(bone, bone) > least * least) & (dot3(bone, bone) < most * most);
+        before = own;
     }
-    return plausible;
+    return !mask_bits(~plausible);
 }
 
 void skeleton_clamp(vec3 joints[HAND_JOINTS]) {

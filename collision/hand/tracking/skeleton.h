@@ -35,6 +35,7 @@ static inline int skeleton_parent(int joint) {
 
 // The radius of a joint of an average adult hand.
 float skeleton_radius(int joint);
+void skeleton_radii(float radii[HAND_JOINTS]); // Of them all.
 
 // The frame of the palm that these joints imply: at the wrist, -Z toward the knuckles and +X toward
 // the little finger. For a left hand that is the wrist frame rolled half a turn.

@@ -27,6 +27,7 @@ void smoothing_listen(smoothing *smoothing, const hand_form *tracked, float dt) 
     smoothing->seconds = min_f(smoothing->seconds + dt, LISTENING_SECONDS);
     float share = dt / smoothing->seconds;
     float squares = 0;
+    UNROLL_IF_NATIVE(8)
     for (int bone = 0; bone < SMOOTHING_BONES; bone++) {
         int joint = skeleton_root(FINGER_INDEX + bone / 2) + 1 + bone % 2;
         float error =

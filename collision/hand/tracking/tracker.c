@@ -1,5 +1,7 @@
 #include "collision/hand/tracking/tracker.h"
 
+#include "collision/hand/tracking/joint_lanes.h"
+
 // A controller's hand at rest is a little curled, as a relaxed one is.
 #define RESTING_CURL 0.1F
 
@@ -32,18 +34,34 @@ static void track_motion(tracker *tracker, pose palm, float dt) {
     tracker->pace = min_f(vec_length(tracker->velocity), vec_length(velocity));
 }
 
+static void read_radii(tracker *tracker, const hand_input *input) {
+    float *radii = tracker->form.radii;
+    if (input->source == HAND_BARE && input->has_radii) {
+        tracker->has_radii = true;
+        radii[0] = clamp_f(input->radii[0], JOINT_MIN_RADIUS, JOINT_MAX_RADIUS);
+        for (unsigned first = 1; first < HAND_JOINTS; first += LANES)
+            store(radii + first,
+                  lanes_min(lanes_max(load(input->radii + first), splat(JOINT_MIN_RADIUS)),
+                            splat(JOINT_MAX_RADIUS)));
+    } else if (!tracker->has_radii) {
+        skeleton_radii(radii);
+    }
+}
+
 void tracker_read(tracker *tracker, const hand_input *input, hand_side side, bool continuous,
                   float dt) {
     vec3 joints[HAND_JOINTS];
+    const vec3 *given = input->joints;
     if (input->source == HAND_CONTROLLER) {
         pose_from_controller(input, side, joints);
-    } else {
-        __builtin_memcpy(joints, input->joints, sizeof joints);
+        given = joints;
     }
     // Relative to the wrist, so that a hand reported kilometres away keeps a shape.
-    vec3 wrist = joints[0];
-    for (int joint = 0; joint < HAND_JOINTS; joint++)
-        joints[joint] = vec_sub(joints[joint], wrist);
+    vec3 wrist = given[0];
+    joints[0] = (vec3){0, 0, 0};
+    UNROLL_IF_NATIVE(24)
+    for (int joint = 1; joint < HAND_JOINTS; joint++)
+        joints[joint] = vec_sub(given[joint], wrist);
     skeleton_clamp(joints);
 
     pose palm = {wrist, skeleton_frame(joints).rotation};
@@ -56,22 +74,9 @@ void tracker_read(tracker *tracker, const hand_input *input, hand_side side, boo
     }
     tracker->form.palm = palm;
 
-    bool new_radii = input->source == HAND_BARE && input->has_radii;
-    tracker->has_radii |= new_radii;
-    // As a matrix, a rotation takes half the work.
-    quat back = quat_inverse(palm.rotation);
-    vec3 x = quat_rotate(back, (vec3){1, 0, 0});
-    vec3 y = quat_rotate(back, (vec3){0, 1, 0});
-    vec3 z = quat_rotate(back, (vec3){0, 0, 1});
-    for (int joint = 0; joint < HAND_JOINTS; joint++) {
-        vec3 at = joints[joint];
-        tracker->form.shape[joint] = vec_mad(vec_mad(vec_scale(x, at.x), y, at.y), z, at.z);
-        if (new_radii)
-            tracker->form.radii[joint] =
-                clamp_f(input->radii[joint], JOINT_MIN_RADIUS, JOINT_MAX_RADIUS);
-        else if (!tracker->has_radii)
-            tracker->form.radii[joint] = skeleton_radius(joint);
-    }
+    matrix back = matrix_of((pose){{0, 0, 0}, quat_inverse(palm.rotation)});
+    joints_apply(&back, joints, tracker->form.shape);
+    read_radii(tracker, input);
     pose_history_add(&tracker->history,
                      (pose){pose_apply(palm, form_palm_middle(&tracker->form)), palm.rotation}, dt);
 }
@@ -104,11 +109,12 @@ void tracker_read_filtered(outlier_filter *filter, tracker *tracker, const hand_
         tracker->history.count = 0;
 }
 
-hand_form tracker_target(const tracker *tracker, pose rig_frame, vec3 head, float reach) {
-    hand_form target = tracker->form;
-    target.palm = pose_compose(rig_frame, target.palm);
-    vec3 arm = vec_sub(target.palm.position, head);
+void tracker_target(const tracker *tracker, pose rig_frame, vec3 head, float reach,
+                    hand_form *target) {
+    form_copy(target, &tracker->form);
+    pose palm = pose_compose(rig_frame, tracker->form.palm);
+    vec3 arm = vec_sub(palm.position, head);
     if (vec_length2(arm) > reach * reach)
-        target.palm.position = vec_add(head, vec_limit(arm, reach));
-    return target;
+        palm.position = vec_add(head, vec_limit(arm, reach));
+    target->palm = palm;
 }

@@ -20,7 +20,8 @@ void tracker_read(tracker *tracker, const hand_input *input, hand_side side, boo
                   float dt);
 
 // The hand in scene space, no farther than `reach` from the resolved head.
-hand_form tracker_target(const tracker *tracker, pose rig_frame, vec3 head, float reach);
+void tracker_target(const tracker *tracker, pose rig_frame, vec3 head, float reach,
+                    hand_form *target);
 
 // Finds wrong frames from the device of a hand that holds something. The hand goes where they say,
 // as it must after a gap in tracking, but they push, jolt and throw nothing. It is made of 32-bit
