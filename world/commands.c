@@ -275,11 +275,34 @@ command_result command_layer(world *world, uint32_t layer, bool on, layer_blocke
     return COMMAND_DONE;
 }
 
+// These two spare a reset from asking each user about each object.
+static void mark_handled(const world *world, bool marks[SCENE_MAX_OBJECTS + 1]) {
+    for (size_t i = 0; i < world->users.count; i++) {
+        const hand *hands = users_at(world, i)->user->state.hands;
+        for (const hand *hand = hands; hand < hands + HAND_SIDES; hand++)
+            marks[hand->holding] = marks[hand->part] = marks[hand->waiting] = true;
+    }
+}
+
+static void find_grounds_again(world *world) {
+    const collision_world *collision = &world->objects.collision;
+    bool stood_on[SCENE_MAX_OBJECTS + 1] = {0};
+    for (size_t i = 0; i < world->users.count; i++)
+        if (collision->users[i].ground)
+            stood_on[assembly_root(collision, collision->users[i].ground)] = true;
+    for (object_slot slot = 1; slot <= collision->object_count; slot++)
+        if (stood_on[slot])
+            users_find_ground(world, slot, false);
+}
+
 void command_reset(world *world, bool users) {
     world_objects *objects = &world->objects;
+    bool handled[SCENE_MAX_OBJECTS + 1] = {0};
+    mark_handled(world, handled);
     for (object_slot slot = 1; slot <= objects->collision.object_count; slot++) {
         const object_state *object = object_at(&objects->collision, slot);
-        take_from_hands(world, slot, REASON_RESET);
+        if (handled[slot])
+            take_from_hands(world, slot, REASON_RESET);
         // The scene's own objects are not to go with a spawned one that they sit in.
         if (!objects->infos[slot - 1].own_name && object->parent &&
             objects->infos[object->parent - 1].own_name) {
@@ -291,9 +314,7 @@ void command_reset(world *world, bool users) {
         if (objects->infos[slot - 1].own_name && object_at(&objects->collision, slot)->id)
             remove_slot(world, slot, REASON_RESET);
     objects_reset(objects);
-    for (object_slot slot = 1; slot <= objects->collision.object_count; slot++)
-        if (!object_at(&objects->collision, slot)->parent)
-            users_find_ground(world, slot, false);
+    find_grounds_again(world);
     layer_set coming = world_layers_off(world);
     layers_apply(world, 0);
     for (size_t i = 0; users && i < world->users.count; i++)

@@ -132,7 +132,8 @@ static orphan_reason spawn_again(restoration *job, size_t index, const source_ob
     world_objects *objects = job->objects;
     const saved_object *saved = &job->saved[index];
     const saved_origin *origin = &saved->spawned;
-    if (origin->id <= (object_id)SCENE_MAX_OBJECTS || object_find(&objects->collision, origin->id))
+    if (origin->id <= (object_id)SCENE_MAX_OBJECTS ||
+        (origin->id <= objects->last_id && object_find(&objects->collision, origin->id)))
         return ORPHAN_OUTDATED;
     if (!is_in_range(objects->collision.baked, origin->position))
         return ORPHAN_TOO_FAR;

@@ -36,6 +36,7 @@ enum {
     MAIL_CLOSE,                      // close_reason
     MAIL_OPENED,                     // opened_room, from the storage. No channel.
     MAIL_CALL,                       // A pointer to a room_call, from the API. No channel.
+    MAIL_RESTORED,                   // From the thread's worker: see restoring.h. No channel.
     MAIL_CHANGEOVER, // From the thread itself: a room's scene has been replaced. No channel.
 
     // To an I/O thread.

@@ -19,8 +19,12 @@
 // A tick that is this many seconds late means that the server itself has stood still.
 #define LATE_SECONDS 0.25
 
-// A newcomer who has sent no input for longer is not expected to.
+// A newcomer will cost the thread a multiple more once they have loaded the scene and send inputs,
+// if that comes within this time; and as much again when they have reached something to handle.
 #define LOADING_SECONDS 30.0
+#define LOADING_GROWTH 3.0
+#define SETTLING_SECONDS 4.5
+#define REACHING_SECONDS 3.0 // The last of those, over which they do.
 
 static room_listener *const LISTENERS[] = {broadcast_event, events_store, capture_event,
                                            changeover_forget_orphans, NULL};
@@ -46,20 +50,26 @@ room *room_create(room_context *context, const char *name, lease *lease, const s
     return room;
 }
 
-room *room_restore(room_context *context, const opened_room *opened, const catalog *scenes,
-                   double now, failure *error) {
+room *room_adopt(room_context *context, const opened_room *opened, room_contents contents,
+                 double now) {
     room *room = make_room(context, opened->room, opened->lease, now);
     room->kept = true;
-    if (!saved_room_read(&opened->saved, scenes, (save_time){now, context->date_offset},
-                         &room->contents, error)) {
-        room_free(room);
-        return NULL;
-    }
+    room->contents = contents;
     world_set_tick_rate(room->contents.world, context->tick_rate);
     for (room_member *member = room->contents.users.first; member; member = member->next)
         member->room = room;
     changeover_report_orphans(room, NULL);
     return room;
+}
+
+room *room_restore(room_context *context, const opened_room *opened, const catalog *scenes,
+                   double now, failure *error) {
+    room_contents contents = {0};
+    if (saved_room_read(&opened->saved, scenes, (save_time){now, context->date_offset}, &contents,
+                        error))
+        return room_adopt(context, opened, contents, now);
+    room_contents_free(&contents);
+    return NULL;
 }
 
 save_summary room_save(const room *room, bool final, double now, byte_buffer *out) {
@@ -156,9 +166,9 @@ static bool refuse_while_paused(const room_member *member, const mail *mail) {
     return mail->kind == MAIL_INPUT || mail->kind == MAIL_RELAY || mail->kind == MAIL_COMMAND;
 }
 
-static void count_paused(const room *room) {
+void room_stand_still(const room *room) {
     round_totals *round = &room->context->round;
-    round->paused_rooms++;
+    round->paused_rooms += room->paused;
     for (const room_member *member = room->contents.users.first; member; member = member->next) {
         round->connected += member->channel != NULL;
         round->lost += member->channel == NULL;
@@ -394,10 +404,15 @@ static void count_users(const room *room, size_t connected, double now) {
     round->connected += connected;
     round->lost += room->contents.users.count - connected;
     round->squared_sizes += connected * connected;
-    for (const room_member *member = room->contents.users.first; member; member = member->next)
-        round->loading += !member->has_sent_input && member->channel &&
-                          member->role != ROLE_SPECTATOR &&
-                          now - member->joined_at < LOADING_SECONDS;
+    for (const room_member *member = room->contents.users.first; member; member = member->next) {
+        if (!member->channel || member->role == ROLE_SPECTATOR)
+            continue;
+        double age = now - member->joined_at;
+        if (!member->has_sent_input && age < LOADING_SECONDS)
+            round->growth += LOADING_GROWTH;
+        else if (age < SETTLING_SECONDS)
+            round->growth += fmin((SETTLING_SECONDS - age) / REACHING_SECONDS, 1);
+    }
 }
 
 // Under overload a room keeps its states if it is under half as large as the average user's, unless
@@ -413,13 +428,13 @@ static unsigned shed_for(const room *room, size_t connected) {
 
 bool room_tick(room *room, double now) {
     if (!room_is_running(room, now)) {
-        count_paused(room);
+        room_stand_still(room);
         return true;
     }
     excuse_lateness(room, now);
     room_context *context = room->context;
     double elapsed = now - room->stepped;
-    room_budget_begin(room);
+    room_budget_begin(room, elapsed);
     for (unsigned left = context->ticks_due; left > 1; left--) {
         world_leave_inputs(room->contents.world, left - 1);
         step(room, room->stepped + (now - room->stepped) / left);

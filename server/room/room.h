@@ -16,6 +16,10 @@ room *room_create(room_context *context, const char *name, lease *lease, const s
 room *room_restore(room_context *context, const opened_room *opened, const catalog *scenes,
                    double now, failure *error);
 
+// The same from contents that have been read already, which it takes over.
+room *room_adopt(room_context *context, const opened_room *opened, room_contents contents,
+                 double now);
+
 // As saved_room_write.
 save_summary room_save(const room *room, bool final, double now, byte_buffer *out);
 
@@ -53,3 +57,6 @@ void room_deliver(const mail *mail, double now);
 // Steps the world to `now`, and sends its events and, when one is due, a state. Returns false once
 // the room is empty and at rest, and so needs no tick before the next join.
 bool room_tick(room *room, double now);
+
+// In place of a tick: only counts its users.
+void room_stand_still(const room *room);

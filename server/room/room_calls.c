@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "server/room/changeover/changeover.h"
 #include "server/room/commands.h"
+#include "server/room/restoring.h"
 #include "server/room/room_manager.h"
 #include "server/runtime/clock.h"
 #include "server/runtime/log.h"
@@ -40,7 +40,7 @@ static void add_listed(list *rooms, const char *name, listed_room room) {
     *(listed_room *)memory_add(rooms) = room;
 }
 
-static void list_awake(room_table *table, room_entry *unused, const room_call *call, double now) {
+static void list_awake(room_table *table, room_entry *unused, room_call *call, double now) {
     (void)unused, (void)now;
     const room_query *query = call->argument;
     for (size_t i = 0; i < table->awake; i++) {
@@ -100,7 +100,7 @@ typedef struct {
     bool awake;
 } read_call;
 
-static void read_awake(room_table *table, room_entry *entry, const room_call *call, double now) {
+static void read_awake(room_table *table, room_entry *entry, room_call *call, double now) {
     read_call *read = call->argument;
     read->awake = entry && room_table_wake(table, entry, "", now, call->fault);
     if (read->awake && read->report)
@@ -134,7 +134,7 @@ bool rooms_read(const room_threads *threads, const char *name, report *report, p
     return !fault->code;
 }
 
-static void save_awake(room_table *table, room_entry *entry, const room_call *call, double now) {
+static void save_awake(room_table *table, room_entry *entry, room_call *call, double now) {
     (void)table;
     if (entry)
         room_save(entry->room, true, now, call->argument);
@@ -175,7 +175,7 @@ static bool may_create(const room_context *context, plain_fault *fault) {
            fault_set(fault, ERROR_OVERLOADED, "the server has no processor time for another room");
 }
 
-static void create_room(room_table *table, room_entry *entry, const room_call *call, double now) {
+static void create_room(room_table *table, room_entry *entry, room_call *call, double now) {
     create_call *create = call->argument;
     create->created = !entry->opened.refusal && !room_entry_exists(entry);
     if (create->created && !may_create(&table->context, call->fault))
@@ -218,7 +218,7 @@ static room *wake_existing(room_table *table, room_entry *entry, const room_call
 }
 
 // A room that is asleep is not read, so this works whatever has become of its bytes.
-static void delete_room(room_table *table, room_entry *entry, const room_call *call, double now) {
+static void delete_room(room_table *table, room_entry *entry, room_call *call, double now) {
     bool asleep = !entry->room && room_entry_exists(entry);
     if (!asleep && !wake_existing(table, entry, call, now))
         return;
@@ -239,33 +239,48 @@ typedef struct {
     command_source source;
     report *report;
     byte_buffer kept; // The room's save on that scene.
+    bool begun;
 } scene_call;
 
-static void change_scene(room_table *table, room_entry *entry, const room_call *call, double now) {
-    const scene_call *change = call->argument;
-    room *room = wake_existing(table, entry, call, now);
-    if (!room)
-        return;
+// Returns false at a fault.
+static bool begin_change(room_table *table, room_entry *entry, room_call *call, double now) {
+    scene_call *change = call->argument;
     const served_scene *served = catalog_acquire(table->scenes, change->scene);
-    if (served && strcmp(change->scene, room_scene(room)) != 0)
-        saved_room_depart(&room->contents, &change->kept);
-    if (!served) {
-        fault_set(call->fault, ERROR_UNKNOWN_SCENE, "`scene` is none of this server's: %s",
-                  change->scene);
-    } else if (served == room->contents.served) {
+    if (!served)
+        return fault_set(call->fault, ERROR_UNKNOWN_SCENE, "`scene` is none of this server's: %s",
+                         change->scene);
+    entry->not_restored = false;
+    change->begun = true;
+    if (served == entry->room->contents.served) {
         served_scene_release(served);
-    } else if (changeover_run(room, served, &change->source, now)) {
-        room_table_save(table, room_table_find(table, call->room), now);
-    } else {
-        fault_set(call->fault, ERROR_NO_MEMORY, "the server has no memory for the change");
+        return true;
     }
-    if (!call->fault->code)
-        *change->report = report_room(&room->contents);
+    if (strcmp(change->scene, room_scene(entry->room)) != 0)
+        saved_room_depart(&entry->room->contents, &change->kept);
+    entry->not_restored = !restoring_change_scene(table, entry, served, &change->source, now);
+    return true;
+}
+
+static void change_scene(room_table *table, room_entry *entry, room_call *call, double now) {
+    const scene_call *change = call->argument;
+    if (!wake_existing(table, entry, call, now))
+        return;
+    entry = room_table_find(table, call->room);
+    call->again = !change->begun && restoring_is_busy(table, entry);
+    if (call->again || (!change->begun && !begin_change(table, entry, call, now)))
+        return;
+    call->again = entry->opening;
+    if (entry->not_restored) {
+        fault_set(call->fault, ERROR_NO_MEMORY, "the server has no memory for the change");
+    } else if (!call->again) {
+        room_table_save(table, entry, now);
+        *change->report = report_room(&entry->room->contents);
+    }
 }
 
 bool rooms_change_scene(const room_threads *threads, const char *name, const char *subject,
                         const char *scene, report *report, plain_fault *fault) {
-    scene_call change = {scene, source_of(subject), report, {0}};
+    scene_call change = {scene, source_of(subject), report, {0}, false};
     storage *storage = threads->storage;
     bool done =
         storage->find_room(storage, name, scene, &change.kept, &(bool){false}, fault) &&
@@ -299,7 +314,7 @@ static report report_command(const room_contents *contents, const proto_command 
     }
 }
 
-static void run_commands(room_table *table, room_entry *entry, const room_call *call, double now) {
+static void run_commands(room_table *table, room_entry *entry, room_call *call, double now) {
     const command_call *given = call->argument;
     room *room = wake_existing(table, entry, call, now);
     if (!room)

@@ -6,6 +6,7 @@
 
 #include "server/room/broadcast.h"
 #include "server/room/changeover/changeover.h"
+#include "server/room/restoring.h"
 #include "server/room/scheduling/room_budget.h"
 
 // With the storage's own delay, this keeps what is stored well within a second of the room.
@@ -20,8 +21,11 @@
 #define REQUESTS_SHARE 0.4
 #define LEAST_REQUESTS_SHARE 0.1
 
+// Seconds between two ticks, so that a thread whose ticks take all of its time still answers.
+#define LEAST_SERVING 0.002
+
 // From its connection, a newcomer waits at most this long to be let in.
-#define LONGEST_HOLD 6.0
+#define LONGEST_HOLD 7.0
 
 // ---- Joins and calls, which are the mail that may open a room
 
@@ -34,9 +38,14 @@ static void finish_call(room_table *table, room_call *call) {
     completion_signal(&call->done);
 }
 
-static void run_call(room_table *table, room_entry *entry, room_call *call, double now) {
+// Returns false if it is to be run again.
+static bool run_call(room_table *table, room_entry *entry, room_call *call, double now) {
+    call->again = false;
     call->run(table, entry, call, now);
+    if (call->again)
+        return false;
     finish_call(table, call);
+    return true;
 }
 
 static void refuse(room_table *table, const mail *mail, const plain_fault *fault) {
@@ -130,12 +139,11 @@ static delivery open_and_deliver(room_table *table, const char *name, const mail
         refuse(table, mail, &fault);
         return DELIVERED;
     }
-    if (entry->opening)
+    if (restoring_delays(table, entry, now))
         return AWAITS_OPENING;
     if (mail->kind == MAIL_JOIN)
         return join(table, entry, mail, now) ? DELIVERED : AWAITS_ADMISSION;
-    run_call(table, entry, call_in(mail), now);
-    return DELIVERED;
+    return run_call(table, entry, call_in(mail), now) ? DELIVERED : AWAITS_OPENING;
 }
 
 static void deliver_to_user(room_table *table, const mail *mail, double now) {
@@ -146,9 +154,12 @@ static void deliver_to_user(room_table *table, const mail *mail, double now) {
         batcher_add(table->context.to_io, channel->io_thread, MAIL_RELEASE, channel, 0);
 }
 
-static void deliver_if_awake(room_table *table, const char *name, const mail *mail, double now) {
+static delivery deliver_if_awake(room_table *table, const char *name, const mail *mail,
+                                 double now) {
     room_entry *entry = room_table_find(table, name);
     entry = entry && entry->room ? entry : NULL;
+    if (entry && restoring_delays(table, entry, now))
+        return AWAITS_OPENING;
     if (mail->kind == MAIL_CALL) {
         run_call(table, entry, call_in(mail), now);
     } else if (entry) {
@@ -156,6 +167,7 @@ static void deliver_if_awake(room_table *table, const char *name, const mail *ma
         if (room_is_running(entry->room, now))
             changeover_follow(entry->room, now);
     }
+    return DELIVERED;
 }
 
 // Charges the room for the time, and adds that to `*seconds`.
@@ -170,7 +182,7 @@ static delivery deliver(room_table *table, const char *name, const mail *mail, d
     else if (mail->channel)
         deliver_to_user(table, mail, now);
     else
-        deliver_if_awake(table, name, mail, now);
+        result = deliver_if_awake(table, name, mail, now);
     double taken = work_clock_read(&context->clock) - started;
     admission_discount(context->admission, taken);
     taken += context->clock.read ? context->io_seconds : 0;
@@ -189,7 +201,7 @@ static bool has_time(room_table *table, double now) {
 
 // What may take long waits out its room's pause. Joining a room that is awake does not.
 static bool is_paused(room_table *table, const char *name, const mail *mail, double now) {
-    if (!requests_are_paused(&table->requests, name, now))
+    if (table->context.draining || !requests_are_paused(&table->requests, name, now))
         return false;
     if (mail->kind != MAIL_JOIN)
         return mail->kind == MAIL_COMMAND || mail->kind == MAIL_CALL;
@@ -205,8 +217,11 @@ typedef struct {
 static bool is_ready(const request_queue *queue, const request_sender *sender, void *context) {
     const moment *at = context;
     const mail *mail = requests_peek(sender);
-    return !(queue->opening && opens_room(mail)) &&
-           !(sender->held && must_hold(&at->table->context, mail, at->now)) &&
+    // A call that opens no room need not wait for the storage.
+    bool may_pass = mail->kind == MAIL_CALL && !opens_room(mail) && !sender->held;
+    return (!queue->opening || may_pass) &&
+           !(sender->held && mail->kind == MAIL_JOIN &&
+             must_hold(&at->table->context, mail, at->now)) &&
            !is_paused(at->table, queue->room, mail, at->now);
 }
 
@@ -221,15 +236,14 @@ static void pop(room_table *table, request_queue *queue, request_sender *sender,
 void room_manager_serve(room_table *table, double now, double seconds) {
     request_queue *queue;
     request_sender *sender;
-    // One always runs, so that a thread whose ticks take all of its time still answers.
     for (double taken = 0;
-         taken <= fmax(seconds, 0) && has_time(table, now) &&
+         taken <= fmax(seconds, LEAST_SERVING) && has_time(table, now) &&
          (sender = requests_next(&table->requests, is_ready, &(moment){table, now}, &queue));) {
         double before = taken;
         delivery result = deliver(table, queue->room, requests_peek(sender), now, &taken);
         queue->served += taken - before;
         queue->opening |= result == AWAITS_OPENING;
-        sender->held = result == AWAITS_ADMISSION;
+        sender->held = result != DELIVERED;
         if (result == DELIVERED)
             pop(table, queue, sender, false);
     }
@@ -261,7 +275,10 @@ static bool forget_join(room_table *table, const mail *close) {
     if (!storage->shared || first->kind != MAIL_JOIN || mailbox_next(&sender->mail, first))
         return false;
     request_queue *queue = requests_find(&table->requests, join_in(first)->room);
-    if (queue->opening && queue->first == queue->last)
+    const room_entry *entry = room_table_find(table, queue->room);
+    if (entry && entry->room && entry->opening) // Its queue is what keeps commands from it.
+        return false;
+    if (entry && entry->opening && queue->first == queue->last)
         storage->cancel_open(storage, queue->room);
     pop(table, queue, sender, true);
     return true;
@@ -291,6 +308,10 @@ void room_manager_deliver(room_table *table, const mail *mail, double now) {
     channel *channel = mail->channel;
     if (mail->kind == MAIL_OPENED) {
         finish_opening(table, (const opened_room *)mail->payload);
+    } else if (mail->kind == MAIL_RESTORED) {
+        restoring_finish(table, now);
+        for (request_queue *queue = table->requests.first; queue; queue = queue->next)
+            queue->opening = false;
     } else if (mail->kind == MAIL_JOIN) {
         request(table, join_in(mail)->room, mail, now);
     } else if (mail->kind == MAIL_CALL) {
@@ -328,7 +349,6 @@ static void save_rooms(room_table *table, bool slow, double seconds, double now)
         room_table_save(table, entry, now);
         double taken = work_clock_read(&context->clock) - started;
         entry->saves_slowly = taken > SLOW_SAVE;
-        admission_discount(context->admission, entry->saves_slowly ? taken : 0);
         seconds -= taken;
     }
 }
@@ -342,6 +362,10 @@ static void tick_rooms(room_table *table, double seconds, double now) {
         if (!room->changeover_waits && changeover_is_due(room, now) && room_is_running(room, now)) {
             room->changeover_waits = true;
             request(table, room->name, &(mail){.kind = MAIL_CHANGEOVER}, now);
+        }
+        if (entry->opening) {
+            room_stand_still(room);
+            continue;
         }
         bool may_sleep =
             !room_tick(room, now) && seconds > 0 && !requests_find(&table->requests, room->name);
@@ -369,6 +393,8 @@ void room_manager_tick(room_table *table, double now) {
         work_clock_read(&context->clock) - started - round->input_seconds;
     if (context->admission)
         admission_count(context->admission, round, now);
+    if (context->draining) // Users hear that their room has moved before the server sees none left.
+        batcher_flush(context->to_io);
     counters_set(context->counters, COUNTER_USERS, round->connected);
     counters_set(context->counters, COUNTER_LOST_USERS, round->lost);
     counters_set(context->counters, COUNTER_ROOMS, table->awake);

@@ -8,9 +8,10 @@
 typedef struct room_call {
     const char *room;
     bool opens; // The room is opened first. Otherwise `entry` is NULL unless the room is awake.
-    void (*run)(room_table *table, room_entry *entry, const struct room_call *call, double now);
+    void (*run)(room_table *table, room_entry *entry, struct room_call *call, double now);
     void *argument;
     plain_fault *fault;
+    bool again; // `run` sets it to be run once more, after the next room has been restored.
     completion done;
 } room_call;
 

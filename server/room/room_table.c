@@ -86,15 +86,21 @@ static room *make_room(room_table *table, const opened_room *opened, const char 
     return room;
 }
 
+room_entry *room_table_add(room_table *table, room_entry *entry, room *room) {
+    entry->room = room;
+    entry->saved_bytes = entry->opened.saved.size;
+    buffer_free(&entry->opened.saved);
+    saved_room_skip_ids(&room->contents, entry->opened.silent_owners);
+    return swap(entry, &table->rooms[table->awake++]);
+}
+
 room *room_table_wake(room_table *table, room_entry *entry, const char *scene_name, double now,
                       plain_fault *fault) {
     if (!entry->room) {
-        entry->room = make_room(table, &entry->opened, scene_name, now, fault);
-        if (!entry->room)
+        room *made = make_room(table, &entry->opened, scene_name, now, fault);
+        if (!made)
             return NULL;
-        buffer_free(&entry->opened.saved);
-        saved_room_skip_ids(&entry->room->contents, entry->opened.silent_owners);
-        entry = swap(entry, &table->rooms[table->awake++]);
+        entry = room_table_add(table, entry, made);
     }
     if (!room_is_running(entry->room, now)) {
         fault_set(fault, ERROR_UNAVAILABLE, ROOM_PAUSED);
@@ -117,6 +123,7 @@ static void save(room_table *table, room_entry *entry, bool final, double now) {
     context->storage->save_room(context->storage, entry->opened.lease, &update);
     entry->content_hash = summary.content_hash;
     entry->saved_at = now;
+    entry->saved_bytes = context->scratch.size;
 }
 
 void room_table_save(room_table *table, room_entry *entry, double now) {

@@ -6,10 +6,13 @@
 
 #include "server/room/room.h"
 #include "server/room/scheduling/request_queue.h"
+#include "server/runtime/worker.h"
 
 typedef struct {
-    opened_room opened; // Only its name is known while it is being opened.
-    bool opening;
+    opened_room opened;    // Only its name is known while it is being opened.
+    bool opening;          // The storage has yet to answer, or the room is being restored.
+    bool not_restored;     // The worker could not.
+    size_t saved_bytes;    // Of the last save.
     room *room;            // While it is awake.
     uint64_t content_hash; // Of the last save...
     double saved_at;       // ...its time...
@@ -21,12 +24,14 @@ typedef struct {
     room_context context;
     const catalog *scenes;
     mailbox *mailbox;          // The thread's own, for MAIL_OPENED.
+    worker *restorer;          // With NULL, rooms of any size are restored on the spot.
     atomic_size_t *open_rooms; // The count over all threads...
     size_t most_rooms;         // ...and its limit.
 
     request_queues requests;
-    size_t next_to_save[2]; // Of the rooms that save quickly, and slowly.
-    size_t count, awake;    // The awake ones come first.
+    struct restoring_job *restoring; // The worker's, or NULL.
+    size_t next_to_save[2];          // Of the rooms that save quickly, and slowly.
+    size_t count, awake;             // The awake ones come first.
     room_entry rooms[LIMIT_ROOMS];
 } room_table;
 
@@ -40,6 +45,9 @@ room_entry *room_table_find(room_table *table, const char *name);
 
 // Adds an entry, which is `opening` until its MAIL_OPENED.
 room_entry *room_table_open(room_table *table, const char *name, plain_fault *fault);
+
+// Gives an entry the room that has been made from it.
+room_entry *room_table_add(room_table *table, room_entry *entry, room *room);
 
 // The entry's room: as it is, as it was saved, or else new on a scene that is served. NULL if the
 // storage refused it, or if it is paused.

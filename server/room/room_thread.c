@@ -79,12 +79,14 @@ static void *run(void *argument) {
             batcher_flush(&thread->to_io);
         }
         // None is still being opened.
-        if (thread->stopping && !table->requests.first && table->count == table->awake)
+        if (thread->stopping && !table->requests.first && !table->restoring &&
+            table->count == table->awake)
             return NULL;
     }
 }
 
 static void free_thread(room_thread *thread) {
+    worker_stop(thread->table.restorer);
     room_manager_close(&thread->table, clock_now());
     batcher_free(&thread->to_io);
     buffer_free(&thread->batch);
@@ -114,7 +116,8 @@ room_thread *room_thread_start(room_thread_options *options, size_t index, failu
     table->mailbox = &options->room_mailboxes[index];
     table->open_rooms = &options->open_rooms;
     table->most_rooms = options->most_rooms;
-    if (thread_start(&thread->handle, run, thread, "a room thread", error))
+    table->restorer = worker_start((worker_options){.name = "holdfast-wake"}, error);
+    if (table->restorer && thread_start(&thread->handle, run, thread, "a room thread", error))
         return thread;
     free_thread(thread);
     return NULL;

@@ -80,6 +80,8 @@ function describeStates(client, from, to) {
 async function watch({ url, scene }) {
   const clients = await Promise.all([Client.join(url, 'quiet', { scene: 'yard' }), scene && Client.join(url, 'busy-1', { scene })]);
   const watchers = clients.filter(Boolean).map((client) => client.play());
+  // The first state of a large room uses up a client's rate for a while.
+  while (watchers.some((client) => client.stateTimes.length < 3)) await sleep(50);
   parentPort.postMessage('ready');
   await once(parentPort, 'message');
   const [from, newcomers] = [performance.now(), []];
@@ -113,7 +115,7 @@ async function writeScenes(folder) {
   return {
     workshop: 'workshop',
     yard: await scene('yard'),
-    bolts: writeBolts(folder, 100),
+    bolts: writeBolts(folder),
     store: await scene('store', { objects: stock }),
     depot: await scene('depot', { objects: stock }),
     pile: await scene('pile', { objects: [{ name: 'slab', mesh: 'slab.obj', position: [5, 1, 0], locked: true }, ...pile] }),
@@ -124,13 +126,14 @@ async function writeScenes(folder) {
 // ---- The cases. Each sets itself up, and returns what is then timed.
 
 const times = (count, make) => Promise.all(Array.from({ length: count }, (_, i) => make(i)));
-const circling = (height, radius) => (time) => ({
-  right: { grip: [BOX[0] + radius * Math.cos(6 * time), Math.max(height, 1.4 - time), BOX[2] + radius * Math.sin(6 * time), ...UPRIGHT], squeeze: 0.4 },
+const DOWNWARD = [0, 0, 0, 1];
+const circling = (height, radius, rotation = UPRIGHT) => (time) => ({
+  right: { grip: [BOX[0] + radius * Math.cos(6 * time), Math.max(height, 1.4 - time), BOX[2] + radius * Math.sin(6 * time), ...rotation], squeeze: 0.2 },
 });
 
 const stirring = (rooms) => async ({ enter }) => {
   const users = await times(rooms, (i) => enter(`busy-${i + 1}`));
-  return () => users.forEach((user) => user.play(circling(BOX[1] + 0.08, 0.025)));
+  return () => users.forEach((user) => user.play(circling(BOX[1] + 0.1, 0.025, DOWNWARD)));
 };
 
 /** Moves every object of the room a little, so that all of them have to be saved. */
@@ -152,8 +155,8 @@ const commanding = (next) => async ({ enter, repeat }) => {
 };
 
 const CASES = {
-  bolts: ['2 rooms stir 100 bolts each', 'bolts', stirring(2)],
-  boxes: ['24 rooms stir 100 bolts each', 'bolts', stirring(24)],
+  bolts: ['2 rooms stir 50 bolts each', 'bolts', stirring(2)],
+  boxes: ['24 rooms stir 50 bolts each', 'bolts', stirring(24)],
   pile: ['A pile of 4,095 cubes falls', 'pile', async ({ enter }) => {
     const instructor = await enter('busy-1', { role: 'instructor' });
     return () => instructor.command({ action: 'remove', object: 1 });

@@ -9,16 +9,6 @@
 
 #define TICK (1.0 / 60)
 
-// Serves a built-in scene under this name, in place of any that has it.
-static void serve_as(server_fixture *server, const char *path, const char *name) {
-    failure error = {""};
-    scene *scene = scene_load(path, &error);
-    ck_assert_msg(scene, "%s", error.message);
-    free(scene->description.name);
-    scene->description.name = strdup(name);
-    ck_assert_msg(catalog_add(&server->scenes, scene, &error), "%s", error.message);
-}
-
 static void change_to(server_fixture *server, const char *name) {
     ck_assert(changeover_run(server->rooms.rooms->room, catalog_acquire(&server->scenes, name),
                              NULL, server->now));
@@ -50,7 +40,7 @@ START_TEST(many_rooms_follow_a_replaced_scene_a_few_at_a_time_and_lose_nobody) {
         snprintf(name, sizeof name, "r%d", i);
         fixture_join(server, name, NULL);
     }
-    serve_as(server, SCENE_PUMP_ROOM, SCENE_WORKSHOP);
+    fixture_serve_as(server, SCENE_PUMP_ROOM, SCENE_WORKSHOP);
     const served_scene *newer = catalog_acquire(&server->scenes, SCENE_WORKSHOP);
     fixture_count_work(server, 0.004);
     int changed = 0;
@@ -74,7 +64,7 @@ END_TEST
 
 START_TEST(a_client_that_is_still_loading_one_scene_gets_states_of_the_next) {
     server_fixture *server = fixture_create(60, 30);
-    serve_as(server, SCENE_PUMP_ROOM, SCENE_PUMP_ROOM);
+    fixture_serve_as(server, SCENE_PUMP_ROOM, SCENE_PUMP_ROOM);
     test_client *loader = fixture_connect(server, "r");
     fixture_send(server, loader,
                  &(client_message){.kind = CLIENT_HELLO, .hello.scene_changes = true});
@@ -90,7 +80,7 @@ END_TEST
 
 START_TEST(a_copy_of_an_assembly_is_orphaned_and_comes_back_whole) {
     server_fixture *server = fixture_create(60, 30);
-    serve_as(server, SCENE_PUMP_ROOM, SCENE_PUMP_ROOM);
+    fixture_serve_as(server, SCENE_PUMP_ROOM, SCENE_PUMP_ROOM);
     fixture_join(server, "r", NULL);
     room *room = server->rooms.rooms->room;
     change_to(server, SCENE_PUMP_ROOM);
@@ -118,7 +108,7 @@ END_TEST
 START_TEST(a_room_keeps_only_its_newest_orphans) {
     enum { EACH = 2500 };
     server_fixture *server = fixture_create(60, 30);
-    serve_as(server, SCENE_PUMP_ROOM, SCENE_PUMP_ROOM);
+    fixture_serve_as(server, SCENE_PUMP_ROOM, SCENE_PUMP_ROOM);
     catalog bare = fixture_catalog(builder_with_floor());
     fixture_join(server, "r", NULL);
     room *room = server->rooms.rooms->room;

@@ -110,6 +110,15 @@ catalog fixture_catalog(scene_builder builder) {
     return scenes;
 }
 
+void fixture_serve_as(server_fixture *server, const char *path, const char *name) {
+    failure error = {""};
+    scene *scene = scene_load(path, &error);
+    ck_assert_msg(scene, "%s", error.message);
+    free(scene->description.name);
+    scene->description.name = strdup(name);
+    ck_assert_msg(catalog_add(&server->scenes, scene, &error), "%s", error.message);
+}
+
 static void note(test_client *reader, const server_message *message) {
     const char *word =
         message->kind == SERVER_EVENT ? message->event.kind : names_of_server_kinds[message->kind];

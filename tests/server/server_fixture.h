@@ -58,6 +58,9 @@ void fixture_remove_folder(const char *path);
 // A catalog of one scene. Frees the scene builder.
 catalog fixture_catalog(scene_builder builder);
 
+// Serves a built-in scene under this name, in place of any that has it.
+void fixture_serve_as(server_fixture *server, const char *path, const char *name);
+
 test_client *fixture_connect(server_fixture *server, const char *room_name);
 
 // Connects, says hello and exchanges mail. `resume` may be NULL.

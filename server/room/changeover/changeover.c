@@ -137,29 +137,25 @@ static void tell_clients(room *room, const room_contents *before, bool was_captu
 
 // ---- The change
 
-// All but the users.
-static bool restore_on(room *room, room_contents *next, double now, failure *error) {
-    room_contents bare = room->contents;
-    bare.users = bare.absent = (roster){0};
-    save_time time = {now, room->context->date_offset};
-    byte_buffer saved = {0};
-    saved_room_write(&bare, time, (save_kind){.final = true}, &saved);
-    bool restored = saved_room_read(&saved, NULL, time, next, error);
-    buffer_free(&saved);
-    return restored;
-}
-
-bool changeover_run(room *room, const served_scene *served, const command_source *source,
-                    double now) {
+// All but the users are saved.
+void changeover_begin(room *room, double now, byte_buffer *saved) {
     world_collect(room->contents.world);
     events_emit_world(room, NULL);
-    room_contents next = {.served = served};
-    failure error = {"no memory"};
-    if (!restore_on(room, &next, now, &error) ||
-        !migration_change_scene(room->contents.world, next.world)) {
+    room_contents bare = room->contents;
+    bare.users = bare.absent = (roster){0};
+    saved_room_write(&bare, (save_time){now, room->context->date_offset},
+                     (save_kind){.final = true}, saved);
+}
+
+bool changeover_finish(room *room, room_contents *next, const failure *error,
+                       const command_source *source, double now) {
+    const served_scene *served = next->served;
+    if (error || !migration_change_scene(room->contents.world, next->world)) {
         LOG(LOG_ERROR, "scene_change_failed", log_text("room", room->name),
-            log_text("scene", served->name), log_text("message", error.message));
-        room_contents_free(&next);
+            log_text("scene", served->name),
+            log_text("message", error ? error->message : "no memory"));
+        room_contents_free(next);
+        room->next_changeover = now + RETRY_SECONDS;
         return false;
     }
     world_collect(room->contents.world);
@@ -170,14 +166,14 @@ bool changeover_run(room *room, const served_scene *served, const command_source
         recorder_close(room, RECORDING_CONTINUED);
 
     room_contents before = room->contents;
-    next.users = before.users;
-    next.absent = before.absent;
+    next->users = before.users;
+    next->absent = before.absent;
     before.users = before.absent = (roster){0};
-    for (room_member *member = next.absent.first; member; member = member->next)
+    for (room_member *member = next->absent.first; member; member = member->next)
         member->stance.edited = true;
-    room->contents = next;
+    room->contents = *next;
     welcome_forget(room);
-    room->first_tick = world_tick(next.world) + 1;
+    room->first_tick = world_tick(next->world) + 1;
     room->kept = true;
     tell_clients(room, &before, was_capturing, now);
     room_contents_free(&before);
@@ -189,6 +185,18 @@ bool changeover_run(room *room, const served_scene *served, const command_source
     world_collect(room->contents.world);
     events_emit_world(room, source);
     return true;
+}
+
+bool changeover_run(room *room, const served_scene *served, const command_source *source,
+                    double now) {
+    byte_buffer saved = {0};
+    changeover_begin(room, now, &saved);
+    room_contents next = {.served = served};
+    failure error;
+    bool restored =
+        saved_room_read(&saved, NULL, (save_time){now, room->context->date_offset}, &next, &error);
+    buffer_free(&saved);
+    return changeover_finish(room, &next, restored ? NULL : &error, source, now);
 }
 
 static const served_scene *acquire_newer(const room *room, double now) {
@@ -203,7 +211,7 @@ bool changeover_is_due(const room *room, double now) {
 
 bool changeover_follow(room *room, double now) {
     const served_scene *newer = acquire_newer(room, now);
-    if (newer && !changeover_run(room, newer, NULL, now))
-        room->next_changeover = now + RETRY_SECONDS;
+    if (newer)
+        changeover_run(room, newer, NULL, now);
     return newer;
 }

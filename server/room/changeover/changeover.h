@@ -11,6 +11,12 @@
 bool changeover_run(room *room, const served_scene *served, const command_source *source,
                     double now);
 
+// The same in two halves. Between them `saved` is read into `next`, on any thread, and the room
+// takes no step and no command. `error` is NULL unless that failed. The second takes over `next`.
+void changeover_begin(room *room, double now, byte_buffer *saved);
+bool changeover_finish(room *room, room_contents *next, const failure *error,
+                       const command_source *source, double now);
+
 // Whether changeover_follow would have anything to do.
 bool changeover_is_due(const room *room, double now);
 

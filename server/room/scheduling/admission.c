@@ -6,15 +6,10 @@
 // Users are let in until they would keep the scarcest processor this busy.
 #define MOST_BUSY 0.88
 
-// In a crowd each user costs more than the last, so a step goes only this share of the way to the
-// most that would fit; and at least this share of that most, so that it gets there.
-#define STEP_SHARE 0.6
+// Of the users that would fit, so that the steps get there.
 #define LEAST_STEP_SHARE 0.03
 
 #define FADING 0.6 // What a measurement counts for, one step later.
-
-// Of a core: the most that one who is still loading is expected to add with their inputs.
-#define INPUTS_COST 0.0007
 
 // A server is full after so many steps with no time for another user. A stall is one step, however
 // long it is. It stays full until it has fewer than this share of the users that would fit.
@@ -30,6 +25,10 @@ static size_t count_everyone(const admission_control *admission) {
 
 static double few_users(const admission_control *admission) {
     return ceil(ADMISSION_FEW_USERS * fmin(admission->cores, 1));
+}
+
+static double core_of(const admission_control *admission) {
+    return fmin(admission->cores / (double)admission->threads, 1);
 }
 
 static admission_verdict judge(const admission_forecast *forecast, size_t users, double few) {
@@ -70,45 +69,47 @@ void admission_count(admission_control *admission, const round_totals *round, do
     admission->counted_at = now;
     sums->users = round->connected;
     add(&sums->user_seconds, (double)round->connected * elapsed);
-    add(&sums->loading_seconds, (double)round->loading * elapsed);
+    add(&sums->growth_seconds, round->growth * elapsed);
     bool many = (double)round->delayed_users >= few_users(admission);
     admission->delayed_seconds += many ? elapsed : 0;
-    admission_discount(admission, round->object_seconds + (many ? 0 : round->delayed_seconds));
+    double kept = ADMISSION_OBJECTS_SHARE * core_of(admission) * elapsed;
+    admission_discount(admission,
+                       fmax(round->heap_seconds - kept, 0) + (many ? 0 : round->delayed_seconds));
 }
 
 // The means since the last step, of some threads' sums.
 typedef struct {
-    double users, loading, limited;
+    double users, growth, limited;
 } means;
 
 static means take_means(admission_forecast *forecast, const admission_sums *sums, size_t count,
                         double elapsed) {
     admission_forecast before = *forecast;
-    forecast->user_seconds = forecast->loading_seconds = forecast->limited_seconds = 0;
+    forecast->user_seconds = forecast->growth_seconds = forecast->limited_seconds = 0;
     for (size_t i = 0; i < count; i++) {
         forecast->user_seconds += sums[i].user_seconds;
-        forecast->loading_seconds += sums[i].loading_seconds;
+        forecast->growth_seconds += sums[i].growth_seconds;
         forecast->limited_seconds += sums[i].limited_seconds;
     }
     return (means){(forecast->user_seconds - before.user_seconds) / elapsed,
-                   (forecast->loading_seconds - before.loading_seconds) / elapsed,
+                   (forecast->growth_seconds - before.growth_seconds) / elapsed,
                    (forecast->limited_seconds - before.limited_seconds) / elapsed};
 }
 
-// The users' work is spread over `threads`.
 static void plan_step(admission_forecast *forecast, double busy, means mean, size_t users,
                       size_t threads) {
-    busy += mean.loading * fmin(busy / fmax(mean.users, 1), INPUTS_COST / (double)threads);
     forecast->busy = FADING * forecast->busy + busy;
     forecast->users = FADING * forecast->users + mean.users;
     double most = MOST_BUSY * forecast->users / fmax(forecast->busy, 1e-6);
-    double step = fmax(STEP_SHARE * (most - mean.users), LEAST_STEP_SHARE * most + 1);
-    step = fmin(step, mean.users + (double)(ADMISSION_FEW_USERS * threads));
-    forecast->allowed = fmin(mean.users + step, most);
     if (users > 0 && (double)users + 1 > most)
         forecast->full_steps++;
     else if ((double)users <= EASED_SHARE * most)
         forecast->full_steps = 0;
+    // In a crowd the cost grows with the square of the users, and a step has to be safe even so.
+    double growth = sqrt(MOST_BUSY / fmax(busy, 1e-6));
+    double step = fmax(mean.users * (growth - 1), LEAST_STEP_SHARE * most + 1);
+    step = fmin(step, mean.users + (double)(ADMISSION_FEW_USERS * threads));
+    forecast->allowed = fmin(mean.users + step, most);
 }
 
 thread_load admission_measure(admission_control *admission, usage_times used, double waited,
@@ -131,15 +132,15 @@ thread_load admission_measure(admission_control *admission, usage_times used, do
     bool is_nearly_empty = (double)sums->users < few_users(admission);
     double busy = is_nearly_empty ? own : fmax(own, fmax(on_the_clock, delayed));
 
-    plan_step(&admission->of_thread, busy, here, sums->users, 1);
-    plan_step(&admission->of_server, shared, overall, count_everyone(admission),
-              admission->threads);
+    double cost = own / fmax(here.users, 1); // Of a user here, which stands for one anywhere.
+    plan_step(&admission->of_thread, busy + cost * here.growth, here, sums->users, 1);
+    plan_step(&admission->of_server, shared + cost * overall.growth / admission->cores, overall,
+              count_everyone(admission), admission->threads);
     if (sums->users == 0) // The thread may have slept, and so never have seen the load go.
         admission->overload = (overload){0};
     overload_note(&admission->overload, fmax(busy, shared), now);
 
-    double core = fmin(admission->cores / (double)admission->threads, 1);
     double idle = fmax(admission->cores - process, 0) / (double)admission->threads;
     double spare = fmin(idle, fmax(1 - own, 0));
-    return (thread_load){core, fmin(own + spare, 1), spare};
+    return (thread_load){core_of(admission), fmin(own + spare, 1), spare};
 }

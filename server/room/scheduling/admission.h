@@ -13,6 +13,9 @@
 
 #define ADMISSION_STEP_SECONDS 0.2
 
+// Of a core. Loose objects may always have this much, so that much of their time does count.
+#define ADMISSION_OBJECTS_SHARE 0.1
+
 // So many are let in unmeasured, for each core up to one, whatever the machine is doing.
 enum { ADMISSION_FEW_USERS = 32 };
 
@@ -22,11 +25,12 @@ typedef enum { ADMISSION_OPEN, ADMISSION_WAIT, ADMISSION_FULL } admission_verdic
 // What one round of ticks found.
 typedef struct {
     size_t connected, lost, paused_rooms;
-    size_t loading;       // Newcomers who have yet to send an input, and will then cost more.
+    double growth; // In users: how much more the newcomers will cost the thread than they do.
     size_t squared_sizes; // The sum of the squares of the rooms' counts of users.
     size_t in_small_rooms;
-    double input_seconds, object_seconds;
-    size_t delayed_users;   // In the rooms whose inputs had to wait...
+    double input_seconds;
+    double heap_seconds;  // Of the loose objects of the rooms that would take more than their part.
+    size_t delayed_users; // In the rooms whose inputs had to wait...
     double delayed_seconds; // ...and what those rooms' inputs took.
 } round_totals;
 
@@ -40,11 +44,11 @@ typedef struct {
 // What a room thread tells the others. The sums run from the start.
 typedef struct {
     atomic_size_t users;
-    _Atomic double user_seconds, loading_seconds, limited_seconds;
+    _Atomic double user_seconds, growth_seconds, limited_seconds;
 } admission_sums;
 
 typedef struct {
-    double user_seconds, loading_seconds, limited_seconds; // The sums at the last step.
+    double user_seconds, growth_seconds, limited_seconds; // The sums at the last step.
     double busy, users; // Sums over the steps, in which the older ones fade.
     double allowed;     // Users, until the next step.
     unsigned full_steps;

@@ -15,14 +15,14 @@ typedef struct request_sender {
     size_t read;   // Bytes of `mail` that have been delivered.
     size_t inputs; // Among the rest.
     bool flooded, closed;
-    bool held; // Its join waits for admission.
+    bool held; // Its first mail has been tried, and has to wait.
 } request_sender;
 
 typedef struct request_queue {
     struct request_queue *next;
     request_sender *first, *last;
     double served; // Seconds, from about what the others had had when it was made.
-    bool opening;
+    bool opening;  // It waits for the storage, or for a room to be restored.
     char room[PROTO_MAX_ROOM_NAME + 1];
 } request_queue;
 

@@ -4,12 +4,14 @@
 
 #include "server/runtime/log.h"
 
-// Loose objects may have this much of the time that is spare, and always this much of a core.
-#define OBJECTS_SHARE 0.45
-#define LEAST_OBJECTS_SHARE 0.1
+#define OBJECTS_SHARE 0.45 // Of the time that is spare.
 
 // Of the time between two states.
 #define LEAST_INPUTS_SHARE 0.5
+
+// Of a core, for each user's inputs, which is about four times what they usually take. So on a
+// thread that simply has too many users no input waits: the rounds grow longer for everyone.
+#define USER_SHARE 0.002
 
 // A heap is best stepped whole, so it may wait this long for a turn that is long enough.
 #define LONGEST_WAIT 0.5
@@ -27,7 +29,7 @@ static const char *const NAMES[BUDGET_KINDS] = {
 void room_budget_begin_round(room_context *context, size_t rooms) {
     const thread_load *load = &context->load;
     double span = fmax(context->ticks_due, 1) / context->tick_rate;
-    double share = fmax(OBJECTS_SHARE * load->spare, LEAST_OBJECTS_SHARE * load->core);
+    double share = fmax(OBJECTS_SHARE * load->spare, ADMISSION_OBJECTS_SHARE * load->core);
     time_share_begin_round(&context->shares[BUDGET_OBJECTS], share * span, rooms,
                            (unsigned)ceil(LONGEST_WAIT / span));
     // Inputs cannot be left out, so they wait only when the round would outlast a state.
@@ -37,11 +39,12 @@ void room_budget_begin_round(room_context *context, size_t rooms) {
                            fmax(pool, LEAST_INPUTS_SHARE * period * load->core), rooms, 1);
 }
 
-void room_budget_begin(room *room) {
+void room_budget_begin(room *room, double elapsed) {
     room_context *context = room->context;
+    double assured = USER_SHARE * (double)room->contents.users.count * elapsed;
     for (budget_kind kind = 0; kind < BUDGET_KINDS; kind++)
         time_turn_begin(&context->turns[kind], &context->shares[kind], &room->budgets[kind].account,
-                        &context->clock);
+                        &context->clock, kind == BUDGET_INPUTS ? assured : 0);
 }
 
 void room_budget_step(room *room, double elapsed) {
@@ -89,7 +92,8 @@ void room_budget_end(room *room, double elapsed) {
     }
     const time_turn *inputs = &context->turns[BUDGET_INPUTS];
     context->round.input_seconds += inputs->seconds;
-    context->round.object_seconds += context->turns[BUDGET_OBJECTS].seconds;
+    if (room->budgets[BUDGET_OBJECTS].account.heavy)
+        context->round.heap_seconds += context->turns[BUDGET_OBJECTS].seconds;
     if (inputs->cut) {
         context->round.delayed_users += room->contents.users.count;
         context->round.delayed_seconds += inputs->seconds;

@@ -7,8 +7,8 @@
 // Shares out the time of one call of room_tick for each of so many rooms.
 void room_budget_begin_round(room_context *context, size_t rooms);
 
-// A room's steps of one round come between these two. The second takes the time that they covered.
-void room_budget_begin(room *room);
+// A room's steps of one round come between these two. Both take the time that they cover.
+void room_budget_begin(room *room, double elapsed);
 void room_budget_end(room *room, double elapsed);
 
 // As world_step.

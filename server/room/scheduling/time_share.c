@@ -13,7 +13,7 @@ void time_share_begin_round(time_share *share, double pool, size_t rooms, unsign
     *share = (time_share){.pool = pool,
                           .heavy_pool = heavy_pool,
                           .part = part,
-                          .slice = fmin(part * saved_rounds, heavy_pool),
+                          .slice = fmax(fmin(part * saved_rounds, heavy_pool / 2), part),
                           .least = least,
                           .earned = share->earned + part};
 }
@@ -27,8 +27,8 @@ static double grant(const time_share *share, const time_account *account) {
     if (!account->heavy)
         return fmax(share->pool - share->taken_by_light,
                     fmax(share->least, fmin(2 * account->last, share->part)));
-    double left = share->heavy_pool - share->taken_by_heavy;
-    return left < share->slice / 2 ? 0 : fmin(left, share->slice - debt);
+    // The last turn of a round may overrun the pool, or the rooms that come last would get none.
+    return share->taken_by_heavy < share->heavy_pool ? share->slice - debt : 0;
 }
 
 static bool is_spent(void *context) {
@@ -39,9 +39,12 @@ static bool is_spent(void *context) {
 }
 
 void time_turn_begin(time_turn *turn, const time_share *share, const time_account *account,
-                     const work_clock *clock) {
+                     const work_clock *clock, double assured) {
     double left = grant(share, account) / (1 + (account->heavy ? account->overrun : 0));
-    *turn = (time_turn){.clock = clock, .budget = {is_spent, turn}, .left = left};
+    *turn = (time_turn){.clock = clock,
+                        .budget = {is_spent, turn},
+                        .left = fmax(left, assured),
+                        .assured = assured};
 }
 
 const work_budget *time_turn_start(time_turn *turn, double reading) {
@@ -60,9 +63,10 @@ void time_turn_end(const time_turn *turn, time_share *share, time_account *accou
     if (allowed > 0)
         account->overrun = turn->stopped ? fmin(-turn->left / allowed, MOST_OVERRUN) : 0;
     *(account->heavy ? &share->taken_by_heavy : &share->taken_by_light) += turn->seconds;
-    account->paid_at = fmax(account->paid_at, share->earned) + turn->seconds;
+    double owed = turn->seconds > turn->assured ? turn->seconds - turn->assured : 0;
+    account->paid_at = fmax(account->paid_at, share->earned) + owed;
     account->last = turn->seconds;
-    account->heavy = turn->cut || turn->seconds > share->part;
+    account->heavy = turn->cut || owed > share->part;
     if (account->heavy) {
         share->heavy_rooms++;
     } else {

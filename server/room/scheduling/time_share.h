@@ -50,13 +50,14 @@ typedef struct {
     const work_clock *clock;
     work_budget budget;
     double left; // Until the work is told to stop.
-    double started, seconds;
+    double assured, started, seconds;
     bool stopped; // It was told to.
     bool cut;     // Some of it was left undone.
 } time_turn;
 
+// The room gets `assured` seconds whatever the share has left, and owes nothing for them.
 void time_turn_begin(time_turn *turn, const time_share *share, const time_account *account,
-                     const work_clock *clock);
+                     const work_clock *clock, double assured);
 
 // These take the clock's reading.
 const work_budget *time_turn_start(time_turn *turn, double reading);
