@@ -11,6 +11,7 @@ import { promisify } from 'node:util';
 import { programPath, startServer } from '../e2e/support/server.mjs';
 import { LINKS_SECONDS, measureLinks, measureRoom } from './server-crowd.mjs';
 import { measureDownloads } from './server-downloads.mjs';
+import { measureFairness } from './fairness.mjs';
 import { writeHall } from './server-hall.mjs';
 import { measureView } from './server-view.mjs';
 import { printTable, quantile } from './table.mjs';
@@ -149,6 +150,7 @@ const ROWS = {
   rooms: ({ hall }) => compare('A room of 2 among 100, over one among 10', () => measure(hall, 200, 100), () => measure(hall, 20, 10)),
   sleepers: ({ hall, stocked }) =>
     compare('32 users with 2,000 more objects asleep, over without', () => measure(stocked, 32, 1), () => measure(hall, 32, 1)),
+  fairness: () => measureFairness(folder),
   view: () => measureView(folder),
   downloads: () => measureDownloads(data, folder),
 };
