@@ -12,6 +12,7 @@
 #include "tests/server/server_fixture.h"
 
 enum { TICK_RATE = 60, SEND_RATE = 30 };
+enum { ROUND_TICKS = TICK_RATE / SEND_RATE }; // As the server runs a crowd: runtime/tick_clock.h.
 
 typedef struct {
     bot bot;
@@ -63,10 +64,12 @@ static double join(void) {
 
 static double play(int seconds) {
     double spent = 0;
-    for (int tick = 0; tick < seconds * TICK_RATE; tick++) {
+    for (int round = 0; round < seconds * SEND_RATE; round++) {
         for (size_t i = 0; i < server->client_count; i++)
-            send_input(server->clients[i]);
-        server->now += 1.0 / TICK_RATE;
+            for (int tick = 0; tick < ROUND_TICKS; tick++)
+                send_input(server->clients[i]);
+        server->now += 1.0 / SEND_RATE;
+        server->rooms.context.ticks_due = ROUND_TICKS;
         double start = clock_read(CLOCK_THREAD_CPUTIME_ID);
         fixture_mail_rooms(server);
         room_manager_tick(&server->rooms, server->now);
