@@ -1,5 +1,6 @@
 // The packed codec for states.
 #include "base/utf8.h"
+#include "collision/hand/tracking/joint_lanes.h"
 #include "proto/from_view.h"
 #include "proto/packed/avatar_low.h"
 #include "proto/packed/numbers.h"
@@ -238,8 +239,10 @@ static void show_own(state_reader *from, avatar_view *view, proto_avatar *out) {
         const exact_hand *hand = &exact->hands[side];
         if (!hand->stopped)
             continue;
+        matrix frame = matrix_of(hand->palm); // To the bit as hand_show.
+        joints_apply(&frame, hand->shape, view->hands[side].joints);
         for (int joint = 0; joint < HAND_JOINTS; joint++) {
-            vec3 at = view->hands[side].joints[joint] = pose_apply(hand->palm, hand->shape[joint]);
+            vec3 at = view->hands[side].joints[joint];
             // Products of finite numbers may not be.
             numbers_check(&from->in, names_of_hands[side], 0 * at.x + 0 * at.y + 0 * at.z, false);
         }
