@@ -18,7 +18,7 @@
 // again at the end of the step.
 #define KEPT_SLIDE 0.006F
 
-enum { MOST_AIMS = 3, MOST_LINKS = 5 };
+enum { MOST_AIMS = 3, MOST_PLANES = 8 };
 
 // All of it is in the palm's frame, and set for this finger alone.
 typedef struct {
@@ -27,8 +27,9 @@ typedef struct {
     matrix palm;
     int tip;
     uint32_t swept; // Links.
+    bool learns;    // What a sweep meets is kept as a plane, which spares the next joint its sweep.
     int plane_count;
-    link_plane planes[MOST_LINKS];
+    link_plane planes[MOST_PLANES];
     vec3 next[HAND_JOINTS]; // The shape being tried.
 
     // Of each bone, once the finger has to go joint by joint.
@@ -57,6 +58,7 @@ static void start_bending(bending *bend, proxy *proxy, const link_obstacles *obs
     uint32_t links = links_between(skeleton_root(finger), bend->tip);
     bend->swept = obstacles->swept & links;
     bend->plane_count = 0;
+    bend->learns = obstacles->swept != ALL_LINKS;
     for (const link_plane *plane = obstacles->planes;
          plane < obstacles->planes + obstacles->plane_count; plane++)
         if (links >> plane->link & 1)
@@ -103,7 +105,7 @@ static float kept_share(const bending *bend, uint32_t links) {
 
 // How much of their motion those of the links that are swept can make, up to `share`; 0 if no more
 // than `least`.
-static float swept_share(const bending *bend, uint32_t links, float share, float least) {
+static float swept_share(bending *bend, uint32_t links, float share, float least) {
     // The tip goes farthest, and is the likeliest to be stopped.
     for (links &= bend->swept; links && share > least;) {
         int link = 31 - __builtin_clz(links);
@@ -118,6 +120,8 @@ static float swept_share(const bending *bend, uint32_t links, float share, float
             share = query_set_stops(bend->near, &move) ? 0 : share;
         } else if (query_set_sweep_move(bend->near, &move, &met)) {
             link_plane plane = in_palm(palm, met.hit.point, met.hit.normal, link);
+            if (bend->learns && bend->plane_count < MOST_PLANES)
+                bend->planes[bend->plane_count++] = plane;
             share = min_f(share, min_f(met.hit.t, share_before(bend, &plane, FINE_SKIN)));
         }
     }
@@ -125,12 +129,12 @@ static float swept_share(const bending *bend, uint32_t links, float share, float
 }
 
 // The same for all of them.
-static float free_share(const bending *bend, uint32_t links, float least) {
+static float free_share(bending *bend, uint32_t links, float least) {
     return swept_share(bend, links, kept_share(bend, links & ~bend->swept), least);
 }
 
 // As that, unless the plane of a swept link says that its sweep is not worth making.
-static float likely_share(const bending *bend, uint32_t links, float least) {
+static float likely_share(bending *bend, uint32_t links, float least) {
     return (links & bend->swept) && kept_share(bend, links & bend->swept) < NO_SHARE
                ? 0
                : free_share(bend, links, least);

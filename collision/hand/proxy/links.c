@@ -92,6 +92,39 @@ static void search(link_hits *found, capsule_set *probes, uint32_t links, const 
     }
 }
 
+static void search_all(link_hits *found, capsule_set *probes, uint32_t links, const query_set *near,
+                       pose palm) {
+    search(found, probes, links, &near->statics, palm, 0);
+    for (const object_slot *slot = near->slots; slot < near->slots + near->count; slot++) {
+        mesh_bvh mesh = object_bvh(&near->collision, *slot);
+        search(found, probes, links, &mesh,
+               pose_relative(object_at(&near->collision, *slot)->pose, palm), *slot);
+    }
+}
+
+// The nearest triangle is no farther than the point that a link last touched, unless that has
+// gone. Searching only that far changes no result. Returns the links that are still to search.
+static uint32_t search_near_planes(link_hits *found, capsule_set *probes, uint32_t links,
+                                   const hand_form *form, const link_obstacles *obstacles) {
+    matrix palm = matrix_of(form->palm);
+    float whole[HAND_JOINTS];
+    for (const link_plane *plane = obstacles->planes;
+         plane < obstacles->planes + obstacles->plane_count; plane++) {
+        vec3 point = matrix_unapply(&palm, plane->point);
+        float bound = vec_distance(capsule_nearest(form_own_link(form, plane->link), point), point);
+        whole[plane->link] = probes->radius[plane->link];
+        probes->radius[plane->link] = min_f(bound + FINE_SKIN / 10, whole[plane->link]);
+    }
+    search_all(found, probes, links, obstacles->near, form->palm);
+    uint32_t again = 0;
+    for (const link_plane *plane = obstacles->planes;
+         plane < obstacles->planes + obstacles->plane_count; plane++) {
+        again |= (uint32_t)(probes->radius[plane->link] < whole[plane->link]) << plane->link;
+        probes->radius[plane->link] = whole[plane->link];
+    }
+    return again & links & ~found->found;
+}
+
 uint32_t links_search(link_hits *found, const proxy *proxy, const link_obstacles *obstacles,
                       uint32_t links, const hand_form *from) {
     const hand_form *form = &proxy->form;
@@ -100,12 +133,10 @@ uint32_t links_search(link_hits *found, const proxy *proxy, const link_obstacles
     float needed[CAPSULE_SET_SIZE];
     uint32_t rays = list_probes(&probes, needed, proxy, from);
     found->found &= ~links;
-    search(found, &probes, links, &near->statics, form->palm, 0);
-    for (const object_slot *slot = near->slots; slot < near->slots + near->count; slot++) {
-        mesh_bvh mesh = object_bvh(&near->collision, *slot);
-        search(found, &probes, links, &mesh,
-               pose_relative(object_at(&near->collision, *slot)->pose, form->palm), *slot);
-    }
+    uint32_t rest =
+        VEC_IS_SIMD ? links : search_near_planes(found, &probes, links, form, obstacles);
+    if (rest)
+        search_all(found, &probes, rest, near, form->palm);
 
     uint32_t unswept = links & ~obstacles->swept;
     uint32_t stopped = 0;

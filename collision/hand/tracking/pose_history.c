@@ -25,6 +25,10 @@ void pose_history_add(pose_history *history, pose palm, float dt) {
 vec3 rotation_vector(quat from, quat to) {
     quat turn = quat_mul(to, quat_inverse(from));
     vec3 axis = vec_scale((vec3){turn.x, turn.y, turn.z}, turn.w < 0 ? -1 : 1);
+    // From one frame to the next, the arcsine's series is exact to a float's last bit or two.
+    float sine2 = vec_length2(axis);
+    if (sine2 < 0.01F)
+        return vec_scale(axis, 2 + sine2 * (1.0F / 3 + sine2 * 0.15F));
     return vec_scale(vec_unit(axis, axis), 2 * angle_of(vec_length(axis), abs_f(turn.w)));
 }
 
