@@ -26,12 +26,20 @@ void broadcast_to_one(room *room, const room_member *member, const server_messag
                  encoded->bytes, encoded->size);
 }
 
+// Whether a message to everyone goes with their next states. Otherwise each join to a crowd, and
+// each message of a flood, would cost a write to everyone in the room.
+static bool can_wait(room *room, const server_message *message) {
+    size_t users = room->contents.users.count;
+    return (message->kind == SERVER_EVENT && users > SNAPSHOT_FEW) ||
+           !token_bucket_spend(&room->prompt_writes, (double)users, LIMIT_PROMPT_WRITES,
+                               LIMIT_PROMPT_WRITES, room->stepped);
+}
+
 static void share(room *room, const room_member *except, member_filter *wanted,
                   const server_message *message) {
     const byte_buffer *encoded = encode(room, message);
     shared_message *shared = shared_message_create(encoded->bytes, encoded->size);
-    // Otherwise each join to a crowd would cost a write to everyone in it.
-    shared->can_wait = message->kind == SERVER_EVENT && room->contents.users.count > SNAPSHOT_FEW;
+    shared->can_wait = can_wait(room, message);
     for (const room_member *member = room->contents.users.first; member; member = member->next)
         if (member != except && member->channel && (!wanted || wanted(member)))
             batcher_copy(room->context->to_io, member->channel->io_thread, MAIL_SHARED,

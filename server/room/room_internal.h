@@ -99,6 +99,7 @@ struct room {
     unsigned shed;          // The context's, if this room is part of the cause.
     room_budget budgets[BUDGET_KINDS];
     welcome_cache welcomed;
+    token_bucket prompt_writes; // Of messages to everyone that do not wait for a state.
     snapshot *snapshots[ROOM_SNAPSHOTS];
     room_capture capture;
     recording_handle *reserving; // Until the file of a recording that waits is known to be there.

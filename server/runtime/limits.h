@@ -88,6 +88,10 @@ enum {
     LIMIT_RELAY_RATE = 512 << 10,
     LIMIT_RELAY_BURST = 2 << 20,
 
+    // Copies of a room's events and messages that are written at once: a second, and in a burst.
+    // The rest go with the next state.
+    LIMIT_PROMPT_WRITES = 2000,
+
     // Commands from one client, and requests to the API about one room: a second, and at once.
     LIMIT_COMMAND_RATE = 200,
     LIMIT_COMMAND_BURST = 1000,

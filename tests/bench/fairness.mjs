@@ -148,6 +148,14 @@ async function moveAll(enter, room) {
   });
 }
 
+/** Has so many join the busy room, and puts them all on its spawn. */
+async function gather(enter, count) {
+  const users = await times(count, () => enter('busy-1', { role: 'instructor' }));
+  for (let id = 2; id <= count + 1; id++) users[0].command({ action: 'move_user', user: id, position: [0, 0, 0] });
+  await sleep(200);
+  return users;
+}
+
 const commanding = (next) => async ({ enter, repeat }) => {
   const instructor = await enter('busy-1', { role: 'instructor' });
   let sent = 0;
@@ -194,7 +202,7 @@ const CASES = {
     return () => users.forEach((user) => user.play((time) => ({ move: [Math.cos(time), Math.sin(time)] })));
   }],
   backlog: ['24 users send 3 s of inputs at once, on a mesh of 1 mm triangles', 'dense', async ({ enter, repeat }) => {
-    const users = await times(24, () => enter('busy-1'));
+    const users = await gather(enter, 24);
     await sleep(2000);
     return () => repeat(() => {
       for (const user of users) for (let i = 0; i < 180; i++) user.input(circling(1, 0.1)(user.seq / 60));
@@ -202,7 +210,7 @@ const CASES = {
     });
   }],
   hands: ['24 users rub that mesh', 'dense', async ({ enter }) => {
-    const users = await times(24, () => enter('busy-1'));
+    const users = await gather(enter, 24);
     return () => users.forEach((user) => user.play(circling(1, 0.1)));
   }],
   messages: ['4 of 100 users send 4,000 messages a second each', 'yard', async ({ enter, repeat }) => {

@@ -352,6 +352,29 @@ START_TEST(a_message_is_charged_for_its_receivers) {
     fixture_free(server);
 }
 
+START_TEST(a_flood_of_messages_is_written_with_the_states_and_a_trickle_at_once) {
+    enum { USERS = 100 };
+    server_fixture *server = fixture_create(60, 30);
+    for (int i = 0; i < USERS; i++)
+        fixture_join(server, "busy", NULL);
+    fixture_run(server, 1.1);
+    test_client *reader = server->clients[1];
+    int prompt = 0;
+    for (int i = 0; i < 100; i++) {
+        reader->stalled = true;
+        fixture_send(server, server->clients[0],
+                     &(client_message){.kind = CLIENT_RELAY, .relay.topic = "chat"});
+        prompt += outbox_is_due(&reader->session.outbox);
+        ck_assert(prompt > 0);
+        reader->stalled = false;
+        fixture_exchange(server);
+    }
+    ck_assert_int_eq(prompt, LIMIT_PROMPT_WRITES / USERS);
+    fixture_run(server, 2 * TICK);
+    ck_assert_uint_eq(reader->relays, 100);
+    fixture_free(server);
+}
+
 // ---- Welcomes
 
 // The list that was kept from the last call, against a new one.
@@ -499,6 +522,7 @@ TEST_CASE(fairness, heavy_rooms_share_evenly_what_a_light_one_leaves,
           a_flood_of_commands_holds_up_neither_its_senders_inputs_nor_anyone_else,
           a_room_whose_commands_each_outlast_a_tick_gets_few_of_them,
           a_message_is_charged_for_its_receivers,
+          a_flood_of_messages_is_written_with_the_states_and_a_trickle_at_once,
           a_welcome_that_reuses_the_last_ones_objects_is_as_a_new_one,
           rooms_that_save_slowly_take_turns_and_so_do_those_that_go_to_sleep,
           a_large_room_wakes_and_changes_its_scene_while_the_others_go_on,
