@@ -331,11 +331,14 @@ void world_collect(world *world) {
     world->reported = world->objects.events.count;
 }
 
-bool world_step_users(world *world, double elapsed, const work_budget *budget) {
+void world_begin_step(world *world, double elapsed) {
     drop_reported(world);
     world->tick++;
     world->seconds += elapsed;
     machines_step(world);
+}
+
+bool world_step_users(world *world, double elapsed, const work_budget *budget) {
     bool whole = true;
     size_t first = world->first_turn;
     world->first_turn = 0;
@@ -371,6 +374,7 @@ void world_end_step(world *world, double elapsed) {
 }
 
 void world_step(world *world, double elapsed) {
+    world_begin_step(world, elapsed);
     world_step_users(world, elapsed, NULL);
     world_step_loose_objects(world, elapsed, NULL);
     world_end_step(world, elapsed);

@@ -64,9 +64,11 @@ void world_leave_inputs(world *world, uint32_t ticks);
 // moves loose objects.
 void world_step(world *world, double elapsed);
 
-// The same in three parts, for a caller who limits their work. The first two return false if the
-// budget cut them short. Inputs then wait, and the next step begins with the user after the one who
-// spent it. Loose objects lose that time, as they do if their part is left out.
+// The same in four parts, for a caller who limits their work. The first runs the machines. The next
+// two return false if the budget cut them short. Inputs then wait, and the next step begins with
+// the user after the one who spent it. Loose objects lose that time, as they do if their part is
+// left out.
+void world_begin_step(world *world, double elapsed);
 bool world_step_users(world *world, double elapsed, const work_budget *budget);
 bool world_step_loose_objects(world *world, double elapsed, const work_budget *budget);
 void world_end_step(world *world, double elapsed);

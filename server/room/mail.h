@@ -36,6 +36,7 @@ enum {
     MAIL_CLOSE,                      // close_reason
     MAIL_OPENED,                     // opened_room, from the storage. No channel.
     MAIL_CALL,                       // A pointer to a room_call, from the API. No channel.
+    MAIL_CHARGE,                     // charge_mail, from the API. No channel.
     MAIL_RESTORED,                   // From the thread's worker: see restoring.h. No channel.
     MAIL_CHANGEOVER, // From the thread itself: a room's scene has been replaced. No channel.
 
@@ -82,6 +83,12 @@ typedef struct {
     proto_command command;
     plain_fault fault; // If it has a code, it is the answer, which only has to wait its turn.
 } command_mail;
+
+// An answer about a room has taken the API's worker so much processor time.
+typedef struct {
+    char room[PROTO_MAX_ROOM_NAME + 1];
+    double seconds;
+} charge_mail;
 
 typedef enum {
     CLOSE_BY_CLIENT, // The client said goodbye.

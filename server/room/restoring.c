@@ -9,6 +9,9 @@
 // A save of more, or of a room with more objects, may take over a millisecond to restore.
 enum { LARGE_BYTES = 2 << 10, LARGE_OBJECTS = 64 };
 
+// After a longer job the worker rests for as long as it took, and so leaves the core to the rooms.
+#define LONG_JOB 0.01
+
 typedef struct restoring_job {
     char room[PROTO_MAX_ROOM_NAME + 1];
     byte_buffer saved;
@@ -55,7 +58,7 @@ static bool is_large(const room_table *table, const room_entry *entry) {
 }
 
 bool restoring_is_busy(const room_table *table, const room_entry *entry) {
-    return table->restoring && is_large(table, entry);
+    return (table->restoring || table->rests_until > 0) && is_large(table, entry);
 }
 
 bool restoring_change_scene(room_table *table, room_entry *entry, const served_scene *served,
@@ -76,7 +79,7 @@ bool restoring_delays(room_table *table, room_entry *entry, double now) {
     room *room = entry->room;
     if (room ? !room_is_running(room, now) || !changeover_is_due(room, now) : entry->not_restored)
         return false;
-    if (table->restoring)
+    if (restoring_is_busy(table, entry))
         return true;
     if (!room) {
         restoring_job job = {0};
@@ -86,6 +89,18 @@ bool restoring_delays(room_table *table, room_entry *entry, double now) {
     }
     const served_scene *newer = catalog_acquire_newer(room->contents.served);
     return newer && restoring_change_scene(table, entry, newer, NULL, now);
+}
+
+static void let_requests_try_again(room_table *table) {
+    for (request_queue *queue = table->requests.first; queue; queue = queue->next)
+        queue->opening = false;
+}
+
+void restoring_tick(room_table *table, double now) {
+    if (table->rests_until > 0 && now >= table->rests_until) {
+        table->rests_until = 0;
+        let_requests_try_again(table);
+    }
 }
 
 void restoring_finish(room_table *table, double now) {
@@ -108,9 +123,12 @@ void restoring_finish(room_table *table, double now) {
         if (!requests_find(&table->requests, job->room))
             room_table_close(table, entry);
     }
-    double seconds =
-        job->seconds + context->io_seconds + work_clock_read(&context->clock) - started;
-    requests_charge(&table->requests, job->room, seconds, now);
+    if (context->clock.read) {
+        double own = work_clock_read(&context->clock) - started + context->io_seconds;
+        requests_charge(&table->requests, job->room, job->seconds + own, now);
+        table->rests_until = job->seconds > LONG_JOB ? now + job->seconds : 0;
+    }
+    let_requests_try_again(table);
     buffer_free(&job->saved);
     free(job);
 }

@@ -6,7 +6,7 @@
 #include "server/room/room_table.h"
 
 // If the entry's room is large and has first to be restored, or to follow its scene, sees to that
-// and returns true. Whoever wants the room asks again after the next MAIL_RESTORED.
+// and returns true. Whoever wants the room asks again when its queue is no longer `opening`.
 bool restoring_delays(room_table *table, room_entry *entry, double now);
 
 // Whether a change of this room's scene has to wait for the worker.
@@ -18,3 +18,6 @@ bool restoring_change_scene(room_table *table, room_entry *entry, const served_s
 
 // Acts on MAIL_RESTORED.
 void restoring_finish(room_table *table, double now);
+
+// Call with each round of ticks.
+void restoring_tick(room_table *table, double now);

@@ -11,6 +11,8 @@
 #include "server/runtime/log.h"
 #include "server/runtime/memory.h"
 
+#define LEAST_CHARGE 0.001 // Seconds.
+
 static bool call_thread(mailbox *mailbox, room_call call) {
     completion_init(&call.done);
     mailbox_post(mailbox, MAIL_CALL, NULL, &(room_call *){&call}, sizeof(room_call *));
@@ -20,6 +22,15 @@ static bool call_thread(mailbox *mailbox, room_call call) {
 
 static bool call_room(const room_threads *threads, room_call call) {
     return call_thread(&threads->mailboxes[mail_room_thread(call.room, threads->count)], call);
+}
+
+void rooms_charge(const room_threads *threads, const char *name, double since) {
+    charge_mail charge = {.seconds = clock_read(CLOCK_THREAD_CPUTIME_ID) - since};
+    if (charge.seconds < LEAST_CHARGE)
+        return;
+    snprintf(charge.room, sizeof charge.room, "%s", name);
+    mailbox_post(&threads->mailboxes[mail_room_thread(name, threads->count)], MAIL_CHARGE, NULL,
+                 &charge, sizeof charge);
 }
 
 static bool refuse_unknown(const char *name, plain_fault *fault) {
@@ -120,6 +131,7 @@ bool rooms_read(const room_threads *threads, const char *name, report *report, p
     byte_buffer saved = {0};
     bool awake = false;
     failure error;
+    double since = clock_read(CLOCK_THREAD_CPUTIME_ID);
     if (threads->storage->find_room(threads->storage, name, NULL, &saved, &awake, fault) &&
         !saved.size) {
         refuse_unknown(name, fault);
@@ -130,6 +142,7 @@ bool rooms_read(const room_threads *threads, const char *name, report *report, p
         fault_set(fault, ERROR_STORAGE,
                   "what is stored of the room cannot be read; the server's log says why");
     }
+    rooms_charge(threads, name, since);
     buffer_free(&saved);
     return !fault->code;
 }

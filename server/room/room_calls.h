@@ -15,6 +15,10 @@ typedef struct {
     const catalog *scenes;
 } room_threads;
 
+// The caller has worked for the room since its thread's processor time was `since`. A room that
+// takes much of that has its next calls put off. This one does not wait.
+void rooms_charge(const room_threads *threads, const char *name, double since);
+
 // ---- These leave a room asleep
 
 typedef struct {

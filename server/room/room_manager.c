@@ -21,6 +21,8 @@
 #define REQUESTS_SHARE 0.4
 #define LEAST_REQUESTS_SHARE 0.1
 
+#define ANSWERS_SHARE 0.15 // Of a core, for the API's answers about one room.
+
 // Seconds between two ticks, so that a thread whose ticks take all of its time still answers.
 #define LEAST_SERVING 0.002
 
@@ -310,8 +312,9 @@ void room_manager_deliver(room_table *table, const mail *mail, double now) {
         finish_opening(table, (const opened_room *)mail->payload);
     } else if (mail->kind == MAIL_RESTORED) {
         restoring_finish(table, now);
-        for (request_queue *queue = table->requests.first; queue; queue = queue->next)
-            queue->opening = false;
+    } else if (mail->kind == MAIL_CHARGE) {
+        const charge_mail *charge = (const charge_mail *)mail->payload;
+        requests_pause(&table->requests, charge->room, charge->seconds / ANSWERS_SHARE, now);
     } else if (mail->kind == MAIL_JOIN) {
         request(table, join_in(mail)->room, mail, now);
     } else if (mail->kind == MAIL_CALL) {
@@ -380,6 +383,7 @@ static void tick_rooms(room_table *table, double seconds, double now) {
 void room_manager_tick(room_table *table, double now) {
     room_context *context = &table->context;
     double started = work_clock_read(&context->clock);
+    restoring_tick(table, now);
     context->last_round = context->round;
     context->round = (round_totals){0};
     room_budget_begin_round(context, table->awake);

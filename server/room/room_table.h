@@ -30,6 +30,7 @@ typedef struct {
 
     request_queues requests;
     struct restoring_job *restoring; // The worker's, or NULL.
+    double rests_until;              // Its next job waits till then; or 0.
     size_t next_to_save[2];          // Of the rooms that save quickly, and slowly.
     size_t count, awake;             // The awake ones come first.
     room_entry rooms[LIMIT_ROOMS];

@@ -104,11 +104,11 @@ async function writeScenes(folder) {
   const stock = cubes(OBJECTS, (i) => [5 + (i % 64) * 0.15, 0.001, Math.floor(i / 64) * 0.15]);
   const pile = cubes(OBJECTS - 1, (i) => [5 + (i % 16) * 0.06, 1.001 + (i >> 8) * 0.051, ((i >> 4) % 16) * 0.06]);
 
-  // A rough sheet, 40 cm square, of 320,000 triangles.
+  // A rough sheet, 12 cm square, of 320,000 triangles.
   const rough = new Mesh().part('rough');
   const { positions, indexes } = rough.parts.at(-1);
   for (let i = 0; i < 401 * 401; i++) {
-    positions.push((i % 401) * 0.001 - 0.2, 1 + 0.002 * Math.sin(i * i), Math.floor(i / 401) * 0.001 - 0.65);
+    positions.push((i % 401) * 0.0003 - 0.06, 1 + 0.001 * Math.sin(i * i), Math.floor(i / 401) * 0.0003 - 0.51);
     if (i % 401 < 400 && i < 400 * 401) indexes.push(i, i + 401, i + 1, i + 1, i + 401, i + 402);
   }
   await write('rough.obj', rough.obj());
@@ -201,17 +201,17 @@ const CASES = {
     await times(12, (i) => moveAll(enter, `busy-${i + 1}`));
     return () => users.forEach((user) => user.play((time) => ({ move: [Math.cos(time), Math.sin(time)] })));
   }],
-  backlog: ['24 users send 3 s of inputs at once, on a mesh of 1 mm triangles', 'dense', async ({ enter, repeat }) => {
+  backlog: ['24 users send 3 s of inputs at once, on a mesh of 0.3 mm triangles', 'dense', async ({ enter, repeat }) => {
     const users = await gather(enter, 24);
     await sleep(2000);
     return () => repeat(() => {
-      for (const user of users) for (let i = 0; i < 180; i++) user.input(circling(1, 0.1)(user.seq / 60));
+      for (const user of users) for (let i = 0; i < 180; i++) user.input(circling(1, 0.03)(user.seq / 60));
       return sleep(3000);
     });
   }],
   hands: ['24 users rub that mesh', 'dense', async ({ enter }) => {
     const users = await gather(enter, 24);
-    return () => users.forEach((user) => user.play(circling(1, 0.1)));
+    return () => users.forEach((user) => user.play(circling(1, 0.03)));
   }],
   messages: ['4 of 100 users send 4,000 messages a second each', 'yard', async ({ enter, repeat }) => {
     const users = await times(100, () => enter('busy-1'));

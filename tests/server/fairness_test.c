@@ -336,6 +336,23 @@ START_TEST(a_room_whose_commands_each_outlast_a_tick_gets_few_of_them) {
     fixture_free(server);
 }
 
+START_TEST(costly_answers_of_the_api_put_off_only_that_rooms_requests) {
+    server_fixture *server = fixture_create(60, 30);
+    server->role = ROLE_INSTRUCTOR;
+    test_client *busy = fixture_join(server, "busy", NULL),
+                *quiet = fixture_join(server, "quiet", NULL);
+    charge_mail charge = {"busy", 0.02};
+    for (int i = 0; i < 30; i++) // Four seconds' worth, of which three are forgiven.
+        mailbox_post(&server->room_box, MAIL_CHARGE, NULL, &charge, sizeof charge);
+    post_reset(server, busy);
+    post_reset(server, quiet);
+    fixture_run(server, 0.9);
+    ck_assert(busy->session.channel.parked && !quiet->session.channel.parked);
+    fixture_run(server, 0.2);
+    ck_assert_ptr_null(busy->session.channel.parked);
+    fixture_free(server);
+}
+
 START_TEST(a_message_is_charged_for_its_receivers) {
     server_fixture *server = fixture_create(60, 30);
     for (int i = 0; i < 100; i++)
@@ -521,6 +538,7 @@ TEST_CASE(fairness, heavy_rooms_share_evenly_what_a_light_one_leaves,
           a_storm_of_joins_takes_turns_with_ticks_and_with_other_rooms,
           a_flood_of_commands_holds_up_neither_its_senders_inputs_nor_anyone_else,
           a_room_whose_commands_each_outlast_a_tick_gets_few_of_them,
+          costly_answers_of_the_api_put_off_only_that_rooms_requests,
           a_message_is_charged_for_its_receivers,
           a_flood_of_messages_is_written_with_the_states_and_a_trickle_at_once,
           a_welcome_that_reuses_the_last_ones_objects_is_as_a_new_one,

@@ -2,10 +2,13 @@
 
 #include "server/http/api/arguments.h"
 #include "server/http/api/to_json.h"
+#include "server/runtime/clock.h"
 
 static void answer_room(const api_request *request, report *report, http_response *response) {
+    double since = clock_read(CLOCK_THREAD_CPUTIME_ID);
     json_write_answer(room_to_json(request->path.room, report), &response->body);
     report_free(report);
+    rooms_charge(request->rooms, request->path.room, since);
 }
 
 void api_list_rooms(const api_request *request, http_response *response) {

@@ -10,12 +10,15 @@
 // Requests may use the share of so many seconds at once.
 #define BURST_SECONDS (1.0 / 30)
 
-// A longer request holds up a tick. Its room pauses for a multiple of the excess, of which a first
-// few seconds are forgiven.
+// The requests of all rooms wait no longer than this to make up for a long one.
+#define LONGEST_WAIT 0.1
+
+// A longer request holds up a tick. Its room pauses for a multiple of the excess.
 #define LONG_REQUEST 0.012
 #define PAUSE_FACTOR 30.0
 #define LONGEST_PAUSE 1.0
 #define FORGIVEN_SECONDS 3.0
+#define MOST_PAUSED 5.0 // However many pauses add up.
 
 request_queue *requests_find(const request_queues *queues, const char *room) {
     request_queue *queue = queues->first;
@@ -128,7 +131,8 @@ request_sender *requests_next(request_queues *queues, request_filter *is_ready, 
 }
 
 bool requests_have_time(request_queues *queues, double share, double now) {
-    queues->spent = fmax(queues->spent - share * fmax(now - queues->spent_at, 0), 0);
+    double spent = fmin(queues->spent, share * (BURST_SECONDS + LONGEST_WAIT));
+    queues->spent = fmax(spent - share * fmax(now - queues->spent_at, 0), 0);
     queues->spent_at = now;
     return queues->spent < share * BURST_SECONDS;
 }
@@ -144,13 +148,16 @@ static size_t index_of(uint64_t key) {
 
 void requests_charge(request_queues *queues, const char *room, double seconds, double now) {
     queues->spent += seconds;
-    if (seconds <= LONG_REQUEST)
-        return;
+    if (seconds > LONG_REQUEST)
+        requests_pause(queues, room,
+                       fmin(PAUSE_FACTOR * (seconds - LONG_REQUEST), LONGEST_PAUSE) + seconds, now);
+}
+
+void requests_pause(request_queues *queues, const char *room, double seconds, double now) {
     uint64_t key = key_of(room);
     struct request_pause *pause = &queues->pauses[index_of(key)];
     double from = fmax(pause->key == key ? pause->until : -INFINITY, now - FORGIVEN_SECONDS);
-    *pause = (struct request_pause){
-        key, from + fmin(PAUSE_FACTOR * (seconds - LONG_REQUEST), LONGEST_PAUSE) + seconds};
+    *pause = (struct request_pause){key, fmin(from + seconds, now + MOST_PAUSED)};
 }
 
 bool requests_are_paused(const request_queues *queues, const char *room, double now) {

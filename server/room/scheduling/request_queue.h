@@ -69,4 +69,7 @@ bool requests_have_time(request_queues *queues, double share, double now);
 // A request has taken so many seconds. If that held up a tick, the room pauses for long enough that
 // the other rooms lose few states, however often it does so.
 void requests_charge(request_queues *queues, const char *room, double seconds, double now);
+
+// The room's commands and calls are to wait so many seconds more. A first few are forgiven.
+void requests_pause(request_queues *queues, const char *room, double seconds, double now);
 bool requests_are_paused(const request_queues *queues, const char *room, double now);

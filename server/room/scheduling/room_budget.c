@@ -52,6 +52,7 @@ void room_budget_step(room *room, double elapsed) {
     world *world = room->contents.world;
     time_turn *inputs = &room->context->turns[BUDGET_INPUTS];
     time_turn *objects = &room->context->turns[BUDGET_OBJECTS];
+    world_begin_step(world, elapsed);
     bool whole = world_step_users(world, elapsed, time_turn_start(inputs, work_clock_read(clock)));
     double reading = work_clock_read(clock);
     time_turn_stop(inputs, whole, reading);
