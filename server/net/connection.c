@@ -11,7 +11,7 @@
 
 struct connection {
     connection_set *set;
-    connection *next, **previous;
+    connection *next, *previous;
     struct lws *socket; // NULL once libwebsockets has let go of it.
     admission admission;
     double accepted;
@@ -24,9 +24,9 @@ static void free_if_done(connection *connection) {
     if (connection->socket || connection->websocket.session.room_has_channel ||
         connection->http.phase == TRANSACTION_IN_HANDLER)
         return;
-    *connection->previous = connection->next;
-    if (connection->next)
-        connection->next->previous = connection->previous;
+    connection_set *set = connection->set;
+    *(connection->previous ? &connection->previous->next : &set->first) = connection->next;
+    *(connection->next ? &connection->next->previous : &set->last) = connection->previous;
     session_free(&connection->websocket.session);
     free(connection);
 }
@@ -157,7 +157,6 @@ void connection_adopt(connection_set *set, const socket_mail *accepted) {
     *connection = (struct connection){
         .set = set,
         .next = set->first,
-        .previous = &set->first,
         .socket = socket,
         .admission = accepted->admission,
         .accepted = clock_now(),
@@ -166,8 +165,7 @@ void connection_adopt(connection_set *set, const socket_mail *accepted) {
                  .admission = &connection->admission,
                  .scratch = &set->scratch,
                  .channel = {.io_thread = set->sessions.io_thread, .owner = connection}}};
-    if (set->first)
-        set->first->previous = &connection->next;
+    *(set->first ? &set->first->previous : &set->last) = connection;
     set->first = connection;
     lws_set_opaque_user_data(socket, connection);
     socket_close_in(socket, TIME_FOR_REQUEST);
@@ -205,8 +203,9 @@ void connection_flush_all(connection_set *set) {
     set->unflushed_count = 0;
 }
 
+// The oldest first, which is the order of their states: nobody then waits for all of both.
 void connection_read_round(connection_set *set, double now) {
-    for (connection *connection = set->first; connection; connection = connection->next)
+    for (connection *connection = set->last; connection; connection = connection->previous)
         if (connection->websocket.socket)
             websocket_read_round(&connection->websocket, now);
 }

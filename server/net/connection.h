@@ -16,7 +16,7 @@ typedef struct {
     struct lws_vhost *vhost;
     websocket_context websockets;
 
-    connection *first; // Open, or closed and not yet released by a room or a handler.
+    connection *first, *last; // Open, or closed and not yet released by a room or a handler.
     size_t open_websockets;
     connection *unflushed[CONNECTION_FLUSH_BATCH];
     size_t unflushed_count;
