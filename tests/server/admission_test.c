@@ -19,6 +19,7 @@ typedef struct {
 
     admission_sums sums;
     admission_control admission;
+    thread_load load;
     size_t users;
     double now, busiest;
 } machine;
@@ -37,7 +38,7 @@ static void run_step(machine *machine, double seconds) {
     admission_count(admission, &round, machine->now);
     usage_times used = {(own + io) * seconds, own * seconds, io * seconds};
     double waited = fmax(1 - own / (1 - machine->stolen), 0) * seconds;
-    admission_measure(admission, used, waited, machine->now);
+    machine->load = admission_measure(admission, used, waited, machine->now);
 }
 
 // So many come at once. Returns the seconds until the last has been let in or refused.
@@ -88,6 +89,19 @@ START_TEST(heaps_shut_nobody_out) {
     machine stirred = {1, 0.0008, 0.0005, .heaps = 0.45};
     rush(&stirred, 500);
     ck_assert_uint_eq(stirred.users, 500);
+}
+
+START_TEST(spare_time_is_what_users_and_other_programs_leave) {
+    machine machines[] = {
+        {1, 0.002, 0.001, .heaps = 0.1, .users = 100},
+        {0.5, 0.002, 0.001, .heaps = 0.1, .users = 100},
+        {4, 0.002, 0.001, .heaps = 0.1, .stolen = 0.4, .users = 100},
+    };
+    const double spare[] = {0.6, 0.15, 0.3}; // Less what the heaps may always have.
+    for (int i = 0; i < 3; i++) {
+        run_step(&machines[i], STEP);
+        ck_assert_double_eq_tol(machines[i].load.spare, spare[i], 0.001);
+    }
 }
 
 START_TEST(a_stall_refuses_nobody_and_a_busy_machine_nobody_on_a_nearly_empty_server) {
@@ -195,6 +209,7 @@ START_TEST(the_least_quota_of_a_control_group_and_those_above_it_counts) {
 
 TEST_CASE(admission, a_burst_fills_the_scarcest_processor_and_no_more,
           all_who_fit_are_let_in_within_seconds, heaps_shut_nobody_out,
+          spare_time_is_what_users_and_other_programs_leave,
           a_stall_refuses_nobody_and_a_busy_machine_nobody_on_a_nearly_empty_server,
           newcomers_wait_for_a_measurement_and_those_who_resume_do_not,
           users_who_are_still_loading_count_for_what_they_will_cost,

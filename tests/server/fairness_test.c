@@ -248,7 +248,9 @@ START_TEST(a_room_whose_inputs_cost_too_much_is_named_and_takes_no_more_users) {
         ck_assert_uint_eq(applied_seq(bystander), seq);
     }
     for (size_t i = 1; i < server->client_count; i++) { // All have had their turns.
-        ck_assert_uint_gt(applied_seq(server->clients[i]), 10);
+        ck_assert_uint_le(
+            abs((int)applied_seq(server->clients[i]) - (int)applied_seq(server->clients[1])), 5);
+        ck_assert_uint_gt(applied_seq(server->clients[i]), 5);
         ck_assert_uint_lt(applied_seq(server->clients[i]), 90);
     }
     ck_assert_int_eq(count_in_metrics(server, "{room=\"busy\",what=\"inputs\"} 1\n"), 1);

@@ -11,6 +11,8 @@
 
 #define FADING 0.6 // What a measurement counts for, one step later.
 
+#define TELLING_SHARE 0.2 // Of the time. A thread that wants a core for less learns little of it.
+
 // A server is full after so many steps with no time for another user. A stall is one step, however
 // long it is. It stays full until it has fewer than this share of the users that would fit.
 enum { STEPS_TO_FULL = 12 };
@@ -141,6 +143,9 @@ thread_load admission_measure(admission_control *admission, usage_times used, do
     overload_note(&admission->overload, fmax(busy, shared), now);
 
     double idle = fmax(admission->cores - process, 0) / (double)admission->threads;
-    double spare = fmin(idle, fmax(1 - own, 0));
+    // What the thread got while it wanted a core shows what other programs leave of one.
+    double wanted = elapsed - waited;
+    double got = wanted > TELLING_SHARE * elapsed ? fmin(used.own / wanted, 1) : 1;
+    double spare = fmin(idle, fmax(got - own, 0));
     return (thread_load){core_of(admission), fmin(own + spare, 1), spare};
 }

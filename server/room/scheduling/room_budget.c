@@ -6,8 +6,10 @@
 
 #define OBJECTS_SHARE 0.45 // Of the time that is spare.
 
-// Of the time between two states.
-#define LEAST_INPUTS_SHARE 0.5
+// Of the time between two states: what a round may fill beside other rooms, and what inputs get in
+// any case.
+#define INPUTS_SHARE 0.7
+#define LEAST_INPUTS_SHARE 0.4
 
 // Of a core, for each user's inputs, which is about four times what they usually take. So on a
 // thread that simply has too many users no input waits: the rounds grow longer for everyone.
@@ -34,7 +36,8 @@ void room_budget_begin_round(room_context *context, size_t rooms) {
                            (unsigned)ceil(LONGEST_WAIT / span));
     // Inputs cannot be left out, so they wait only when the round would outlast a state.
     double period = fmax(1.0 / context->send_rate, span);
-    double pool = period * load->available - context->seconds_besides_inputs;
+    double pool =
+        (rooms > 1 ? INPUTS_SHARE : 1) * period * load->available - context->seconds_besides_inputs;
     time_share_begin_round(&context->shares[BUDGET_INPUTS],
                            fmax(pool, LEAST_INPUTS_SHARE * period * load->core), rooms, 1);
 }
