@@ -23,6 +23,10 @@
 
 #define ANSWERS_SHARE 0.15 // Of a core, for the API's answers about one room.
 
+// A round that takes so many times the interval between states, or a thirtieth of a second if that
+// is more, shows a thread with no time left.
+#define LATE_ROUND 1.5
+
 // Seconds between two ticks, so that a thread whose ticks take all of its time still answers.
 #define LEAST_SERVING 0.002
 
@@ -385,7 +389,7 @@ void room_manager_tick(room_table *table, double now) {
     double started = work_clock_read(&context->clock);
     restoring_tick(table, now);
     context->last_round = context->round;
-    context->round = (round_totals){0};
+    context->round = (round_totals){.longest_interval = LATE_ROUND / fmin(context->send_rate, 30)};
     room_budget_begin_round(context, table->awake);
     double saving = SAVING_SHARE * fmax(context->ticks_due, 1) / context->tick_rate;
     tick_rooms(table, saving, now);

@@ -17,6 +17,8 @@ typedef struct {
     double heaps;              // Of a core, that loose objects would take.
     double stolen;             // The share of the time in which other programs have the core.
 
+    bool is_late; // Its rounds are, whatever the cause.
+
     admission_sums sums;
     admission_control admission;
     thread_load load;
@@ -32,9 +34,11 @@ static void run_step(machine *machine, double seconds) {
     double own = users * machine->room_cost;
     double io = users * (machine->io_cost + users * machine->pair_cost);
     machine->busiest = fmax(machine->busiest, fmax((own + io) / machine->cores, fmax(own, io)));
+    admission->sums->users = machine->users;
     machine->now += seconds;
     own += machine->heaps;
-    round_totals round = {.connected = machine->users, .heap_seconds = machine->heaps * seconds};
+    round_totals round = {machine->is_late ? 0 : INFINITY, .connected = machine->users,
+                          .heap_seconds = machine->heaps * seconds};
     admission_count(admission, &round, machine->now);
     usage_times used = {(own + io) * seconds, own * seconds, io * seconds};
     double waited = fmax(1 - own / (1 - machine->stolen), 0) * seconds;
@@ -89,6 +93,13 @@ START_TEST(heaps_shut_nobody_out) {
     machine stirred = {1, 0.0008, 0.0005, .heaps = 0.45};
     rush(&stirred, 500);
     ck_assert_uint_eq(stirred.users, 500);
+}
+
+START_TEST(a_thread_whose_rounds_stay_late_is_full) {
+    machine late = {2, 0.0008, 0.0005, .is_late = true, .users = 100};
+    for (int step = 0; step < 20; step++)
+        run_step(&late, STEP);
+    ck_assert_int_eq(admission_judge(&late.admission), ADMISSION_FULL);
 }
 
 START_TEST(spare_time_is_what_users_and_other_programs_leave) {
@@ -209,6 +220,7 @@ START_TEST(the_least_quota_of_a_control_group_and_those_above_it_counts) {
 
 TEST_CASE(admission, a_burst_fills_the_scarcest_processor_and_no_more,
           all_who_fit_are_let_in_within_seconds, heaps_shut_nobody_out,
+          a_thread_whose_rounds_stay_late_is_full,
           spare_time_is_what_users_and_other_programs_leave,
           a_stall_refuses_nobody_and_a_busy_machine_nobody_on_a_nearly_empty_server,
           newcomers_wait_for_a_measurement_and_those_who_resume_do_not,

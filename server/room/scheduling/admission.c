@@ -1,7 +1,6 @@
 #include "server/room/scheduling/admission.h"
 
 #include <math.h>
-#include <stdbool.h>
 
 // Users are let in until they would keep the scarcest processor this busy.
 #define MOST_BUSY 0.88
@@ -64,17 +63,25 @@ void admission_discount(admission_control *admission, double seconds) {
         add(&admission->sums[admission->own].limited_seconds, seconds);
 }
 
-// A few users whose inputs cost too much slow only their own rooms, and keep nobody out of others.
-void admission_count(admission_control *admission, const round_totals *round, double now) {
+// What the last round found has lasted until now.
+static void catch_up(admission_control *admission, double now) {
     admission_sums *sums = &admission->sums[admission->own];
     double elapsed = now - fmax(admission->counted_at, admission->measured_at);
-    admission->counted_at = now;
-    sums->users = round->connected;
-    add(&sums->user_seconds, (double)round->connected * elapsed);
-    add(&sums->growth_seconds, round->growth * elapsed);
+    add(&sums->user_seconds, (double)sums->users * elapsed);
+    add(&sums->growth_seconds, admission->growth * elapsed);
+    admission->behind_seconds += admission->is_behind ? elapsed : 0;
+}
+
+// A few users whose inputs cost too much slow only their own rooms, and keep nobody out of others.
+void admission_count(admission_control *admission, const round_totals *round, double now) {
+    catch_up(admission, now);
+    double interval = now - admission->counted_at;
     bool many = (double)round->delayed_users >= few_users(admission);
-    admission->delayed_seconds += many ? elapsed : 0;
-    double kept = ADMISSION_OBJECTS_SHARE * core_of(admission) * elapsed;
+    admission->counted_at = now;
+    admission->sums[admission->own].users = round->connected;
+    admission->growth = round->growth;
+    admission->is_behind = many || interval > round->longest_interval;
+    double kept = ADMISSION_OBJECTS_SHARE * core_of(admission) * interval;
     admission_discount(admission,
                        fmax(round->heap_seconds - kept, 0) + (many ? 0 : round->delayed_seconds));
 }
@@ -118,8 +125,7 @@ thread_load admission_measure(admission_control *admission, usage_times used, do
                               double now) {
     admission_sums *sums = &admission->sums[admission->own];
     double elapsed = now - admission->measured_at;
-    add(&sums->user_seconds,
-        (double)sums->users * (now - fmax(admission->counted_at, admission->measured_at)));
+    catch_up(admission, now);
     admission->measured_at = now;
     means here = take_means(&admission->of_thread, sums, 1, elapsed);
     means overall = take_means(&admission->of_server, admission->sums, admission->threads, elapsed);
@@ -129,10 +135,10 @@ thread_load admission_measure(admission_control *admission, usage_times used, do
     double shared = fmax(process / admission->cores, used.busiest_other / elapsed);
     // Time on the clock counts too, for when other programs take the processor.
     double on_the_clock = (1 - waited / elapsed) * own / fmax(used.own / elapsed, 1e-6);
-    double delayed = admission->delayed_seconds / elapsed;
-    admission->delayed_seconds = 0;
+    double behind = admission->behind_seconds / elapsed;
+    admission->behind_seconds = 0;
     bool is_nearly_empty = (double)sums->users < few_users(admission);
-    double busy = is_nearly_empty ? own : fmax(own, fmax(on_the_clock, delayed));
+    double busy = is_nearly_empty ? own : fmax(own, fmax(on_the_clock, behind));
 
     double cost = own / fmax(here.users, 1); // Of a user here, which stands for one anywhere.
     plan_step(&admission->of_thread, busy + cost * here.growth, here, sums->users, 1);

@@ -7,6 +7,7 @@
 #pragma once
 
 #include <stdatomic.h>
+#include <stdbool.h>
 
 #include "server/room/scheduling/overload.h"
 #include "server/runtime/process_usage.h"
@@ -24,6 +25,7 @@ typedef enum { ADMISSION_OPEN, ADMISSION_WAIT, ADMISSION_FULL } admission_verdic
 
 // What one round of ticks found.
 typedef struct {
+    double longest_interval; // From the round before, for this one not to be late.
     size_t connected, lost, paused_rooms;
     double growth; // In users: how much more the newcomers will cost the thread than they do.
     size_t squared_sizes; // The sum of the squares of the rooms' counts of users.
@@ -62,7 +64,9 @@ typedef struct {
 
     admission_forecast of_thread, of_server;
     double counted_at, measured_at;
-    double delayed_seconds; // Since then, in which many users' inputs had to wait.
+    double growth;         // Of the last round.
+    bool is_behind;        // That was late, or many users' inputs had to wait...
+    double behind_seconds; // ...as has been so for this long since the last step.
     overload overload;
 } admission_control;
 
