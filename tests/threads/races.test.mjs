@@ -50,7 +50,7 @@ async function assertNoRace(t, { args = [], reach, tasks = {}, closeReason = 'sh
   // Few users and slow ticks, or the instrumented server would be overloaded and turn every client away.
   const server = await startSoakServer(t, { args: ['--threads', '3', '--tick-rate', '30', ...args], prefix, reach });
   const { failures, counts } = await runTraffic(t, server, {
-    users: 12,
+    users: 16, // Enough to be read in rounds.
     rooms: 4,
     concurrency: 1,
     seconds: SECONDS,
