@@ -12,6 +12,9 @@
 // With the storage's own delay, this keeps what is stored well within a second of the room.
 #define SAVE_SECONDS 0.25
 
+// Of ticks, beside which waking the I/O threads once more costs little.
+#define FLUSH_SECONDS 0.004
+
 // Of the time, for the rooms that save quickly, and as much again for those that take longer than
 // this and for those that go to sleep.
 #define SAVING_SHARE 0.12
@@ -360,10 +363,21 @@ static void save_rooms(room_table *table, bool slow, double seconds, double now)
     }
 }
 
+// The states of the first rooms do not wait for the ticks of the last.
+static void flush_if_late(room_context *context, double *flushed) {
+    double time = work_clock_read(&context->clock);
+    if (time - *flushed < FLUSH_SECONDS)
+        return;
+    batcher_flush(context->to_io);
+    *flushed = time;
+}
+
 // Rooms that have emptied go to sleep for so many seconds at most, and the rest in later rounds.
 static void tick_rooms(room_table *table, double seconds, double now) {
     room_context *context = &table->context;
+    double flushed = work_clock_read(&context->clock);
     for (size_t i = table->awake; i-- > 0;) {
+        flush_if_late(context, &flushed);
         room_entry *entry = &table->rooms[i];
         room *room = entry->room;
         if (!room->changeover_waits && changeover_is_due(room, now) && room_is_running(room, now)) {
