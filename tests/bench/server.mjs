@@ -75,7 +75,7 @@ async function measure(scene, users, rooms, { busy = false, checked = 100 } = {}
       const after = await sample(server);
       return {
         cpu: (after.cpu - before.cpu) / (after.time - before.time) / users,
-        memory: (after.bytes - empty.bytes) / users,
+        memory: busy ? undefined : (after.bytes - empty.bytes) / users, // So few are lost in what loading the scene gives back.
         tick: tickP99(before, after),
       };
     });
@@ -109,7 +109,7 @@ function addLoadRow(title, runs) {
     `${median((run) => run.ack_ms.p50)} ms`,
     `${worst((run) => run.ack_ms.p99)} ms`,
     `${Math.round((median((run) => run.bytes_per_client_s) * 8) / 1000)} kbit/s`,
-    `${Math.round(median((run) => run.memory) / 1000)} KB`,
+    runs[0].memory === undefined ? '' : `${Math.round(median((run) => run.memory) / 1000)} KB`,
     `${Math.round(worst((run) => run.cpu_share) * 100)}%`,
   ]);
 }
