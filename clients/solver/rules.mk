@@ -34,5 +34,5 @@ $(BUILD)/solver.stamp: $(SOLVER_OBJECTS)
 	$(call brief,link $(BUILD)/solver/solver.wasm) $(WASM_CC) $(WASM_TARGET) -nostdlib -nodefaultlibs \
 		-o $(BUILD)/solver/solver.wasm $^ -lc $(WASM_LINK_OPTIMISE) \
 		-Wl,--no-entry,--export-dynamic,--strip-all,--compress-relocations,--stack-first,-z,stack-size=1048576
-	@wasm-opt $(WASM_FEATURES) -Oz --low-memory-unused -o $(BUILD)/solver/solver.wasm $(BUILD)/solver/solver.wasm
+	@wasm-opt $(WASM_FEATURES) --flatten --rereloop -Oz --merge-similar-functions -Oz --low-memory-unused -o $(BUILD)/solver/solver.wasm $(BUILD)/solver/solver.wasm
 	@touch $@

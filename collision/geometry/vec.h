@@ -19,6 +19,13 @@
 #define VEC_PRAGMA(words) _Pragma(#words)
 #endif
 
+// The same for a long function of one file, even in the kernel, which is built for speed.
+#ifdef __wasm__
+#define FORCED_INLINE_IF_NATIVE static __attribute__((noinline, unused))
+#else
+#define FORCED_INLINE_IF_NATIVE static inline __attribute__((always_inline))
+#endif
+
 // WebAssembly passes a structure by copying it to the stack, which was a third of the module. So
 // there these are SIMD values. They give the same results, but a component has no address, and a
 // vec3 has a fourth lane that means nothing. What both targets lay out alike has PADDED_VEC3

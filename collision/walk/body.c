@@ -70,8 +70,7 @@ static inline void near_body(body_query *query, const body *body, const body_spa
 }
 
 // What an upright capsule may meet on its way.
-static inline __attribute__((always_inline)) const query_set *
-in_the_way(body_query *query, capsule shape, vec3 motion) {
+FORCED_INLINE_IF_NATIVE const query_set *in_the_way(body_query *query, capsule shape, vec3 motion) {
     vec3 zero = {0, 0, 0};
     region axis = {vec_add(shape.a, vec_min(motion, zero)),
                    vec_add(shape.b, vec_max(motion, zero))};
@@ -87,8 +86,8 @@ static void report(const body_space *space, vec3 feet, float height, bool swept)
         space->observer->notice(space->observer, feet, height, swept);
 }
 
-static inline __attribute__((always_inline)) bool sweep_by(body_query *query, capsule shape,
-                                                           vec3 motion, mesh_hit *hit) {
+FORCED_INLINE_IF_NATIVE bool sweep_by(body_query *query, capsule shape, vec3 motion,
+                                      mesh_hit *hit) {
     const query_set *solid = in_the_way(query, shape, motion);
     contact met;
     if (query_set_is_empty(solid) ||
@@ -205,10 +204,8 @@ static object_slot object_flush_with(body_query *query, vec3 point) {
 
 // Finds the ground for a body that has moved to `moved->feet`, up to `below` lower or a step
 // higher.
-static inline __attribute__((always_inline)) bool find_support(body *moved,
-                                                               const baked_scene *baked,
-                                                               body_query *query, float below,
-                                                               bool careful, support *ground) {
+FORCED_INLINE_IF_NATIVE bool find_support(body *moved, const baked_scene *baked, body_query *query,
+                                          float below, bool careful, support *ground) {
     const walk_settings *walk = &baked->walk;
     float feet = moved->feet.y;
     float above = walk->step + STEP_MARGIN;

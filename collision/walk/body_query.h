@@ -46,8 +46,8 @@ static inline const query_set *body_query_through(body_query *query, const patch
 }
 
 // Both give all that is solid within `radius` of the box `core`, valid until the next call.
-static inline __attribute__((always_inline)) const query_set *
-body_query_trunk(body_query *query, region core, float radius) {
+FORCED_INLINE_IF_NATIVE const query_set *body_query_trunk(body_query *query, region core,
+                                                          float radius) {
     const body_cache *cache = query->cache;
     if (!region_contains(cache->trunk.covered, region_grown(core, radius)))
         body_query_refill(query, &cache->trunk, region_grown(core, radius));

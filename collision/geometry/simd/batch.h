@@ -17,7 +17,8 @@ LANE_INLINE unsigned lanes_filled(const packet *source, unsigned first) {
     return ((1U << source->count) - 1) >> first & ALL_LANES;
 }
 
-LANE_INLINE void copy_lane(lanes3 *to, unsigned slot, const lanes3 *from, unsigned lane) {
+FORCED_INLINE_IF_NATIVE void copy_lane(lanes3 *to, unsigned slot, const lanes3 *from,
+                                       unsigned lane) {
     to->x[slot] = from->x[lane];
     to->y[slot] = from->y[lane];
     to->z[slot] = from->z[lane];
@@ -25,8 +26,8 @@ LANE_INLINE void copy_lane(lanes3 *to, unsigned slot, const lanes3 *from, unsign
 
 // Takes as many of the `wanted` lanes as it has space for, and returns the rest. `number` is that
 // of the triangle in the first lane.
-LANE_INLINE unsigned batch_take(batch *some, const triangles *faces, unsigned wanted,
-                                uint32_t number) {
+FORCED_INLINE_IF_NATIVE unsigned batch_take(batch *some, const triangles *faces, unsigned wanted,
+                                            uint32_t number) {
     if (!some->used) {
         // In rows, since the compiler would copy the whole as a string, which is slow to start.
         some->faces.corner[0] = faces->corner[0];

@@ -120,7 +120,7 @@ LANE_INLINE void cursor_start(cursor *walk, const mesh_bvh *mesh) {
 }
 
 // Finds the next packet. `reach` may shrink between calls.
-LANE_INLINE bool cursor_next(cursor *walk, const bounds *reach, uint32_t *index) {
+FORCED_INLINE_IF_NATIVE bool cursor_next(cursor *walk, const bounds *reach, uint32_t *index) {
     for (;;) {
         const box_node *node;
         if (walk->depth > 0) {

@@ -36,8 +36,8 @@ LANE_INLINE mask line_crosses(const triangles *faces, lanes3 direction, bool upr
 }
 
 // `way` is 1 along the direction and -1 against it.
-LANE_INLINE bool line_report(const mesh_bvh *mesh, vec3 origin, vec3 direction, float way,
-                             crossing best, mesh_hit *hit) {
+FORCED_INLINE_IF_NATIVE bool line_report(const mesh_bvh *mesh, vec3 origin, vec3 direction,
+                                         float way, crossing best, mesh_hit *hit) {
     if (best.triangle == UINT32_MAX) {
         *hit = (mesh_hit){.distance = best.distance, .triangle = UINT32_MAX};
         return false;
@@ -52,8 +52,9 @@ LANE_INLINE bool line_report(const mesh_bvh *mesh, vec3 origin, vec3 direction, 
     return true;
 }
 
-LANE_INLINE unsigned line_cast(const mesh_bvh *mesh, vec3 origin, vec3 direction, bool upright,
-                               float forward, float backward, mesh_hit *ahead, mesh_hit *behind) {
+FORCED_INLINE_IF_NATIVE unsigned line_cast(const mesh_bvh *mesh, vec3 origin, vec3 direction,
+                                           bool upright, float forward, float backward,
+                                           mesh_hit *ahead, mesh_hit *behind) {
     capsule spine = {vec_scale(direction, -backward), vec_scale(direction, forward), 0};
     if (upright)
         spine = (capsule){{0, -backward, 0}, {0, forward, 0}, 0};

@@ -23,7 +23,7 @@ typedef struct {
     candidates waiting[MOST_WAITING];
 } nearest_query;
 
-LANE_INLINE void nearest_in_batch(nearest_query *query, batch *some) {
+FORCED_INLINE_IF_NATIVE void nearest_in_batch(nearest_query *query, batch *some) {
     mesh_hit *best = &query->best;
     approach closest = closest_approach(&some->faces, splat3((vec3){0, 0, 0}),
                                         splat3(vec_sub(query->probe.b, query->probe.a)));

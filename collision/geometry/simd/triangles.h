@@ -15,7 +15,8 @@ typedef struct {
     lanes3 normal; // From there toward the segment.
 } approach;
 
-LANE_INLINE triangles triangles_load(const packet *source, unsigned first, vec3 origin) {
+FORCED_INLINE_IF_NATIVE triangles triangles_load(const packet *source, unsigned first,
+                                                 vec3 origin) {
     lanes3 shift = splat3(origin);
     return (triangles){{sub3(load3(source->corner[0], first), shift),
                         sub3(load3(source->corner[1], first), shift),
@@ -39,7 +40,8 @@ LANE_INLINE mask clear_of_plane(const triangles *faces, lanes3 p, lanes3 q, lane
 }
 
 // As clearance_of. It is nearly exact for small triangles, where the test of the plane is weak.
-LANE_INLINE lanes spine_clearance(const triangles *faces, const bounds *reach, lanes3 *offset) {
+FORCED_INLINE_IF_NATIVE lanes spine_clearance(const triangles *faces, const bounds *reach,
+                                              lanes3 *offset) {
     const lanes3 *corner = faces->corner;
     lanes3 middle = scale3(add3(add3(corner[0], corner[1]), corner[2]), splat(1.0F / 3));
     lanes3 way = *offset = spine_offset(reach, middle);
