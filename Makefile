@@ -26,7 +26,7 @@ SANITIZERS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all 
 
 # Expanded only when used, since the set-up may have yet to install these. What every compile needs is then kept.
 MSGPACK = $(eval MSGPACK := $(shell pkg-config --exists msgpack-c && echo msgpack-c || echo msgpack))$(MSGPACK)
-CORE_PACKAGES = jansson ode $(MSGPACK)
+CORE_PACKAGES = jansson $(MSGPACK)
 NET_PACKAGES = libwebsockets libuv openssl sqlite3 hiredis zlib libdeflate
 PACKAGE_FLAGS = $(eval PACKAGE_FLAGS := $(shell pkg-config --cflags $(CORE_PACKAGES) $(NET_PACKAGES)))$(PACKAGE_FLAGS)
 INCLUDES = -I. -D_GNU_SOURCE -DHOLDFAST_VERSION='"$(VERSION)"' $(patsubst -I%,-isystem %,$(PACKAGE_FLAGS))

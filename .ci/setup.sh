@@ -81,7 +81,6 @@ check_build() {
     need libmsgpack-dev library msgpack-c msgpack
     need libjansson-dev library jansson
     need libjemalloc-dev library jemalloc
-    need libode-dev library ode
     need libdraco-dev library draco
     need libmeshoptimizer-dev linkable libmeshoptimizer.so
     need clang-19 wasm_compiler

@@ -1,6 +1,6 @@
 #!/bin/bash
 # Prints the Debian packages whose libraries the programs load. Their names change from one release
-# to the next (libode8, libode8t64), so they are looked up and not listed.
+# to the next (libssl3, libssl3t64), so they are looked up and not listed.
 # Usage: runtime-packages.sh PROGRAM...
 set -euo pipefail
 

@@ -11,6 +11,7 @@
 #include "scene/bake/models.h"
 #include "scene/bake/sky.h"
 #include "scene/bake/spawns.h"
+#include "scene/convex/hull_tree.h"
 #include "scene/import/affine.h"
 #include "scene/import/extent.h"
 #include "scene/import/import.h"
@@ -171,7 +172,8 @@ static bool bake(scene *scene, failure *error) {
     bool done = warnings_add(description, scene->baked, scene->guess) &&
                 spawns_bake(description, &scene->baked, whole, inner, &scene->start);
     description_drop_meshes(description);
-    return done || out_of_memory(scene, error);
+    scene->hulls = done ? hull_trees_build(scene->baked) : NULL;
+    return scene->hulls || out_of_memory(scene, error);
 }
 
 scene *scene_bake(scene_description *description, failure *error) {
@@ -218,6 +220,7 @@ void scene_free(scene *scene) {
         return;
     description_free(&scene->description);
     free(scene->baked);
+    free(scene->hulls);
     free(scene);
 }
 

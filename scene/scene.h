@@ -9,6 +9,7 @@
 #include "scene/import/import.h"
 
 typedef struct baked_scene baked_scene;
+typedef struct hull_trees hull_trees;
 
 // The static geometry, and animated scenery at rest: as authored, in world space, before any
 // clean-up.
@@ -26,6 +27,7 @@ typedef struct {
     found_start start;
     double origin[3]; // World space = origin + scene space.
     baked_scene *baked;
+    hull_trees *hulls; // Of the objects' meshes.
 } scene;
 
 // The built-in scenes. Each name serves as a path, unless a file has it. NULL is the workshop too.

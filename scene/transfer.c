@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "collision/geometry/baked.h"
+#include "scene/convex/hull_tree.h"
 
 // The baked block's, which does for the rest too.
 enum { ALIGNMENT = 64 };
@@ -56,6 +56,7 @@ static void pass_contents(stream *stream, scene *scene) {
     for (size_t i = 0; !stream->failed && i < description->object_count; i++)
         pass_url(stream, description, &description->objects[i].placement);
     pass_block(&stream->visitor, (void **)&scene->baked, stream->reading ? 0 : scene->baked->size);
+    pass_block(&stream->visitor, (void **)&scene->hulls, stream->reading ? 0 : scene->hulls->size);
 }
 
 bool transfer_write(FILE *out, const scene *scene) {

@@ -185,7 +185,8 @@ bool objects_open(world_objects *objects, const scene *scene) {
     if (!open_layers(objects) || !fit_lists(objects, count) || !zones_open(&objects->zones, scene))
         return false;
     start_objects(objects);
-    objects->dynamics = dynamics_create(&objects->collision, object_moved, surface_of, objects);
+    objects->dynamics =
+        dynamics_create(&objects->collision, scene->hulls, object_moved, surface_of, objects);
     return objects->dynamics;
 }
 

@@ -161,7 +161,7 @@ static bool is_outranked_soon(candidate candidate) {
 }
 
 static object_slot pick_with_fingers(candidate candidate, uint32_t closing, uint32_t lifting,
-                                     const hand *other, vec3 hollow) {
+                                     bool upturned, const hand *other, vec3 hollow) {
     object_slot best = 0;
     opposition gripping = {.fingers = 0};
     int most = 0;
@@ -170,8 +170,11 @@ static object_slot pick_with_fingers(candidate candidate, uint32_t closing, uint
         if (!is_at_hand(candidate, hollow) ||
             object_is_climbable(&candidate.near->collision, candidate.object))
             continue;
+        // What lies across both palms rocks as they rise, and is off this one now and then.
+        bool shared =
+            upturned && proxy_carries(&other->proxy, &candidate.near->collision, candidate.object);
         opposition found =
-            find_opposition(candidate, closing, lifting,
+            find_opposition(candidate, closing, shared ? 0 : lifting,
                             candidate.object == other->part ? grasp_uncertainty(&other->grasp) : 0);
         int merit = PART_FINGERS * is_free_part(&candidate.near->collision, candidate.object) +
                     (HAND_FINGERS + PART_FINGERS) *
@@ -285,7 +288,8 @@ object_slot pick_object(const hand_context *context, hand_side side) {
     candidate candidate = {hand, &near, 0};
     return hand->grasp.controller
                ? pick_with_controller(candidate, side, hollow, grip)
-               : pick_with_fingers(candidate, closing, lifting, &context->hands[!side], grip);
+               : pick_with_fingers(candidate, closing, lifting, proxy_faces_up(&hand->proxy, side),
+                                   &context->hands[!side], grip);
 }
 
 bool pick_again(const hand_context *context, hand_side side, object_slot slot, float uncertainty) {

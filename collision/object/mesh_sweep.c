@@ -158,6 +158,8 @@ static void planes_note_stop(support_planes *planes, uint32_t live, vec3 a, vec3
 #define PIECE_LENGTH 0.008F
 enum { MOST_PIECES = 6 };
 
+#define TRUSTED_LENGTH 0.25F // Of an edge that is swept whole.
+
 // The parts of one of the meshes, as they move in the frame of the other.
 typedef struct {
     mesh_sweep *sweep;
@@ -263,6 +265,27 @@ static slab slab_of(const search *search, const packet *triangles, vec3 origin) 
     return layer;
 }
 
+// A long edge that passes close to something may be stopped short of it, since the rounding of the
+// plane between them adds up along its length. Its halves are then swept instead.
+static bool sweep_edge(const mesh_bvh *mesh, const capsule_move *move, mesh_hit *hit) {
+    if (!bvh_sweep_move(mesh, move, FINE_SKIN, hit))
+        return false;
+    if (hit->distance <= move->from.radius + FINE_SKIN / 2 ||
+        vec_distance(move->from.a, move->from.b) < TRUSTED_LENGTH)
+        return true;
+    capsule_move first = *move;
+    capsule_move second = *move;
+    first.from.b = second.from.a = vec_lerp(move->from.a, move->from.b, 0.5F);
+    first.to_b = second.to_a = vec_lerp(move->to_a, move->to_b, 0.5F);
+    mesh_hit other;
+    bool stopped = sweep_edge(mesh, &first, hit);
+    if (!sweep_edge(mesh, &second, &other))
+        return stopped;
+    if (!stopped || other.t < hit->t)
+        *hit = other;
+    return true;
+}
+
 static bool meets(const search *search, capsule part, mesh_hit *hit) {
     mesh_sweep *sweep = search->sweep;
     part = (capsule){vec_sub(part.a, search->origin), vec_sub(part.b, search->origin),
@@ -274,7 +297,7 @@ static bool meets(const search *search, capsule part, mesh_hit *hit) {
     }
     vec3 to_a = vec_lerp(placed.a, pose_apply(search->to, part.a), sweep->until);
     vec3 to_b = vec_lerp(placed.b, pose_apply(search->to, part.b), sweep->until);
-    if (!bvh_sweep(search->other, placed, to_a, to_b, FINE_SKIN, hit))
+    if (!sweep_edge(search->other, &(capsule_move){placed, to_a, to_b}, hit))
         return false;
     hit->t *= sweep->until;
     sweep->until = min_f(sweep->until, hit->t + search->lookahead);

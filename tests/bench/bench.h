@@ -19,4 +19,5 @@ typedef struct {
 bool bench_walking(const bench *bench, failure *error);
 bool bench_growth(const bench *bench, failure *error);
 bool bench_hands(const bench *bench, failure *error);
+bool bench_heaps(const bench *bench, failure *error);
 bool bench_methods(const bench *bench, failure *error);

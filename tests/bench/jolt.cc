@@ -1,21 +1,27 @@
-// Jolt: CharacterVirtual with ExtendedUpdate, on one MeshShape, with the defaults of its sample.
+// Jolt: CharacterVirtual with ExtendedUpdate, on one MeshShape, with the defaults of its sample;
+// and heaps of rigid bodies.
 #include <Jolt/Jolt.h>
 
 #include <Jolt/Core/Factory.h>
+#include <Jolt/Core/JobSystemSingleThreaded.h>
 #include <Jolt/Core/TempAllocator.h>
 #include <Jolt/Physics/Body/BodyCreationSettings.h>
 #include <Jolt/Physics/Character/CharacterVirtual.h>
 #include <Jolt/Physics/Collision/BroadPhase/BroadPhaseLayerInterfaceTable.h>
 #include <Jolt/Physics/Collision/CollisionCollectorImpl.h>
 #include <Jolt/Physics/Collision/CollisionDispatch.h>
+#include <Jolt/Physics/Collision/Shape/BoxShape.h>
 #include <Jolt/Physics/Collision/Shape/CapsuleShape.h>
+#include <Jolt/Physics/Collision/Shape/ConvexHullShape.h>
 #include <Jolt/Physics/Collision/Shape/MeshShape.h>
 #include <Jolt/Physics/Collision/Shape/SphereShape.h>
+#include <Jolt/Physics/Collision/Shape/StaticCompoundShape.h>
 #include <Jolt/Physics/Collision/ShapeCast.h>
 #include <Jolt/Physics/PhysicsSystem.h>
 #include <Jolt/RegisterTypes.h>
 
 #include "tests/bench/adapter.h"
+#include "tests/bench/heap_peer.h"
 
 namespace {
 
@@ -103,6 +109,98 @@ class stage : library {
     Ref<CharacterVirtual> walker;
 };
 
+// Jolt's tolerances are for things of a metre, so those that are distances are scaled to bolts.
+class heap_stage : library {
+  public:
+    explicit heap_stage(const peer_heap &heap) {
+        layers.MapObjectToBroadPhaseLayer(0, BroadPhaseLayer(0));
+        system.Init(1024, 0, 16384, 16384, layers, any_tree, any_pair);
+        PhysicsSettings settings;
+        settings.mPenetrationSlop = 0.001F;
+        settings.mSpeculativeContactDistance = 0.002F;
+        system.SetPhysicsSettings(settings);
+        add_bin(to_jolt(heap.floor), to_jolt(heap.bin));
+        Array<RefConst<Shape>> shapes;
+        for (size_t i = 0; i < heap.kind_count; i++)
+            shapes.push_back(shape_of(heap.kinds[i]));
+        for (size_t i = 0; i < heap.count; i++)
+            add_body(shapes[i % heap.kind_count], heap.kinds[i % heap.kind_count].mass,
+                     heap.poses[i]);
+        system.OptimizeBroadPhase();
+    }
+
+    bool step(float seconds) {
+        system.Update(seconds, 1, &scratch, &jobs);
+        return system.GetNumActiveBodies(EBodyType::RigidBody) > 0;
+    }
+
+    void poses(pose *out) {
+        for (BodyID id : bodies) {
+            RVec3 at;
+            Quat turn;
+            system.GetBodyInterface().GetPositionAndRotation(id, at, turn);
+            *out++ = {{at.GetX(), at.GetY(), at.GetZ()},
+                      {turn.GetX(), turn.GetY(), turn.GetZ(), turn.GetW()}};
+        }
+    }
+
+  private:
+    static RefConst<Shape> shape_of(const body_kind &kind) {
+        StaticCompoundShapeSettings whole; // Of one piece, it makes just that piece.
+        for (const convex_piece *piece = kind.pieces; piece < kind.pieces + kind.piece_count;
+             piece++) {
+            Array<Vec3> points;
+            for (size_t i = 0; i < piece->count; i++)
+                points.push_back(to_jolt(piece->points[i]));
+            ConvexHullShapeSettings hull(points, 0.001F);
+            hull.mHullTolerance = 0.00025F;
+            whole.AddShape(Vec3::sZero(), Quat::sIdentity(), hull.Create().Get());
+        }
+        return whole.Create().Get();
+    }
+
+    // Five thick boxes, which are quicker for it than triangles, and which nothing gets through.
+    void add_bin(Vec3 floor, Vec3 size) {
+        Vec3 half = size / 2 + Vec3::sReplicate(0.5F);
+        for (Vec3 way :
+             {Vec3::sAxisX(), -Vec3::sAxisX(), Vec3::sAxisZ(), -Vec3::sAxisZ(), -Vec3::sAxisY()}) {
+            Vec3 middle = floor + Vec3(0, size.GetY() / 2, 0) + way * (size / 2 + half);
+            BodyCreationSettings wall(new BoxShape(half), middle, Quat::sIdentity(),
+                                      EMotionType::Static, 0);
+            wall.mFriction = 0.7F;
+            system.GetBodyInterface().CreateAndAddBody(wall, EActivation::DontActivate);
+        }
+    }
+
+    void add_body(const Shape *shape, float mass, pose at) {
+        BodyCreationSettings body(shape, to_jolt(at.position),
+                                  Quat(at.rotation.x, at.rotation.y, at.rotation.z, at.rotation.w),
+                                  EMotionType::Dynamic, 0);
+        body.mMotionQuality = EMotionQuality::LinearCast;
+        body.mFriction = 0.7F;
+        body.mRestitution = 0.2F;
+        body.mLinearDamping = 0;
+        body.mAngularDamping = 2;
+        body.mOverrideMassProperties = EOverrideMassProperties::CalculateInertia;
+        body.mMassPropertiesOverride.mMass = mass;
+        bodies.push_back(system.GetBodyInterface().CreateAndAddBody(body, EActivation::Activate));
+    }
+
+    BroadPhaseLayerInterfaceTable layers{1, 1};
+    ObjectVsBroadPhaseLayerFilter any_tree;
+    ObjectLayerPairFilter any_pair;
+    PhysicsSystem system;
+    TempAllocatorImpl scratch{64 << 20};
+    JobSystemSingleThreaded jobs{cMaxPhysicsJobs};
+    Array<BodyID> bodies;
+};
+
 } // namespace
+
+const heap_peer heap_jolt = {
+    [](const peer_heap *heap) -> void * { return new heap_stage(*heap); },
+    [](void *self) { delete static_cast<heap_stage *>(self); },
+    [](void *self, float seconds) { return static_cast<heap_stage *>(self)->step(seconds); },
+    [](void *self, pose *poses) { static_cast<heap_stage *>(self)->poses(poses); }};
 
 const peer peer_jolt = peer_of<stage>("Jolt");

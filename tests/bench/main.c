@@ -14,7 +14,8 @@ static const struct {
 } PARTS[] = {{"walking", bench_walking},
              {"hands", bench_hands},
              {"methods", bench_methods},
-             {"growth", bench_growth}};
+             {"growth", bench_growth},
+             {"heaps", bench_heaps}};
 
 typedef struct {
     const char *parts; // NULL for all.
@@ -60,8 +61,8 @@ int main(int argc, char **argv) {
     bench bench = {.repeats = 5, .peers = {[JOLT] = &peer_jolt, [BULLET] = &peer_bullet}};
     choices chosen = {0};
     if (!read_options(argc, argv, &bench, &chosen)) {
-        fputs("Usage: bench [--parts walking,hands,methods,growth] [--only NAME] [--repeats N]\n"
-              "             [--peers jolt,bullet] [--json FILE] DATA\n",
+        fputs("Usage: bench [--parts walking,hands,methods,growth,heaps] [--only NAME]\n"
+              "             [--repeats N] [--peers jolt,bullet] [--json FILE] DATA\n",
               stderr);
         return EXIT_USAGE;
     }

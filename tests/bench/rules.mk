@@ -29,7 +29,7 @@ $(BUILD)/tidy/tests/bench/jolt.cc.passed: private LANGUAGE.cc += $(filter-out -f
 
 # Jolt's link-time optimisation is slow, so it is done once and not at every link.
 $(BUILD)/obj/jolt-peer.o: $(JOLT_ADAPTER) $(JOLT)/libJolt.a
-	$(call brief,link $@) $(CXX) $(JOLT_FLAGS) -r -flinker-output=nolto-rel -o $@ $^
+	$(call brief,link $@) $(CXX) $(JOLT_FLAGS) -r -flto-partition=none -flinker-output=nolto-rel -o $@ $^
 endif
 
 NEEDS.bench := test bench

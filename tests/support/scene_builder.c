@@ -16,7 +16,8 @@ scene_builder builder_with_floor(void) {
 }
 
 list *builder_object(scene_builder *builder, vec3 position) {
-    ck_assert_uint_lt(builder->object_count, BUILDER_MAX_OBJECTS);
+    if (builder->object_count == BUILDER_MAX_OBJECTS) // Benchmarks have no test to mark as passed.
+        ck_abort_msg("a scene builder has too many objects");
     builder->objects[builder->object_count].mesh = LIST_OF(triangle);
     builder->objects[builder->object_count].at = (pose){position, QUAT_IDENTITY};
     return &builder->objects[builder->object_count++].mesh;

@@ -8,6 +8,7 @@
 #include "collision/object/object_sweep.h"
 #include "collision/object/riders.h"
 #include "collision/object/slide.h"
+#include "world/dynamics/advance.h"
 #include "world/dynamics/hands.h"
 #include "world/dynamics/mass.h"
 #include "world/dynamics/pushing.h"
@@ -28,23 +29,27 @@
 #define HAND_SOFTNESS 0.006F
 #define HAND_ROLLING_DRAG 12.0F
 
+// A heap would creep and rock for long. So one that has been awake for this long, lies among other
+// awake objects and is this slow loses this share of its motion in a second.
+#define SETTLING_SECONDS 1.5F
+#define SETTLING_SPEED 0.1F
+#define SETTLING_DRAG 15.0F
+
+// Among others a thin thing counts as harder to roll, which the solver settles far sooner.
+#define HEAP_BALLAST 0.2F
+
 // The solver cannot hold a crate on a die, so while they touch the die counts as heavier.
 #define MOST_MASS_RATIO 10.0F
 
-// The solver's tremor is left to add up to this before it is worth a sweep.
-#define LEAST_TRAVEL 0.00005F
-
-enum { MOST_KNOWN_STOPS = SLIDE_MAX_STOPS * 3 / 4, LONGEST_CHAIN = 64 };
-
-dynamics *dynamics_create(const collision_world *collision, dynamics_listener *listen,
-                          dynamics_surface *surface_of, void *context) {
+dynamics *dynamics_create(const collision_world *collision, const hull_trees *trees,
+                          dynamics_listener *listen, dynamics_surface *surface_of, void *context) {
     dynamics *dynamics = malloc(sizeof *dynamics);
     if (!dynamics)
         return NULL;
     *dynamics = (struct dynamics){.listen = listen,
                                   .surface_of = surface_of,
                                   .context = context,
-
+                                  .touches.trees = trees,
                                   .awake = LIST_OF(awake_object),
                                   .users = LIST_OF(const user_state *),
                                   .hands = LIST_OF(solid_hand),
@@ -64,7 +69,8 @@ void dynamics_free(dynamics *dynamics) {
         return;
     while (dynamics->awake.count > 0)
         sleep_remove(dynamics, awake_at(dynamics, 0)->object);
-    rigid_solver_free(dynamics->solver);
+    rigid_solver_free(&dynamics->solver);
+    list_free(&dynamics->swept);
     touches_close(&dynamics->touches);
     list_free(&dynamics->awake);
     list_free(&dynamics->users);
@@ -102,8 +108,18 @@ void dynamics_remove_user(dynamics *dynamics, const user_state *user) {
     wake_those_hands_left(dynamics);
 }
 
-// Finds every contact of the awake objects, and of those that they wake in turn.
-static void find_touches(dynamics *dynamics) {
+// Moves the awake neighbours of an object up to `next`, so that an island is stepped together.
+static size_t gather_island(dynamics *dynamics, object_slot slot, size_t next) {
+    touch met;
+    for (touch_cursor at = touches_of(&dynamics->touches, slot); touches_next(&at, &met);)
+        if (met.other && notes_of(dynamics, met.other)->awake > next)
+            sleep_swap(dynamics, next++, notes_of(dynamics, met.other)->awake - 1);
+    return next;
+}
+
+// Finds every contact of the awake objects, and of those that they wake in turn. It stops after
+// `most` of them or once the budget is spent, and those so far are in the step.
+static void find_touches(dynamics *dynamics, size_t most, const work_budget *budget) {
     touches_begin(&dynamics->touches);
     hands_begin(dynamics);
     for (size_t i = 0; i < dynamics->awake.count; i++) {
@@ -111,17 +127,22 @@ static void find_touches(dynamics *dynamics) {
         awake_at(dynamics, i)->jarred = 0;
         pushing_aim(dynamics, awake_at(dynamics, i));
     }
-    for (size_t i = 0; i < dynamics->awake.count; i++) {
+    size_t i = 0;
+    for (size_t next = 0;
+         i < dynamics->awake.count && i < most && (i == 0 || !budget_spent(budget)); i++) {
         object_slot slot = awake_at(dynamics, i)->object;
+        sleep_spread(dynamics, slot);
         hands_lift_out(dynamics, awake_at(dynamics, i));
         if (state_of(dynamics, slot)->overlap != OVERLAP_NONE)
             sleep_untangle(dynamics, slot);
-        if (!touches_find(&dynamics->touches, slot, &dynamics->cache) &&
+        if (!touches_find(&dynamics->touches, slot) &&
             state_of(dynamics, slot)->overlap == OVERLAP_NONE)
             sleep_untangle(dynamics, slot);
         hands_find_touches(dynamics, awake_at(dynamics, i));
         sleep_wake_touched(dynamics, slot);
+        next = gather_island(dynamics, slot, next > i ? next : i + 1);
     }
+    dynamics->stepped = i;
     riding_find_carriers(dynamics);
 }
 
@@ -141,7 +162,8 @@ void dynamics_take(dynamics *dynamics, object_slot slot) {
     // What lies on it has to be aboard before the hand's next step, which may be in this tick.
     if (!state->joint)
         state->overlap = object_overlap(&dynamics->collision, slot, state->pose, &dynamics->cache);
-    find_touches(dynamics);
+    sleep_put_first(dynamics, awake);
+    find_touches(dynamics, MOST_AT_ONCE, NULL);
 }
 
 void dynamics_release(dynamics *dynamics, object_slot slot) {
@@ -160,7 +182,7 @@ void dynamics_release(dynamics *dynamics, object_slot slot) {
     awake_object *moving = sleep_wake(dynamics, slot, WAKE_RELEASED);
     if (moving) {
         rigid_add_velocity(moving->body, state->velocity);
-        rigid_set_spin(moving->body, state->spin);
+        moving->body->velocity.angular = state->spin;
         memcpy(moving->passing, passing, sizeof passing);
         riding_adopt(dynamics, slot);
     } else {
@@ -169,23 +191,17 @@ void dynamics_release(dynamics *dynamics, object_slot slot) {
     state->velocity = state->spin = (vec3){0, 0, 0};
 }
 
-static pose sweep_to(dynamics *dynamics, object_slot slot, pose to, stop_list *stops) {
-    const object_shape *shape = shape_of(dynamics, slot);
-    pose from = state_of(dynamics, slot)->pose;
+static void lower_to(dynamics *dynamics, object_slot slot, pose to) {
+    const object_state *state = state_of(dynamics, slot);
     mover mover = mover_of_object(&dynamics->collision, slot);
     mover.halts = true;
-    float range = slide_range(&mover, from, to);
-    capsule links[HANDS_MOST_LINKS];
-    const awake_object *moving = awake_of(dynamics, slot);
-    mover.obstacles = links;
-    mover.obstacle_count = moving ? hands_links_near(dynamics, moving, range, links) : 0;
     query_set near;
-    query_set_gather(&near, &dynamics->collision, pose_apply(from, shape->centre), range,
-                     &dynamics->cache);
+    query_set_gather(&near, &dynamics->collision, state->centre,
+                     slide_range(&mover, state->pose, to), &dynamics->cache);
     query_set_remove_parts(&near, slot);
-    to = slide(&mover, &near, from, to, stops);
-    object_move(&dynamics->collision, slot, to);
-    return to;
+    stop_list stops;
+    stops.count = 0;
+    object_move(&dynamics->collision, slot, slide(&mover, &near, state->pose, to, &stops));
 }
 
 // It is not woken: were there no floor, it would fall and return for ever.
@@ -206,9 +222,7 @@ void dynamics_return(dynamics *dynamics, object_slot slot, pose at) {
     notes_of(dynamics, slot)->disturbed = needed > 0;
     if (needed > 0 && !state->socket &&
         depenetrate_step_aside(&dynamics->collision, slot, needed, &dynamics->cache)) {
-        stop_list stops;
-        stops.count = 0;
-        sweep_to(dynamics, slot, at, &stops);
+        lower_to(dynamics, slot, at);
         sleep_mark_neighbours(dynamics, slot);
     }
 }
@@ -262,17 +276,18 @@ static surface surface_between(const dynamics *dynamics, object_slot slot, objec
 }
 
 // A falling object gains the speed of its whole last step, though it lands within that, and it
-// leaves with no gravity for one more. A bounce that the file gives makes up for both, or one of 1
-// would go higher each time.
+// leaves with no gravity for one more. A ball's bounce, and one that the file gives, make up for
+// both, or it might never end.
 static float exact_bounce(const dynamics *dynamics, const awake_object *moving, const touch *met,
                           float bounce, float dt) {
     float speed = -vec_dot(rigid_velocity_at(moving->body, met->point), met->normal);
-    if (dynamics->surface_of(moving->object, dynamics->context).bounce < 0 || speed <= 0)
+    bool given = dynamics->surface_of(moving->object, dynamics->context).bounce >= 0;
+    if ((!given && bounce <= BOUNCE) || speed <= 0)
         return bounce;
     return max_f(bounce - (1 + bounce) * GRAVITY * dt * max_f(met->normal.y, 0) / speed, 0);
 }
 
-static void add_hand_contacts(dynamics *dynamics, const awake_object *moving, float dt) {
+static void add_hand_contacts(dynamics *dynamics, const awake_object *moving) {
     for (size_t i = 0; i < moving->hand_touch_count; i++) {
         const hand_touch *met = hand_touches_of(dynamics, moving) + i;
         bool rides = state_of(dynamics, moving->object)->carrier;
@@ -283,8 +298,23 @@ static void add_hand_contacts(dynamics *dynamics, const awake_object *moving, fl
                                  .softness = HAND_SOFTNESS};
         if (!rides)
             contact.drift = riding_drift(dynamics, moving->object, met->on.carrier, met->point);
-        rigid_solver_touch(dynamics->solver, moving->body, NULL, contact, dt);
+        rigid_solver_touch(&dynamics->solver, moving->body, NULL, contact);
     }
+}
+
+static void set_drag(const dynamics *dynamics, const awake_object *moving, bool has_neighbour,
+                     float dt) {
+    rigid_body *body = moving->body;
+    // What is wedged in something has no contact with that, and would spin in it for ever.
+    bool rubs = !moving->flying || state_of(dynamics, moving->object)->overlap != OVERLAP_NONE;
+    bool settles = has_neighbour && moving->awake_seconds > SETTLING_SECONDS &&
+                   vec_length(rigid_velocity(body)) < SETTLING_SPEED;
+    body->drag = (hands_bear(dynamics, moving->object) ? HAND_ROLLING_DRAG
+                  : rubs                               ? ROLLING_DRAG
+                                                       : 0) *
+                 dt;
+    body->damping = settles ? SETTLING_DRAG * dt : 0;
+    body->ballast = moving->in_heap ? HEAP_BALLAST : 0;
 }
 
 static void add_contacts(dynamics *dynamics, awake_object *moving, float dt) {
@@ -292,12 +322,18 @@ static void add_contacts(dynamics *dynamics, awake_object *moving, float dt) {
     bool pushed = pushing_by_fingers(dynamics, moving);
     float mass = mass_of(&dynamics->collision, slot);
     bool touching = moving->hand_touch_count > 0;
+    int neighbours = 0;
+    object_slot counted = 0;
     touch met;
-    for (touch_cursor at = touches_of(&dynamics->touches, slot); touches_next(&at, &met);) {
-        touching = true;
-        const awake_object *other = awake_of(dynamics, met.other);
-        if (other)
+    touch_cursor at = touches_of(&dynamics->touches, slot);
+    for (at.ahead = true; touches_next(&at, &met);) {
+        touching |= !met.ahead;
+        const awake_object *other = stepped_of(dynamics, met.other);
+        if (other && !met.ahead && met.other != counted) {
+            counted = met.other;
+            neighbours++;
             mass = max_f(mass, mass_of(&dynamics->collision, met.other) / MOST_MASS_RATIO);
+        }
         if (other && other < moving)
             continue;
         surface between = surface_between(dynamics, slot, met.other);
@@ -306,103 +342,50 @@ static void add_contacts(dynamics *dynamics, awake_object *moving, float dt) {
             met.normal,
             met.gap,
             between.friction,
-            !pushed ? exact_bounce(dynamics, moving, &met, between.bounce, dt)
-            : other ? bounce_of(dynamics, met.other)
-                    : 0,
+            met.ahead ? 0
+            : !pushed ? exact_bounce(dynamics, moving, &met, between.bounce, dt)
+            : other   ? bounce_of(dynamics, met.other)
+                      : 0,
             riding_drift(dynamics, slot, carrier_of_object(met.other), met.point),
-            0};
-        if (!pushing_through_tool(dynamics, moving, met.other, contact, dt))
-            rigid_solver_touch(dynamics->solver, moving->body, other ? other->body : NULL, contact,
-                               dt);
+            0,
+            met.force};
+        if (!pushing_through_tool(dynamics, moving, met.other, contact))
+            rigid_solver_touch(&dynamics->solver, moving->body, other ? other->body : NULL,
+                               contact);
     }
-    add_hand_contacts(dynamics, moving, dt);
-    pushing_at_points(dynamics, moving, bounce_of(dynamics, slot), dt);
-    rigid_set_mass(moving->body, mass);
-    // What is wedged in something has no contact with that, and would spin in it for ever.
-    bool rubs = touching || state_of(dynamics, slot)->overlap != OVERLAP_NONE;
-    float drag = hands_bear(dynamics, slot) ? HAND_ROLLING_DRAG : rubs ? ROLLING_DRAG : 0;
-    rigid_set_drag(moving->body, drag * dt);
+    add_hand_contacts(dynamics, moving);
+    pushing_at_points(dynamics, moving, bounce_of(dynamics, slot));
+    moving->body->inverse_mass = 1 / mass;
+    rigid_solver_add(&dynamics->solver, moving->body);
     moving->flying = !touching;
-    moving->advanced = false;
+    moving->in_heap = neighbours > 1;
+    set_drag(dynamics, moving, neighbours > 0, dt);
 }
 
-// Starting from the known contacts spares the sweeps that would find them again.
-static void list_stops(const dynamics *dynamics, object_slot slot, stop_list *stops) {
-    stops->count = 0;
-    touch met;
-    for (touch_cursor at = touches_of(&dynamics->touches, slot);
-         stops->count < MOST_KNOWN_STOPS && touches_next(&at, &met);)
-        stops->items[stops->count++] =
-            (stop){{met.own, met.own, OBJECT_MESH_ERROR}, met.point, met.normal, met.other};
-    const awake_object *moving = awake_of(dynamics, slot);
-    for (size_t i = 0; i < moving->hand_touch_count && stops->count < MOST_KNOWN_STOPS; i++) {
-        const hand_touch *on = hand_touches_of(dynamics, moving) + i;
-        vec3 own =
-            pose_unapply(state_of(dynamics, slot)->pose,
-                         vec_mad(on->point, on->normal, on->gap + OBJECT_MESH_ERROR + FINE_SKIN));
-        stops->items[stops->count++] =
-            (stop){{own, own, OBJECT_MESH_ERROR}, on->point, on->normal, 0};
-    }
-}
-
-// Sweeps the object to where the solver put its body, and tells the solver where it really got to.
-static void advance(dynamics *dynamics, awake_object *moving, float dt) {
-    object_slot slot = moving->object;
-    pose to = rigid_pose(moving->body);
-    float travel = object_travel(&dynamics->collision, slot, state_of(dynamics, slot)->pose, to);
-    // The solver moves by the velocity at the end of the step, and so falls short of the parabola.
-    if (moving->flying)
-        to.position.y += GRAVITY * dt * dt / 2;
-    else if (travel < LEAST_TRAVEL)
-        return;
-    stop_list stops;
-    list_stops(dynamics, slot, &stops);
-    rigid_place(moving->body, sweep_to(dynamics, slot, to, &stops));
-    tell_moved(dynamics, slot);
-}
-
-// Objects are swept one at a time, so of two that move together the one in front goes first.
-static void advance_in_order(dynamics *dynamics, awake_object *first, float dt) {
-    touch_cursor chain[LONGEST_CHAIN];
-    first->advanced = true;
-    chain[0] = touches_of(&dynamics->touches, first->object);
-    for (int depth = 1; depth > 0;) {
-        awake_object *moving = awake_of(dynamics, chain[depth - 1].object);
-        touch met;
-        if (!touches_next(&chain[depth - 1], &met)) {
-            advance(dynamics, moving, dt);
-            depth--;
-            continue;
-        }
-        awake_object *ahead = awake_of(dynamics, met.other);
-        if (ahead && !ahead->advanced && depth < LONGEST_CHAIN &&
-            vec_dot(rigid_velocity_at(moving->body, met.point), met.normal) < 0) {
-            ahead->advanced = true;
-            chain[depth++] = touches_of(&dynamics->touches, met.other);
-        }
-    }
-}
-
-static void step_once(dynamics *dynamics, float dt) {
-    find_touches(dynamics);
-    for (size_t i = 0; i < dynamics->awake.count; i++)
-        add_contacts(dynamics, awake_at(dynamics, i), dt);
-    rigid_solver_step(dynamics->solver, dt);
-    size_t count = dynamics->awake.count;
+// Returns whether all the awake objects were in the step.
+static bool step_once(dynamics *dynamics, float dt, const work_budget *budget) {
+    find_touches(dynamics, SIZE_MAX, budget);
+    size_t count = dynamics->stepped;
     for (size_t i = 0; i < count; i++)
-        if (!awake_at(dynamics, i)->advanced)
-            advance_in_order(dynamics, awake_at(dynamics, i), dt);
-    for (size_t i = count; i-- > 0;) {
+        add_contacts(dynamics, awake_at(dynamics, i), dt);
+    rigid_solver_step(&dynamics->solver, dt);
+    advance_all(dynamics, dt);
+    sleep_count_step(dynamics, dt);
+    size_t waiting = dynamics->awake.count - count;
+    sleep_put_first(dynamics, count);
+    for (size_t i = waiting + count; i-- > waiting;) {
         object_slot slot = awake_at(dynamics, i)->object;
         sleep_wake_supported(dynamics, slot, false);
         if (state_of(dynamics, slot)->centre.y <
             dynamics->collision.baked->lowest - RESPAWN_DEPTH) {
             sleep_remove(dynamics, slot);
             dynamics->listen(slot, true, dynamics->context);
-        } else if (sleep_if_still(dynamics, awake_at(dynamics, i), dt)) {
+        } else if (awake_at(dynamics, i)->may_sleep) {
+            sleep_begin(dynamics, awake_at(dynamics, i));
             riding_settled(dynamics, slot);
         }
     }
+    return waiting == 0;
 }
 
 bool dynamics_rebind(dynamics *dynamics, const collision_world *collision, uint32_t capacity) {
@@ -465,10 +448,9 @@ void dynamics_reshape(dynamics *dynamics, object_slot slot) {
     object_slot root = assembly_root(&dynamics->collision, slot);
     const awake_object *moving = awake_of(dynamics, root);
     if (moving) {
-        rigid_set_spread(moving->body, mass_spread_of(&dynamics->collision, root));
+        moving->body->spread = mass_spread_of(&dynamics->collision, root);
         rigid_place(moving->body, state_of(dynamics, root)->pose);
     }
-    touches_reshape(&dynamics->touches, root);
 }
 
 void dynamics_wake(dynamics *dynamics, object_slot slot) {
@@ -499,15 +481,16 @@ bool dynamics_step(dynamics *dynamics, float seconds, const work_budget *budget)
     seconds = min_f(seconds, MOST_CATCH_UP);
     int steps = (int)ceilf(seconds / LONGEST_STEP);
     float dt = seconds / (float)steps;
+    bool whole = true;
     for (int i = 0; i < steps; i++) {
         if (!dynamics_at_rest(dynamics)) {
             if (i > 0 && budget_spent(budget))
                 return false;
-            step_once(dynamics, dt);
+            whole = step_once(dynamics, dt, budget);
         }
         dynamics->clock += dt;
     }
-    return true;
+    return whole;
 }
 
 bool dynamics_at_rest(const dynamics *dynamics) {

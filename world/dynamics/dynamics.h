@@ -1,15 +1,15 @@
 // Objects that nobody holds and that have not yet come to rest.
 //
-// ODE turns contacts into motion. The contacts are ours, and every move that it proposes is swept
-// by our kernel, so nothing tunnels at any speed. An object at rest is no part of it and costs
-// nothing.
+// A solver turns contacts into motion, and every move that it proposes is swept, so nothing tunnels
+// at any speed. An object at rest is no part of it and costs nothing.
 //
 // sleep.h says who is awake, touches.h and hands.h what they touch, pushing.h and riding.h what
-// hands do to them, and rigid_body.h how they move.
+// hands do to them, rigid_solver.h how they would move, and advance.h how far they get.
 #pragma once
 
 #include "base/budget.h"
 #include "collision/user.h"
+#include "scene/convex/hull_tree.h"
 #include "world/dynamics/saved_motion.h"
 #include "world/dynamics/surface.h"
 
@@ -23,8 +23,8 @@ typedef void dynamics_listener(object_slot slot, bool lost, void *context);
 typedef surface dynamics_surface(object_slot slot, void *context);
 
 // The objects are in their places. Returns NULL when out of memory.
-dynamics *dynamics_create(const collision_world *collision, dynamics_listener *listen,
-                          dynamics_surface *surface_of, void *context);
+dynamics *dynamics_create(const collision_world *collision, const hull_trees *trees,
+                          dynamics_listener *listen, dynamics_surface *surface_of, void *context);
 void dynamics_free(dynamics *dynamics);
 
 // Objects meet this user's hands from now on. The state must stay where it is until it is removed.
@@ -77,7 +77,8 @@ saved_motion dynamics_motion_of(const dynamics *dynamics, object_slot slot);
 // released.
 void dynamics_restore(dynamics *dynamics, object_slot slot, saved_motion motion);
 
-// Returns false if the budget left objects behind the clock. That time is not made up.
+// Once the budget is spent, the objects that have not been reached stand still, and go first in the
+// next step. Returns false if that left any behind the clock. That time is not made up.
 bool dynamics_step(dynamics *dynamics, float seconds, const work_budget *budget);
 
 bool dynamics_at_rest(const dynamics *dynamics);

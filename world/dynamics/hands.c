@@ -47,6 +47,8 @@ static void list_hands(dynamics *dynamics) {
 
 void hands_begin(dynamics *dynamics) {
     dynamics->hand_touches.count = 0;
+    for (size_t i = 0; i < dynamics->awake.count; i++)
+        awake_at(dynamics, i)->hand_touch_count = 0;
     list_hands(dynamics);
 }
 
@@ -121,7 +123,7 @@ static void add_touch(dynamics *dynamics, const solid_hand *solid, int link, con
                               .link = link,
                               .point = vec_mad(found->hit.point, normal, -gap),
                               .normal = normal,
-                              .gap = gap - OBJECT_MESH_ERROR - FINE_SKIN};
+                              .gap = gap - RESTING_GAP};
 }
 
 // Returns false if the link is too deep in the object to tell which way is out.
@@ -196,24 +198,27 @@ void hands_find_touches(dynamics *dynamics, awake_object *moving) {
 
 // A thumb that is too deep in the object to have a contact would hold it up unseen.
 static int list_obstacles(const dynamics *dynamics, object_slot slot, const solid_hand *solid,
-                          capsule links[HAND_JOINTS]) {
+                          region space, capsule links[HAND_JOINTS]) {
     int count = 0;
     for (int link = 0; link < HAND_JOINTS; link++) {
         capsule core = links[count] = form_link(&solid->hand->proxy.form, link);
+        if (!region_overlaps(capsule_box(&core), space))
+            continue;
         core.radius *= TOO_DEEP;
         count += (PALM_FIRM_LINKS >> link & 1) || !parts_nearest(dynamics, slot, core, NULL);
     }
     return count;
 }
 
-int hands_links_near(const dynamics *dynamics, const awake_object *moving, float range,
-                     capsule links[HANDS_MOST_LINKS]) {
+int hands_links_in(const dynamics *dynamics, const awake_object *moving, region space,
+                   capsule links[HANDS_MOST_LINKS]) {
     int count = 0;
+    space = region_grown(space, RESTING_GAP);
     for (size_t i = 0; i < dynamics->hands.count && count + HAND_JOINTS <= HANDS_MOST_LINKS; i++) {
         const solid_hand *solid = solid_at(dynamics, i);
-        if (is_near(solid, state_of(dynamics, moving->object), range) &&
+        if (region_overlaps(region_around(solid->wrist, solid->wrist, HAND_RADIUS), space) &&
             index_among(moving->passing, solid->carrier) < 0)
-            count += list_obstacles(dynamics, moving->object, solid, links + count);
+            count += list_obstacles(dynamics, moving->object, solid, space, links + count);
     }
     return count;
 }

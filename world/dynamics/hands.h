@@ -25,9 +25,9 @@ static inline const hand_touch *hand_touches_of(const dynamics *dynamics,
     return (const hand_touch *)dynamics->hand_touches.items + moving->first_hand_touch;
 }
 
-// Fills in the links that the object may meet within `range` of its middle, and returns how many.
-int hands_links_near(const dynamics *dynamics, const awake_object *moving, float range,
-                     capsule links[HANDS_MOST_LINKS]);
+// Fills in the links that the object may meet in `space`, and returns how many.
+int hands_links_in(const dynamics *dynamics, const awake_object *moving, region space,
+                   capsule links[HANDS_MOST_LINKS]);
 
 // Offers an object that has been let go to the hands around it. Fills in those that let it pass.
 void hands_receive(dynamics *dynamics, object_slot slot, carrier_ref passing[MOST_PASSED_HANDS]);

@@ -73,43 +73,44 @@ void pushing_aim(dynamics *dynamics, awake_object *moving) {
         const push *push = &active->push;
         float speed = min_f(max_f(push->speed, push->depth / CATCH_UP_SECONDS), THROW_MAX_SPEED);
         float mass = ARM_MASS + (push->tool ? mass_of(&dynamics->collision, push->tool) : 0);
-        if (!active->pusher)
-            active->pusher = rigid_create_pusher(dynamics->solver);
+        if (!active->pusher && !(active->pusher = rigid_create_pusher())) {
+            active->until = 0;
+            continue;
+        }
         moving->pressed = vec_scale(push->normal, -1);
-        rigid_aim_pusher(active->pusher, point_of(dynamics, active),
-                         vec_scale(moving->pressed, speed),
-                         min_f(mass, MOST_HEAVIER * mass_of(&dynamics->collision, moving->object)));
+        active->pusher->velocity.linear = vec_scale(moving->pressed, speed);
+        active->pusher->inverse_mass =
+            1 / min_f(mass, MOST_HEAVIER * mass_of(&dynamics->collision, moving->object));
         active->borne = false;
     }
 }
 
 static void press(dynamics *dynamics, const awake_object *moving, active_push *active,
-                  rigid_contact contact, float dt) {
+                  rigid_contact contact) {
     contact.friction = PUSHER_FRICTION;
     contact.drift = (vec3){0, 0, 0};
-    rigid_solver_touch(dynamics->solver, moving->body, active->pusher, contact, dt);
+    rigid_solver_touch(&dynamics->solver, moving->body, active->pusher, contact);
     active->borne = true;
 }
 
 bool pushing_through_tool(dynamics *dynamics, awake_object *moving, object_slot tool,
-                          rigid_contact contact, float dt) {
+                          rigid_contact contact) {
     for (active_push *active = moving->pushes; tool && active < moving->pushes + HAND_SIDES;
          active++) {
         if (is_pressing(dynamics, active) && active->push.tool == tool &&
             vec_dot(contact.normal, active->push.normal) < -0.5F) {
-            press(dynamics, moving, active, contact, dt);
+            press(dynamics, moving, active, contact);
             return true;
         }
     }
     return false;
 }
 
-void pushing_at_points(dynamics *dynamics, awake_object *moving, float bounce, float dt) {
+void pushing_at_points(dynamics *dynamics, awake_object *moving, float bounce) {
     for (active_push *active = moving->pushes; active < moving->pushes + HAND_SIDES; active++)
         if (is_pressing(dynamics, active) && !active->borne)
             press(dynamics, moving, active,
                   (rigid_contact){.point = point_of(dynamics, active),
                                   .normal = vec_scale(active->push.normal, -1),
-                                  .bounce = bounce},
-                  dt);
+                                  .bounce = bounce});
 }

@@ -18,7 +18,7 @@ bool pushing_by_fingers(const dynamics *dynamics, const awake_object *moving);
 
 // Gives a contact to the pusher of the tool that it is with, if that one is pressing there.
 bool pushing_through_tool(dynamics *dynamics, awake_object *moving, object_slot tool,
-                          rigid_contact contact, float dt);
+                          rigid_contact contact);
 
 // Adds a contact for each pusher that has none yet, such as that of a finger.
-void pushing_at_points(dynamics *dynamics, awake_object *moving, float bounce, float dt);
+void pushing_at_points(dynamics *dynamics, awake_object *moving, float bounce);

@@ -140,7 +140,7 @@ void riding_set_carrier(dynamics *dynamics, object_slot slot, carrier_ref carrie
 static carrier_ref carrier_under(const dynamics *dynamics, object_slot slot) {
     if (!slot || is_carrier(dynamics, slot))
         return carrier_of_object(slot);
-    const awake_object *moving = awake_of(dynamics, slot);
+    const awake_object *moving = stepped_of(dynamics, slot);
     return moving ? moving->carrier : state_of(dynamics, slot)->carrier;
 }
 
@@ -237,19 +237,19 @@ static void spread(const dynamics *dynamics, bool riding,
                    bool (*change)(const struct dynamics *, awake_object *)) {
     for (bool changed = true; changed;) {
         changed = false;
-        for (size_t i = 0; i < dynamics->awake.count; i++)
+        for (size_t i = 0; i < dynamics->stepped; i++)
             if ((awake_at(dynamics, i)->carrier != 0) == riding)
                 changed |= change(dynamics, awake_at(dynamics, i));
     }
 }
 
 void riding_find_carriers(dynamics *dynamics) {
-    for (size_t i = 0; i < dynamics->awake.count; i++)
+    for (size_t i = 0; i < dynamics->stepped; i++)
         awake_at(dynamics, i)->carrier = hand_under(dynamics, awake_at(dynamics, i));
     spread(dynamics, false, inherit_carrier);
     spread(dynamics, false, keep_machine);
     spread(dynamics, true, drop_carrier);
-    for (size_t i = 0; i < dynamics->awake.count; i++)
+    for (size_t i = 0; i < dynamics->stepped; i++)
         riding_set_carrier(dynamics, awake_at(dynamics, i)->object, awake_at(dynamics, i)->carrier);
 }
 
@@ -358,19 +358,10 @@ static void follow(dynamics *dynamics, carrier_ref carrier, pose now, vec3 middl
     carrying->felt = vec_mad(felt, lag, jolted ? 1 : seconds / (seconds + EASING_SECONDS));
 }
 
-// A powered joint counts as anchored, but the loose object that it is on changes shape all the
-// same.
-static void note_part_moved(dynamics *dynamics, object_slot slot) {
-    object_slot root = assembly_root(&dynamics->collision, slot);
-    if (root != slot && !state_of(dynamics, root)->joint)
-        touches_reshape(&dynamics->touches, root);
-    sleep_wake_supported(dynamics, slot, false);
-}
-
 void riding_follow(dynamics *dynamics, object_slot slot, vec3 effort, float seconds) {
     follow(dynamics, carrier_of_object(slot), state_of(dynamics, slot)->pose,
            shape_of(dynamics, slot)->centre, effort, seconds);
-    note_part_moved(dynamics, slot);
+    sleep_wake_supported(dynamics, slot, false);
 }
 
 void riding_follow_hand(dynamics *dynamics, carrier_ref carrier, vec3 effort, float seconds) {
@@ -422,7 +413,7 @@ void riding_driven(dynamics *dynamics, object_slot slot, float seconds) {
         if (state_of(dynamics, part)->rider_count && has_tilted(carrying))
             wake_riders(dynamics, carrier_of_object(part), true, (vec3){0, 0, 0});
     }
-    note_part_moved(dynamics, slot);
+    sleep_wake_supported(dynamics, slot, false);
 }
 
 void riding_end_carrying(dynamics *dynamics) {

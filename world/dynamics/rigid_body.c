@@ -1,187 +1,108 @@
 #include "world/dynamics/rigid_body.h"
 
-#include <ode/ode.h>
-#include <pthread.h>
+#include <math.h>
 #include <stdlib.h>
 
 #include "collision/geometry/tolerance.h"
 
-#define BOUNCE_SPEED 0.7 // A slower impact does not bounce.
-#define PUSHER_INERTIA 1e6
+#define MOST_SPIN (2 * THROW_MAX_SPIN)
 
-// A stack of eight needs the most iterations to stand. A large heap gets fewer, to bound its cost.
-enum { LEAST_ITERATIONS = 40, MOST_ITERATIONS = 200, CONTACT_ITERATIONS = 20000 };
-
-struct rigid_solver {
-    dWorldID world;
-    dJointGroupID contacts;
-    dThreadingImplementationID threading;
-    int mutual; // Contacts between two bodies, in the coming step.
-};
-
-static void start_library(void) {
-    dInitODE2(0);
-}
-
-rigid_solver *rigid_solver_create(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, start_library);
-    rigid_solver *solver = malloc(sizeof *solver);
-    if (!solver)
-        return NULL;
-    // Worlds share one threading object by default, and crash when stepped on several threads.
-    *solver = (rigid_solver){dWorldCreate(), dJointGroupCreate(0),
-                             dThreadingAllocateSelfThreadedImplementation(), 0};
-    dWorldSetStepThreadingImplementation(
-        solver->world, dThreadingImplementationGetFunctions(solver->threading), solver->threading);
-    dWorldSetGravity(solver->world, 0, -GRAVITY, 0);
-    dWorldSetMaxAngularSpeed(solver->world, 2 * THROW_MAX_SPIN);
-    return solver;
-}
-
-void rigid_solver_free(rigid_solver *solver) {
-    if (!solver)
-        return;
-    dJointGroupDestroy(solver->contacts);
-    dWorldSetStepThreadingImplementation(solver->world, NULL, NULL);
-    dWorldDestroy(solver->world);
-    dThreadingFreeImplementation(solver->threading);
-    free(solver);
-}
-
-rigid_body *rigid_create(rigid_solver *solver, mass_spread spread) {
-    mass_spread *own = malloc(sizeof *own);
-    if (!own)
-        return NULL;
-    *own = spread;
-    rigid_body *body = dBodyCreate(solver->world);
-    dBodySetFiniteRotationMode(body, 1);
-    dBodySetData(body, own);
+rigid_body *rigid_create(mass_spread spread) {
+    rigid_body *body = malloc(sizeof *body);
+    if (body)
+        *body = (rigid_body){.rotation = QUAT_IDENTITY, .spread = spread};
     return body;
 }
 
-void rigid_set_spread(rigid_body *body, mass_spread spread) {
-    *(mass_spread *)dBodyGetData(body) = spread;
-}
-
-void rigid_set_mass(rigid_body *body, float kilograms) {
-    const float *spread = ((const mass_spread *)dBodyGetData(body))->inertia;
-    double kg = kilograms;
-    dMass mass;
-    dMassSetParameters(&mass, kg, 0, 0, 0, kg * spread[0], kg * spread[1], kg * spread[2],
-                       kg * spread[3], kg * spread[4], kg * spread[5]);
-    dBodySetMass(body, &mass);
-}
-
-rigid_body *rigid_create_pusher(rigid_solver *solver) {
-    rigid_body *pusher = dBodyCreate(solver->world);
-    dBodySetGravityMode(pusher, 0);
-    dBodySetData(pusher, NULL);
+rigid_body *rigid_create_pusher(void) {
+    rigid_body *pusher = rigid_create((mass_spread){0});
+    if (pusher)
+        pusher->is_pusher = true;
     return pusher;
 }
 
-void rigid_aim_pusher(rigid_body *pusher, vec3 point, vec3 velocity, float kilograms) {
-    dMass mass;
-    dMassSetParameters(&mass, kilograms, 0, 0, 0, PUSHER_INERTIA, PUSHER_INERTIA, PUSHER_INERTIA, 0,
-                       0, 0);
-    dBodySetMass(pusher, &mass);
-    dBodySetPosition(pusher, point.x, point.y, point.z);
-    dBodySetLinearVel(pusher, velocity.x, velocity.y, velocity.z);
-}
-
 void rigid_free(rigid_body *body) {
-    if (!body)
-        return;
-    free(dBodyGetData(body));
-    dBodyDestroy(body);
-}
-
-static vec3 vec_of(const dReal *v) {
-    return (vec3){(float)v[0], (float)v[1], (float)v[2]};
-}
-
-// ODE's bodies have their origin at their centre of mass.
-static vec3 mass_centre_of(rigid_body *body) {
-    return ((const mass_spread *)dBodyGetData(body))->centre;
+    free(body);
 }
 
 void rigid_place(rigid_body *body, pose at) {
-    vec3 centre = pose_apply(at, mass_centre_of(body));
-    dBodySetPosition(body, centre.x, centre.y, centre.z);
-    dBodySetQuaternion(body,
-                       (dQuaternion){at.rotation.w, at.rotation.x, at.rotation.y, at.rotation.z});
+    vec3 offset = quat_rotate(at.rotation, body->spread.centre);
+    body->centre[0] = (double)at.position.x + offset.x;
+    body->centre[1] = (double)at.position.y + offset.y;
+    body->centre[2] = (double)at.position.z + offset.z;
+    body->rotation = at.rotation;
 }
 
-pose rigid_pose(rigid_body *body) {
-    const dReal *q = dBodyGetQuaternion(body);
-    quat rotation = {(float)q[1], (float)q[2], (float)q[3], (float)q[0]};
-    vec3 offset = quat_rotate(rotation, mass_centre_of(body));
-    return (pose){vec_sub(vec_of(dBodyGetPosition(body)), offset), rotation};
+pose rigid_pose(const rigid_body *body) {
+    return (pose){vec_scale(rigid_arm(body, quat_rotate(body->rotation, body->spread.centre)), -1),
+                  body->rotation};
 }
 
-vec3 rigid_velocity(rigid_body *body) {
-    return vec_of(dBodyGetLinearVel(body));
+void rigid_slow(rigid_body *body, float share) {
+    body->velocity.linear = vec_scale(body->velocity.linear, share);
+    body->velocity.angular = vec_scale(body->velocity.angular, share);
 }
 
-vec3 rigid_spin(rigid_body *body) {
-    return vec_of(dBodyGetAngularVel(body));
+static matrix inertia_of(const rigid_body *body) {
+    const float *m = body->spread.inertia;
+    float more = body->ballast * (m[0] + m[1] + m[2]);
+    return (matrix){
+        {m[0] + more, m[3], m[4]}, {m[3], m[1] + more, m[5]}, {m[4], m[5], m[2] + more}, {0, 0, 0}};
 }
 
-vec3 rigid_velocity_at(rigid_body *body, vec3 point) {
-    dVector3 velocity;
-    dBodyGetPointVel(body, point.x, point.y, point.z, velocity);
-    return vec_of(velocity);
+static matrix inverse_of(matrix m) {
+    float scale = 1 / max_f(m.x.x + m.y.y + m.z.z, 1e-12F); // So that no product underflows.
+    m = (matrix){vec_scale(m.x, scale), vec_scale(m.y, scale), vec_scale(m.z, scale), m.origin};
+    scale /= max_f(vec_dot(m.x, vec_cross(m.y, m.z)), 1e-9F);
+    return (matrix){vec_scale(vec_cross(m.y, m.z), scale), vec_scale(vec_cross(m.z, m.x), scale),
+                    vec_scale(vec_cross(m.x, m.y), scale), m.origin};
 }
 
-void rigid_add_velocity(rigid_body *body, vec3 velocity) {
-    const dReal *now = dBodyGetLinearVel(body);
-    dBodySetLinearVel(body, now[0] + velocity.x, now[1] + velocity.y, now[2] + velocity.z);
+// Multiplies a vector of scene space by a matrix of the body's frame.
+static vec3 times(const rigid_body *body, const matrix *local, vec3 v) {
+    return quat_rotate(body->rotation,
+                       matrix_apply(local, quat_rotate(quat_inverse(body->rotation), v)));
 }
 
-void rigid_set_spin(rigid_body *body, vec3 spin) {
-    dBodySetAngularVel(body, spin.x, spin.y, spin.z);
+void rigid_pay_for_rise(rigid_body *body, float rise) {
+    if (rise <= 0 || body->is_pusher)
+        return;
+    matrix inertia = inertia_of(body);
+    float twice = vec_length2(rigid_velocity(body)) +
+                  vec_dot(rigid_spin(body), times(body, &inertia, rigid_spin(body)));
+    rigid_slow(body, sqrt_f(max_f(1 - 2 * GRAVITY * rise / max_f(twice, 1e-12F), 0)));
 }
 
-void rigid_set_drag(rigid_body *body, float share) {
-    dBodySetAngularDamping(body, share);
+matrix rigid_inverse_inertia(const rigid_body *body) {
+    matrix inverse = inverse_of(inertia_of(body));
+    float scale = body->is_pusher ? 0 : body->inverse_mass;
+    return (matrix){times(body, &inverse, (vec3){scale, 0, 0}),
+                    times(body, &inverse, (vec3){0, scale, 0}),
+                    times(body, &inverse, (vec3){0, 0, scale}),
+                    {0, 0, 0}};
 }
 
-void rigid_solver_touch(rigid_solver *solver, rigid_body *body, rigid_body *other,
-                        rigid_contact touch, float dt) {
-    vec3 point = touch.point;
-    vec3 normal = touch.normal;
-    // ODE knows only overlaps. A surface that recedes by the gap in one step stands in for a gap.
-    dContact joint = {
-        .surface = {.mode = dContactApprox1 | dContactBounce | dContactMotionN,
-                    .mu = touch.friction,
-                    .bounce = touch.bounce,
-                    .bounce_vel = BOUNCE_SPEED,
-                    .motionN = -max_f(touch.gap, 0) / dt},
-        .geom = {.pos = {point.x, point.y, point.z}, .normal = {normal.x, normal.y, normal.z}}};
-    if (touch.softness > 0) {
-        joint.surface.mode |= dContactRolling;
-        joint.surface.rho = touch.softness;
+static void turn_by(rigid_body *body, vec3 turn) {
+    float angle = vec_length(turn);
+    vec3 part = vec_scale(turn, angle > 1e-3F ? sinf(angle / 2) / angle : 0.5F);
+    quat by = {part.x, part.y, part.z, angle > 1e-3F ? cosf(angle / 2) : 1};
+    body->rotation = quat_unit(quat_mul(by, body->rotation));
+}
+
+void rigid_move(rigid_body *body, bool flies, float dt) {
+    matrix inertia = inertia_of(body);
+    vec3 spin = vec_limit(rigid_spin(body), MOST_SPIN);
+    vec3 momentum = flies ? times(body, &inertia, spin) : (vec3){0, 0, 0};
+    body->centre[0] += body->motion.linear.x;
+    body->centre[1] += body->motion.linear.y;
+    body->centre[2] += body->motion.linear.z;
+    turn_by(body, vec_limit(body->motion.angular, MOST_SPIN * dt));
+    float energy = vec_dot(spin, momentum);
+    if (energy > 1e-12F) { // So it wobbles, and is kept from gaining energy by that.
+        matrix inverse = inverse_of(inertia);
+        spin = times(body, &inverse, momentum);
+        spin = vec_scale(spin, sqrt_f(energy / max_f(vec_dot(spin, momentum), 1e-20F)));
     }
-    vec3 along = vec_mad(touch.drift, normal, -vec_dot(touch.drift, normal));
-    float speed = vec_length(along);
-    if (speed > 1e-4F) {
-        joint.surface.mode |= dContactFDir1 | dContactMotion1;
-        joint.surface.motion1 = speed;
-        joint.fdir1[0] = along.x / speed;
-        joint.fdir1[1] = along.y / speed;
-        joint.fdir1[2] = along.z / speed;
-    }
-    dJointAttach(dJointCreateContact(solver->world, solver->contacts, &joint), body, other);
-    solver->mutual += other != NULL;
-}
-
-void rigid_solver_step(rigid_solver *solver, float dt) {
-    dAllocateODEDataForThread(dAllocateFlagBasicData);
-    int iterations = solver->mutual ? CONTACT_ITERATIONS / solver->mutual : 0;
-    iterations = iterations > MOST_ITERATIONS ? MOST_ITERATIONS : iterations;
-    dWorldSetQuickStepNumIterations(solver->world,
-                                    iterations < LEAST_ITERATIONS ? LEAST_ITERATIONS : iterations);
-    solver->mutual = 0;
-    dWorldQuickStep(solver->world, dt);
-    dJointGroupEmpty(solver->contacts);
+    body->velocity.angular = vec_scale(spin, 1 - body->drag);
+    rigid_slow(body, 1 - body->damping);
 }

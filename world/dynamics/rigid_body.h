@@ -1,16 +1,9 @@
-// Rigid bodies: ODE turns contacts into motion, and this is the only file that knows of it.
-//
-// It is given every contact and finds none, since its own mesh collision loses fast objects.
+// A rigid body: its mass, where it is and how it moves. rigid_solver.h steps it.
 #pragma once
 
-#include "collision/geometry/baked.h"
+#include <stdint.h>
 
-typedef struct rigid_solver rigid_solver;
-typedef struct dxBody rigid_body;
-
-// Returns NULL when out of memory. Its bodies are to be freed first.
-rigid_solver *rigid_solver_create(void);
-void rigid_solver_free(rigid_solver *solver);
+#include "collision/geometry/matrix.h"
 
 // How the mass of a body is spread, as in an object_shape.
 typedef struct {
@@ -18,32 +11,32 @@ typedef struct {
     float inertia[6];
 } mass_spread;
 
-// It needs a mass before it is stepped. Returns NULL when out of memory.
-rigid_body *rigid_create(rigid_solver *solver, mass_spread spread);
+// The padding lets each be read as one SIMD value.
+typedef struct {
+    PADDED_VEC3(linear);
+    PADDED_VEC3(angular);
+} twist;
 
-// It is then to be placed again.
-void rigid_set_spread(rigid_body *body, mass_spread spread);
-void rigid_set_mass(rigid_body *body, float kilograms);
+typedef struct rigid_body {
+    twist velocity;
+    double centre[3]; // Of its mass.
+    quat rotation;
+    mass_spread spread;
+    float inverse_mass;
+    float drag;     // The share of its spin that it loses in each step...
+    float damping;  // ...and of all its motion.
+    float ballast;  // This share of its inertia about all axes is added to that about each.
+    bool is_pusher; // It stands for an arm: it neither falls nor turns.
 
-// A body that stands for an arm: it neither falls nor turns.
-rigid_body *rigid_create_pusher(rigid_solver *solver);
-void rigid_aim_pusher(rigid_body *pusher, vec3 point, vec3 velocity, float kilograms);
-
-// NULL is allowed.
-void rigid_free(rigid_body *body);
-
-// Poses are those of the object's frame.
-void rigid_place(rigid_body *body, pose at);
-pose rigid_pose(rigid_body *body);
-
-vec3 rigid_velocity(rigid_body *body);
-vec3 rigid_spin(rigid_body *body);
-vec3 rigid_velocity_at(rigid_body *body, vec3 point);
-void rigid_add_velocity(rigid_body *body, vec3 velocity);
-void rigid_set_spin(rigid_body *body, vec3 spin);
-
-// The share of its spin that the body loses in each step.
-void rigid_set_drag(rigid_body *body, float share);
+    // The solver's, in the step under way.
+    twist motion; // How far it has moved and turned.
+    twist gain;   // Of velocity, in the last substep.
+    matrix inverse_inertia;
+    bool listed;
+    struct rigid_body *island, *next; // The body that stands for its island, and the next in that.
+    uint32_t contact_count, first_contact; // Of the island that it stands for.
+    uint32_t next_batch;
+} rigid_body;
 
 typedef struct {
     vec3 point, normal; // The normal points toward the first body.
@@ -51,10 +44,51 @@ typedef struct {
     float friction, bounce;
     vec3 drift;     // The velocity of the second surface, where that has no body.
     float softness; // The radius of the patch that a soft surface gives, which resists rolling.
+    vec3 *force;    // Or NULL: what it bore in the last step, on either body. The step rewrites it.
 } rigid_contact;
 
-// Adds a contact for the next step only. `other` is NULL for something that does not yield.
-void rigid_solver_touch(rigid_solver *solver, rigid_body *body, rigid_body *other,
-                        rigid_contact touch, float dt);
+// It needs a mass before it is stepped. Both return NULL when out of memory.
+rigid_body *rigid_create(mass_spread spread);
+rigid_body *rigid_create_pusher(void);
 
-void rigid_solver_step(rigid_solver *solver, float dt);
+// NULL is allowed.
+void rigid_free(rigid_body *body);
+
+// Poses are those of the object's frame. A body whose spread has changed is to be placed again.
+void rigid_place(rigid_body *body, pose at);
+pose rigid_pose(const rigid_body *body);
+
+// From the centre of mass to the point.
+static inline vec3 rigid_arm(const rigid_body *body, vec3 point) {
+    return (vec3){(float)(point.x - body->centre[0]), (float)(point.y - body->centre[1]),
+                  (float)(point.z - body->centre[2])};
+}
+
+static inline vec3 rigid_velocity(const rigid_body *body) {
+    return body->velocity.linear;
+}
+
+static inline vec3 rigid_spin(const rigid_body *body) {
+    return body->velocity.angular;
+}
+
+static inline vec3 rigid_velocity_at(const rigid_body *body, vec3 point) {
+    return vec_add(rigid_velocity(body), vec_cross(rigid_spin(body), rigid_arm(body, point)));
+}
+
+static inline void rigid_add_velocity(rigid_body *body, vec3 velocity) {
+    body->velocity.linear = vec_add(body->velocity.linear, velocity);
+}
+
+// Leaves it this share of its velocity and spin.
+void rigid_slow(rigid_body *body, float share);
+
+// The body has been lifted by so much, and not by its own motion. That costs it the energy, as far
+// as it has any, or a rod that is eased out of the floor at each edge would roll for ever.
+void rigid_pay_for_rise(rigid_body *body, float rise);
+
+// In scene space.
+matrix rigid_inverse_inertia(const rigid_body *body);
+
+// Makes the body's `motion`, of a step of `dt`. One that `flies` keeps its angular momentum.
+void rigid_move(rigid_body *body, bool flies, float dt);

@@ -1,5 +1,7 @@
 #include "world/dynamics/sleep.h"
 
+#include <math.h>
+
 #include "collision/object/depenetrate.h"
 #include "world/dynamics/depenetrate_group.h"
 #include "world/dynamics/hands.h"
@@ -20,8 +22,10 @@
 // An object rests once no point of it has strayed further than this for so long. The allowance
 // grows by as much again each second that it is awake, so that nothing rocks for ever.
 #define STILL_DISTANCE 0.0005F
+#define HEAP_HASTE 3 // In a heap it grows so many times as fast, since all must be still at once.
 #define STILL_MOST_DISTANCE 0.01F
 #define STILL_SECONDS 0.3F
+#define LONG_STILL_SECONDS 2.0F // After this it waits for its own neighbours, but not for theirs.
 
 // One that sinks at this share of a step's free fall may just have lost its support. It is given as
 // long again to leave, and is otherwise jammed.
@@ -40,12 +44,7 @@ static awake_object *wake_one(dynamics *dynamics, object_slot slot, wake_cause c
     bool freed = depenetrate_by(&dynamics->collision, slot,
                                 (depenetration){most, gives_way, dynamics}, &dynamics->cache);
     bool stuck = state->overlap == OVERLAP_SCENE || (!freed && cause == WAKE_PUSHED);
-    if (!dynamics->solver)
-        dynamics->solver = rigid_solver_create();
-    rigid_body *body =
-        stuck || !dynamics->solver
-            ? NULL
-            : rigid_create(dynamics->solver, mass_spread_of(&dynamics->collision, slot));
+    rigid_body *body = stuck ? NULL : rigid_create(mass_spread_of(&dynamics->collision, slot));
     awake_object *added = body ? list_add(&dynamics->awake, 1) : NULL;
     if (!added) {
         rigid_free(body);
@@ -53,7 +52,7 @@ static awake_object *wake_one(dynamics *dynamics, object_slot slot, wake_cause c
         *state = before;
         return NULL;
     }
-    *added = (awake_object){.object = slot, .anchor = state->pose, .body = body};
+    *added = (awake_object){.object = slot, .anchor = state->pose, .body = body, .spreads = true};
     rigid_place(added->body, state->pose);
     object_notes *notes = notes_of(dynamics, slot);
     notes->awake = (uint32_t)dynamics->awake.count;
@@ -131,11 +130,11 @@ static void note_lift(capsule part, const contact *met, void *lifted) {
 // An authored object rests on another if raising that one would lift it. Once it has been
 // simulated, it may as well be leaning on anything that it touches.
 static bool rests_on(const dynamics *dynamics, object_slot sleeper, object_slot support, pose at) {
+    if (notes_of(dynamics, sleeper)->disturbed)
+        return touches_would_meet(&dynamics->touches, sleeper, support, at);
     query_set one;
     query_set_start(&one, &dynamics->collision, (mesh_bvh){0});
     query_set_add_parts(&one, sleeper);
-    if (notes_of(dynamics, sleeper)->disturbed)
-        return object_contacts(&one, support, at, CONTACT_MARGIN, NULL, NULL);
     vec3 shift;
     if (!depenetrate_find_shift(&one, support, at, &shift))
         return state_of(dynamics, sleeper)->centre.y >
@@ -169,7 +168,7 @@ static void wake_supported(dynamics *dynamics, object_slot object, bool leaving)
     object_notes *notes = notes_of(dynamics, object);
     object_state *state = state_of(dynamics, object);
     if (!notes->supports ||
-        (!leaving && object_travel(&dynamics->collision, object, notes->support_pose, state->pose) <
+        (!leaving && travel_of(&dynamics->collision, object, notes->support_pose, state->pose) <
                          SUPPORT_TRAVEL))
         return;
     notes->supports = false;
@@ -191,15 +190,19 @@ static void wake_supported(dynamics *dynamics, object_slot object, bool leaving)
     }
 }
 
-// Those woken from this index on wake others in their turn. A wall of bricks is too deep to
-// recurse.
+void sleep_spread(dynamics *dynamics, object_slot slot) {
+    if (!awake_of(dynamics, slot)->spreads)
+        return;
+    awake_of(dynamics, slot)->spreads = false;
+    wake_supported(dynamics, slot, awake_of(dynamics, slot)->leaving);
+    if (state_of(dynamics, slot)->overlap != OVERLAP_NONE)
+        wake_tangled(dynamics, slot);
+}
+
+// Those woken from this index on wake others in their turn.
 static void spread_waking(dynamics *dynamics, size_t first) {
-    for (size_t i = first; i < dynamics->awake.count; i++) {
-        object_slot slot = awake_at(dynamics, i)->object;
-        wake_supported(dynamics, slot, awake_at(dynamics, i)->leaving);
-        if (state_of(dynamics, slot)->overlap != OVERLAP_NONE)
-            wake_tangled(dynamics, slot);
-    }
+    for (size_t i = first; i < dynamics->awake.count && i < first + MOST_AT_ONCE; i++)
+        sleep_spread(dynamics, awake_at(dynamics, i)->object);
 }
 
 awake_object *sleep_wake(dynamics *dynamics, object_slot slot, wake_cause cause) {
@@ -219,7 +222,7 @@ static void follow_part(dynamics *dynamics, object_slot part) {
     object_notes *notes = notes_of(dynamics, part);
     const object_state *state = state_of(dynamics, part);
     pose was = pose_compose(state_of(dynamics, state->parent)->pose, notes->local);
-    if (object_travel(&dynamics->collision, part, was, state->pose) < SUPPORT_TRAVEL)
+    if (travel_of(&dynamics->collision, part, was, state->pose) < SUPPORT_TRAVEL)
         return;
     notes->local = state->local;
     notes->supports = true;
@@ -269,19 +272,54 @@ void sleep_mark_neighbours(dynamics *dynamics, object_slot slot) {
         sleep_mark_support(dynamics, body_of(dynamics, near.slots[i]));
 }
 
-bool sleep_if_still(dynamics *dynamics, awake_object *moving, float dt) {
+static bool count_step(const dynamics *dynamics, awake_object *moving, float dt) {
     object_slot slot = moving->object;
     pose now = state_of(dynamics, slot)->pose;
     moving->awake_seconds += dt;
     moving->still_seconds += dt;
-    float allowance = min_f(STILL_DISTANCE * (1 + moving->awake_seconds), STILL_MOST_DISTANCE);
-    if (object_travel(&dynamics->collision, slot, moving->anchor, now) > allowance) {
+    float allowance =
+        min_f(STILL_DISTANCE * (1 + moving->awake_seconds * (moving->in_heap ? HEAP_HASTE : 1)),
+              STILL_MOST_DISTANCE);
+    if (travel_of(&dynamics->collision, slot, moving->anchor, now) > allowance) {
         moving->anchor = now;
         moving->still_seconds = 0;
+    } else if (moving->still_seconds > STILL_SECONDS &&
+               fmodf(moving->still_seconds, STILL_SECONDS) < dt) {
+        moving->anchor = now; // It may have to wait for others, and a creep must not add up.
     }
     bool falling = -rigid_velocity(moving->body).y > FALLING_SHARE * GRAVITY * dt;
-    if (moving->still_seconds < (falling ? 2 * STILL_SECONDS : STILL_SECONDS))
-        return false;
+    return moving->still_seconds >= (falling ? 2 * STILL_SECONDS : STILL_SECONDS);
+}
+
+static bool has_restless_neighbour(const dynamics *dynamics, const awake_object *moving) {
+    touch met;
+    for (touch_cursor at = touches_of(&dynamics->touches, moving->object);
+         touches_next(&at, &met);) {
+        const awake_object *other = stepped_of(dynamics, met.other);
+        if (other && !other->may_sleep &&
+            (moving->still_seconds < LONG_STILL_SECONDS || other->still_seconds < STILL_SECONDS))
+            return true;
+    }
+    return false;
+}
+
+void sleep_count_step(dynamics *dynamics, float dt) {
+    for (size_t i = 0; i < dynamics->stepped; i++)
+        awake_at(dynamics, i)->may_sleep = count_step(dynamics, awake_at(dynamics, i), dt);
+    for (bool changed = true; changed;) {
+        changed = false;
+        for (size_t i = 0; i < dynamics->stepped; i++) {
+            awake_object *moving = awake_at(dynamics, i);
+            if (moving->may_sleep && has_restless_neighbour(dynamics, moving)) {
+                moving->may_sleep = false;
+                changed = true;
+            }
+        }
+    }
+}
+
+void sleep_begin(dynamics *dynamics, awake_object *moving) {
+    object_slot slot = moving->object;
     touch met;
     for (touch_cursor at = touches_of(&dynamics->touches, slot); touches_next(&at, &met);)
         if (met.other)
@@ -295,7 +333,29 @@ bool sleep_if_still(dynamics *dynamics, awake_object *moving, float dt) {
     notes->resisted_at = dynamics->clock;
     hands_note_sleeper(dynamics, moving);
     sleep_remove(dynamics, slot);
-    return true;
+}
+
+void sleep_swap(dynamics *dynamics, size_t a, size_t b) {
+    if (a == b)
+        return;
+    awake_object moved = *awake_at(dynamics, a);
+    *awake_at(dynamics, a) = *awake_at(dynamics, b);
+    *awake_at(dynamics, b) = moved;
+    notes_of(dynamics, awake_at(dynamics, a)->object)->awake = (uint32_t)a + 1;
+    notes_of(dynamics, moved.object)->awake = (uint32_t)b + 1;
+}
+
+static void reverse(dynamics *dynamics, size_t first, size_t end) {
+    for (; first + 1 < end; first++, end--)
+        sleep_swap(dynamics, first, end - 1);
+}
+
+void sleep_put_first(dynamics *dynamics, size_t first) {
+    if (first == 0 || first >= dynamics->awake.count)
+        return;
+    reverse(dynamics, 0, first);
+    reverse(dynamics, first, dynamics->awake.count);
+    reverse(dynamics, 0, dynamics->awake.count);
 }
 
 void sleep_remove(dynamics *dynamics, object_slot slot) {
@@ -303,6 +363,7 @@ void sleep_remove(dynamics *dynamics, object_slot slot) {
     if (!moving)
         return;
     rigid_free(moving->body);
+    *touches_motion_of(&dynamics->touches, slot) = (touch_motion){0};
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++)
         rigid_free(moving->pushes[side].pusher);
     *moving = *awake_at(dynamics, --dynamics->awake.count);

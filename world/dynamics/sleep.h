@@ -3,6 +3,10 @@
 
 #include "world/dynamics/state.h"
 
+// Outside a step's budget, no more objects than this are looked at for one cause. The rest of a
+// large heap is left to the steps.
+enum { MOST_AT_ONCE = 32 };
+
 // Why an object wakes decides what is done if it is in something.
 typedef enum {
     WAKE_PUSHED,      // Unless it can be shifted clear, it stays as it is.
@@ -12,6 +16,9 @@ typedef enum {
 
 // Wakes a loose object. Returns NULL for one that is held, jointed, in a socket, or stuck.
 awake_object *sleep_wake(dynamics *dynamics, object_slot slot, wake_cause cause);
+
+// Wakes what an awake object bore or is in, unless that has been done.
+void sleep_spread(dynamics *dynamics, object_slot slot);
 
 // Shifts an awake object out of what it has come to be in, as far as that can be done.
 void sleep_untangle(dynamics *dynamics, object_slot slot);
@@ -28,9 +35,16 @@ void sleep_mark_support(dynamics *dynamics, object_slot slot);
 // The same for all that is near a sleeper.
 void sleep_mark_neighbours(dynamics *dynamics, object_slot slot);
 
-// Counts a step, and puts the object to sleep once it has been still for long enough. Returns
-// whether it did.
-bool sleep_if_still(dynamics *dynamics, awake_object *moving, float dt);
+// Counts a step for those in it, and marks those that may sleep: whole islands that have been still
+// for long enough. One that slept while its neighbours moved would soon be woken, with a jolt.
+void sleep_count_step(dynamics *dynamics, float dt);
+
+// Puts such an object to sleep.
+void sleep_begin(dynamics *dynamics, awake_object *moving);
+
+// Both reorder the awake objects. The second moves those before `first` to the end.
+void sleep_swap(dynamics *dynamics, size_t a, size_t b);
+void sleep_put_first(dynamics *dynamics, size_t first);
 
 // Takes the object out of the simulation, if it is in it.
 void sleep_remove(dynamics *dynamics, object_slot slot);

@@ -2,9 +2,10 @@
 #pragma once
 
 #include "collision/user.h"
-#include "world/dynamics/rigid_body.h"
+#include "world/dynamics/rigid_solver.h"
 #include "world/dynamics/surface.h"
 #include "world/dynamics/touches.h"
+#include "world/dynamics/travel.h"
 
 // A hand pressing on an awake object.
 typedef struct {
@@ -43,7 +44,11 @@ typedef struct {
     pose anchor;         // It has stayed near this...
     float still_seconds; // ...for so long.
     float awake_seconds;
-    bool leaving; // On waking, it also woke what rested on it.
+    bool leaving;  // On waking, it also wakes what rested on it.
+    int crowded;   // For so many more steps, since it was last in the way of an awake object.
+    int held_back; // For so many steps on end, it has got far less far than the solver would have
+                   // it.
+    bool spreads;  // It has yet to wake others in its turn.
     active_push pushes[HAND_SIDES];
     carrier_ref passing[MOST_PASSED_HANDS]; // Hands, as carriers, that it goes through; or 0.
 
@@ -53,7 +58,18 @@ typedef struct {
     carrier_ref carrier; // What it should ride on.
     size_t first_hand_touch, hand_touch_count;
     bool over_carrier; // It rides on a hand, and is above that even if they do not touch.
-    bool flying, advanced;
+    bool flying;
+    bool in_heap;   // It touches more than one other awake object.
+    bool may_sleep; // It is still, and so is what it touches.
+
+    // Of its advance.
+    pose goal;
+    float travel;                 // No point goes further on its way there.
+    int changes;                  // To that goal, by other objects...
+    int shifts;                   // ...and by anything that pushed it.
+    bool stays;                   // It is where the object is.
+    bool trembles;                // The solver moved it too little to follow.
+    bool clear_of_scene, checked; // Its way is clear of the scene and hands; and of other objects.
 } awake_object;
 
 // How a user or a machine is moving a carrier.
@@ -99,6 +115,8 @@ typedef struct dynamics {
     void *context;
     list notes; // Of object_notes, one for each slot.
     list awake;
+    size_t stepped; // So many of them, from the first, are in the step under way.
+    list swept;     // Of region: where each of those may be on its way.
     touch_set touches;
     list users;        // Of pointers to user_state.
     list hands;        // Of solid_hand.
@@ -107,8 +125,8 @@ typedef struct dynamics {
     list followed_hands;
     bool any_shoved;
     grid_cache cache;
-    rigid_solver *solver; // Made when something first wakes.
-    double clock;         // Seconds; the start of the next step.
+    rigid_solver solver;
+    double clock; // Seconds; the start of the next step.
 } dynamics;
 
 static inline object_state *state_of(const dynamics *dynamics, object_slot slot) {
@@ -128,6 +146,12 @@ static inline awake_object *awake_at(const dynamics *dynamics, size_t index) {
 static inline awake_object *awake_of(const dynamics *dynamics, object_slot slot) {
     uint32_t number = slot ? notes_of(dynamics, slot)->awake : 0;
     return number ? awake_at(dynamics, number - 1) : NULL;
+}
+
+// The same, and for one that waits for a later step. It stands still meanwhile.
+static inline awake_object *stepped_of(const dynamics *dynamics, object_slot slot) {
+    return slot && notes_of(dynamics, slot)->awake <= dynamics->stepped ? awake_of(dynamics, slot)
+                                                                        : NULL;
 }
 
 static inline object_slot body_of(const dynamics *dynamics, object_slot slot) {

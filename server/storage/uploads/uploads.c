@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "collision/geometry/baked.h"
+#include "scene/convex/hull_tree.h"
 #include "server/runtime/clock.h"
 #include "server/runtime/files.h"
 #include "server/runtime/limits.h"
@@ -143,7 +143,8 @@ static bool refuse_existing(upload *upload) {
 }
 
 static uint64_t size_of(const served_scene *served) {
-    return served->mapped.size + served->scene->baked->size + served->parts.size;
+    return served->mapped.size + served->scene->baked->size + served->scene->hulls->size +
+           served->parts.size;
 }
 
 // A small file can have a large baked block, which stays in memory.

@@ -1,7 +1,6 @@
 #include "tests/audit/machines/machine_audit.h"
 
 #include <inttypes.h>
-#include <ode/ode.h>
 
 #include "collision/hand/tracking/skeleton.h"
 #include "tests/audit/leave.h"
@@ -288,7 +287,6 @@ audit_result machine_audit_run(const audit_scene *audited, audit_plan plan,
     // A room goes by its own number, so SEED=N begins with room N of any other run.
     for (uint64_t number = plan.seed; result.counts[COUNT_MOVES] < plan.moves; number++) {
         session run = {.random = {number * 0x9E3779B97F4A7C15ULL}};
-        dRandSetSeed(number);
         checked_room_open(&run.room, audited, number, &result);
         uint64_t until = result.counts[COUNT_MOVES] + MOVES_A_ROOM;
         uint64_t faults = audit_result_fault_count(&result);
