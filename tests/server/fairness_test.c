@@ -209,6 +209,26 @@ START_TEST(a_late_tick_is_not_caught_up_past_the_budget) {
     fixture_free(server);
 }
 
+START_TEST(a_step_that_would_take_many_ticks_is_taken_in_parts) {
+    enum { MUGS = 2000, ROUNDS = 90 };
+    server_fixture *server = fixture_create(60, 30);
+    test_client *user = fixture_join(server, "busy", NULL);
+    room *busy = room_of(user);
+    object_id last = drop(busy, MUGS);
+    float start = height_of(busy, last);
+    fixture_count_work(server, 0.0001); // For each object: twelve ticks in all.
+    for (uint32_t seq = 1; seq <= ROUNDS; seq++) {
+        post_input(server, user, seq);
+        uint64_t moves = count_moves(busy->contents.world);
+        ck_assert_double_lt(run_round(server), 0.6 * TICK);
+        ck_assert_uint_lt(count_moves(busy->contents.world) - moves, 100);
+        ck_assert_uint_eq(applied_seq(user), seq);
+    }
+    for (object_id id = last; id > last - MUGS; id--) // Each has had its turns.
+        ck_assert_float_lt(height_of(busy, id), start - 0.002F);
+    fixture_free(server);
+}
+
 // ---- Inputs
 
 START_TEST(a_backlog_of_inputs_is_spread_over_ticks_and_delays_nobody_else_for_long) {
@@ -361,7 +381,8 @@ START_TEST(a_message_is_charged_for_its_receivers) {
         fixture_join(server, "busy", NULL);
     fixture_count_work(server, 1e-9);
     static const uint8_t noise[10003] = {0xc5, 10000 >> 8, 10000 & 0xff};
-    client_message message = {.kind = CLIENT_RELAY, .relay = {"noise", {noise, sizeof noise}}};
+    client_message message = {.kind = CLIENT_RELAY,
+                              .relay = {.topic = "noise", .data = {noise, sizeof noise}}};
     for (int i = 0; i < 50; i++)
         fixture_post(server, server->clients[0], &message);
     fixture_exchange(server);
@@ -535,6 +556,7 @@ START_TEST(under_overload_a_small_room_beside_a_crowd_keeps_its_states) {
 TEST_CASE(fairness, heavy_rooms_share_evenly_what_a_light_one_leaves,
           only_the_loose_objects_of_rooms_over_their_budget_slow_down,
           a_late_tick_is_not_caught_up_past_the_budget,
+          a_step_that_would_take_many_ticks_is_taken_in_parts,
           a_backlog_of_inputs_is_spread_over_ticks_and_delays_nobody_else_for_long,
           a_room_whose_inputs_cost_too_much_is_named_and_takes_no_more_users,
           a_storm_of_joins_takes_turns_with_ticks_and_with_other_rooms,
