@@ -78,6 +78,8 @@ static void skip_state(outbox *outbox, skip_reason reason, counters *counters) {
 void outbox_set_state(outbox *outbox, state_mail state, counters *counters) {
     if (outbox->state.snapshot)
         skip_state(outbox, SKIP_UNREAD, counters);
+    bool socket_full = outbox->untaken;
+    outbox->untaken = outbox->frames.size > 0;
     outbox->state = state;
     outbox->state_at = outbox->frames.size;
     outbox->patient_bytes = 0;
@@ -87,7 +89,7 @@ void outbox_set_state(outbox *outbox, state_mail state, counters *counters) {
         skip_state(outbox, SKIP_RATE, counters);
     else if (!congestion_may_send(&outbox->congestion, state.snapshot->first_tick,
                                   state.snapshot->time))
-        skip_state(outbox, SKIP_UNACKNOWLEDGED, counters);
+        skip_state(outbox, socket_full ? SKIP_UNREAD : SKIP_UNACKNOWLEDGED, counters);
 }
 
 void outbox_acknowledge(outbox *outbox, uint64_t tick, double now) {
@@ -180,6 +182,7 @@ static void drop_front(byte_buffer *buffer, size_t size) {
 
 static void forget_taken(outbox *outbox, take_cursor taken) {
     outbox->patient_bytes = 0;
+    outbox->untaken = false;
     drop_front(&outbox->frames, taken.at);
     drop_front(&outbox->shared_messages, taken.shared_messages * sizeof(queued_shared));
     for (size_t i = 0; i < shared_message_count(outbox); i++)

@@ -24,6 +24,7 @@ typedef struct {
     bool sends_acks; // A client that does not is pinged behind its states, and its pongs serve.
     double next_ping;
     size_t patient_bytes; // So much of `frames` can wait for the next state.
+    bool untaken;         // Frames waited when the last state came, and none has been taken since.
 } outbox;
 
 // `byte_rate` is the most that states may take in a second. 0 is no limit.
