@@ -44,13 +44,13 @@ async function upload({ server, number }) {
   await sleep(1000);
 }
 
-async function assertNoRace(t, { args = [], reach, tasks = {}, closeReason = 'shutdown' } = {}) {
+async function assertNoRace(t, { args = [], users = 12, reach, tasks = {}, closeReason = 'shutdown' } = {}) {
   assert.ok(readFileSync(SERVER).includes('__tsan_init'), `${SERVER} was not built with ThreadSanitizer`);
   const prefix = ['sh', '-c', 'shift && exec "$0" "$@"', SERVER];
   // Few users and slow ticks, or the instrumented server would be overloaded and turn every client away.
   const server = await startSoakServer(t, { args: ['--threads', '3', '--tick-rate', '30', ...args], prefix, reach });
   const { failures, counts } = await runTraffic(t, server, {
-    users: 16, // Enough to be read in rounds.
+    users,
     rooms: 4,
     concurrency: 1,
     seconds: SECONDS,
@@ -71,7 +71,7 @@ async function assertNoRace(t, { args = [], reach, tasks = {}, closeReason = 'sh
   for (const client of staying) assert.equal((await client.first('error')).code, closeReason);
 }
 
-test('no race with tokens and a store', (t) => assertNoRace(t));
+test('no race with tokens and a store, and enough users to be read in rounds', (t) => assertNoRace(t, { users: 16 }));
 
 test('no race in a cluster, while rooms are asked for and taken', async (t) => {
   const redis = await redisFor(t);
