@@ -28,6 +28,20 @@ test('a frame works out only what moves, and what that carries', () => {
   assert.deepEqual([first.objects.get(2), first.objects.size], [at(1), 4096]);
 });
 
+test('a conveyor costs a frame nothing for what it once carried', () => {
+  const interpolation = start([objectAt(1, at(0))]);
+  const [drawing, asked] = [new Drawing(), new Set()];
+  for (let id = 2; id < 100; id++) {
+    interpolation.addObject(objectAt(id, at(0, 1), 1));
+    if (id > 2) interpolation.removeObject(id - 1);
+    interpolation.add(2 * id, [], [objectAt(1, at(id / 100))], id / 30);
+    const given = interpolation.view(id / 30);
+    asked.clear();
+    drawing.draw({ ...given, objects: { has: (each) => given.objects.has(each), get: (each) => (asked.add(each), given.objects.get(each)) } }, id / 30);
+  }
+  assert.deepEqual([...asked].filter(Boolean).sort(), [1, 98, 99]);
+});
+
 test('objects that move, change carriers, come, go and are overridden at random are drawn as a full pass draws them', () => {
   const random = seeded(19);
   const pick = (count) => 1 + Math.floor(random() * count);

@@ -68,7 +68,7 @@ export class Drawing {
   #rides = new Map<string, Ride>();
   #lastRides = this.#rides;
   readonly #objects = new Map<number, Drawn>();
-  /** The objects that each one carries, or has carried. */
+  /** The objects that each one carries. */
   readonly #riders = new Map<number, Set<number>>();
   /** The objects that may move of themselves in this frame, and in the next. */
   #moving = new Set<number>();
@@ -151,7 +151,8 @@ export class Drawing {
     // A user may stand on what they hold, and then neither can wait for the other.
     const last = drawn.placed;
     [drawn.seen, drawn.placed] = [frame, undefined];
-    const carrier = sample?.carrier ?? 0;
+    const [former, carrier] = [drawn.ride?.carrier ?? 0, sample?.carrier ?? 0];
+    if (former !== carrier) this.#riders.get(former)?.delete(id);
     if (carrier) this.#riders.set(carrier, (this.#riders.get(carrier) ?? new Set<number>()).add(id));
     this.#object(carrier);
     const rests = last && !this.#moving.has(id) && this.#objects.get(carrier)?.moved !== frame;
