@@ -80,6 +80,7 @@ async function joinWithoutParts() {
   return { ...(await joinThrough((url, init, serve) => released.then(serve))), release };
 }
 
+const cutAfter = (bytes) => new ReadableStream({ start: (stream) => stream.enqueue(bytes), pull: (stream) => stream.error(new TypeError('terminated')) });
 const hands = (t) => ({ left: bareHand('left', [-0.2, 1.2 + 0.1 * Math.sin(40 * t), -0.3]) });
 const runEast = (room, seconds, watch) => act(room, seconds, (t) => ({ move: [5, 0], ...hands(t) }), { rate: 20, watch });
 
@@ -162,7 +163,6 @@ test('a ray through missing parts has no hit, and brings them before nearer ones
 
 test('a part that is cut goes on from there, and one that is refused, spoilt or never answered is tried again', async () => {
   const [tries, starts] = [new Map(), []];
-  const cutAfter = (bytes) => new ReadableStream({ start: (stream) => stream.enqueue(bytes), pull: (stream) => stream.error(new TypeError('terminated')) });
   const { room, via } = await joinThrough(async (url, init, serve) => {
     const bytes = await buffer((await serve()).body);
     const state = tries.get(url.pathname) ?? { kind: tries.size % 4, count: 0, sent: 0 };
@@ -184,6 +184,17 @@ test('a part that is cut goes on from there, and one that is refused, spoilt or 
   await act(room, 25, () => ({}), { rate: 4 });
   await assertSameBits(() => runEast(room, 4));
   assert.ok(!room.stats.following && starts.length > 10 && starts.every(Boolean));
+});
+
+test('a first part that is cut after its last byte is fetched anew', async () => {
+  let cuts = 0;
+  async function fetch(server, url, init) {
+    if (!url.pathname.endsWith('/baked.bin')) return server.fetch(url);
+    if (init.headers.Range) return responseFrom(url, Buffer.alloc(0), { status: 416 });
+    return cuts++ ? server.fetch(url) : new Response(cutAfter(await buffer((await server.fetch(url)).body)));
+  }
+  const [room] = await joinNewRoom({ via: proxy({ fetch }) });
+  assert.deepEqual([cuts, room.raycast([2, 1, WAY], [0, -1, 0]).distance], [2, 1]);
 });
 
 test('far parts are let go, so the memory stays level along a street and back', async () => {

@@ -31,6 +31,7 @@ export async function fetchFile(url: URL, signal: AbortSignal, onPiece?: (bytes:
     try {
       signal.throwIfAborted();
       const { ok, status, body } = await fetch(url, { signal: attempt.signal, priority: 'high', headers: loaded ? { Range: `bytes=${loaded}-` } : {} });
+      if (status === 416) loaded = 0;
       if (!ok) throw new Error(`HTTP status ${status}`);
       if (status !== 206) loaded = 0;
       for (let reader = body!.getReader(), piece; (piece = (await reader.read()).value);) {
