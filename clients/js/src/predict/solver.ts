@@ -18,7 +18,7 @@ interface Exports {
   solver_frame(sent: boolean): number;
   solver_edit(): number;
   solver_forget(user: number): void;
-  /** An older server's scene is all in its first part. */
+  /** While a cluster is upgraded node by node, a page may come from one node and its room be on another, whose module has no parts. */
   solver_next_part?(busy: boolean): number;
   solver_part(): number;
   solver_view(): number;
