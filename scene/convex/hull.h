@@ -50,10 +50,10 @@ typedef struct {
 typedef struct {
     // The gap along the normal, so no more than their distance. It is under 0 where the radii meet.
     float distance;
-    bool overlap; // Even with no radii they meet. The normal is then as it was, and has no points.
-    vec3 normal;  // From the second toward the first.
+    vec3 normal;    // From the second toward the first.
     vec3 points[2]; // The nearest of each, with no radius, in its own frame.
     hull_simplex simplex;
+    bool overlap; // Even with no radii they meet. The normal is then as it was, and has no points.
 } hull_gap;
 
 // Brings `gap` up to date, starting from its simplex or else from its normal. A distance that is

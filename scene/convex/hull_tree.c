@@ -55,7 +55,7 @@ static hull choose_points(const hull *all, hull_block *blocks) {
     hull few = {blocks, 1, 0};
     hull_set_point(blocks, 0, hull_point(all, hull_support(all, (vec3){0.6F, 0.7F, 0.39F})));
     uint32_t samples = all->count < SAMPLES ? all->count : SAMPLES;
-    float at_most[SAMPLES];
+    float at_most[SAMPLES] = {0};
     hull_gap gaps[SAMPLES];
     for (uint32_t i = 0; i < samples; i++) {
         at_most[i] = 1e30F;

@@ -197,7 +197,7 @@ void heap_prepare_tick(heap *heap) {
     if (heap->plan.stir == STIR_BY_TOOL) {
         right->source = HAND_CONTROLLER;
         right->grip = (pose){vec_raise(tip, TOOL_LENGTH), QUAT_IDENTITY};
-        right->squeeze = time > 0.2F;
+        right->squeeze = time > 0.2F ? 1.0F : 0;
     } else { // The fingers point down.
         right->source = HAND_BARE;
         skeleton_pose(HAND_RIGHT,

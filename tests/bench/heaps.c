@@ -197,7 +197,7 @@ static double mean_of(const tally *sum) {
 static void add_row(const table *table, const char *name, tally sums[3]) {
     float *ticks = sums[0].ticks.items;
     size_t count = sums[0].ticks.count;
-    qsort(ticks, count, sizeof *ticks, compare_f);
+    qsort(must(ticks), count, sizeof *ticks, compare_f);
     double mean = mean_of(&sums[0]);
     bool has_peer = sums[1].ticks.count > 0;
     table_row(table, name,

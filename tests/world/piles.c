@@ -62,7 +62,7 @@ START_TEST(a_hand_or_a_rod_stirs_a_heap_and_nothing_is_cut) {
             world_step(pile.world, HEAP_TICK);
             moved += check_tick(&pile);
         }
-        ck_assert_int_gt(moved, 5 * 120);
+        ck_assert_int_gt(moved, 600);
         heap_close(&pile);
     }
 }

@@ -72,10 +72,12 @@ LANE_INLINE void apply(const contact_batch *batch, twist_kind kind, const twists
             sub3(both[1].angular, combine(batch->turns[1], impulses, count)));
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `field` starts with its operator.
 #define EACH_LANE(array, field)                                                                    \
     ((lanes){(array)[0] field, (array)[1] field, (array)[2] field, (array)[3] field})
 #define EACH_LANE3(array, field)                                                                   \
     ((lanes3){EACH_LANE(array, field.x), EACH_LANE(array, field.y), EACH_LANE(array, field.z)})
+// NOLINTEND(bugprone-macro-parentheses)
 
 static void prepare_axes(contact_batch *batch) {
     lanes3 normal = EACH_LANE3(batch->contacts, ->touch.normal);

@@ -22,8 +22,8 @@ static void keep_outer(const manifold *found, const int *patch_of, int first, bo
     const manifold_point *points = found->points;
     vec3 x = vec_scale(across(points[first].normal), TIP_ANGLE);
     vec3 y = vec_cross(points[first].normal, x);
-    float least[WAY_COUNT];
-    int lowest[WAY_COUNT];
+    float least[WAY_COUNT] = {0};
+    int lowest[WAY_COUNT] = {0};
     for (int i = first; i < found->count; i++) {
         vec3 offset = vec_sub(points[i].point, points[first].point);
         for (int tip = 0; patch_of[i] == first && tip < WAY_COUNT; tip++) {

@@ -28,8 +28,8 @@ static void visit_scenery(const mesh_pair *meshes, const matrix *frame, piece_pa
 
 static void visit_boxes(const mesh_pair *meshes, const matrix *frame, piece_pair pair,
                         const box_node *node, piece_visitor *visit, void *context) {
-    for (uint8_t lane = 0; lane < PACKET_SIZE; lane++) {
-        pair.pieces[1] = (piece){node, PIECE_BOX, lane};
+    for (unsigned lane = 0; lane < PACKET_SIZE; lane++) {
+        pair.pieces[1] = (piece){node, PIECE_BOX, (uint8_t)lane};
         if (node->half[0][lane] >= 0)
             visit_scenery(meshes, frame, pair, visit, context);
     }

@@ -22,7 +22,8 @@
 // An object rests once no point of it has strayed further than this for so long. The allowance
 // grows by as much again each second that it is awake, so that nothing rocks for ever.
 #define STILL_DISTANCE 0.0005F
-#define HEAP_HASTE 3 // In a heap it grows so many times as fast, since all must be still at once.
+#define HEAP_HASTE                                                                                 \
+    3.0F // In a heap it grows so many times as fast, since all must be still at once.
 #define STILL_MOST_DISTANCE 0.01F
 #define STILL_SECONDS 0.3F
 #define LONG_STILL_SECONDS 2.0F // After this it waits for its own neighbours, but not for theirs.
