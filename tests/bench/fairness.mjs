@@ -140,6 +140,7 @@ const stirring = (rooms) => async ({ enter }) => {
 async function moveAll(enter, room) {
   await times(8, async (part) => {
     const mover = await enter(room, { role: 'instructor' });
+    if (mover.refused) throw new Error(`an instructor was refused: ${mover.refused}`);
     let left = OBJECTS / 8;
     const moved = new Promise((done) => (mover.onResult = () => --left || done()));
     for (let i = part; i < OBJECTS; i += 8) mover.command({ action: 'move', object: i + 1, position: [5.05 + (i % 64) * 0.15, 0.001, Math.floor(i / 64) * 0.15] });
@@ -198,7 +199,7 @@ const CASES = {
   }, 'store'],
   saving: ['12 such rooms are being saved', 'store', async ({ enter }) => {
     const users = await times(12, (i) => enter(`busy-${i + 1}`));
-    await times(12, (i) => moveAll(enter, `busy-${i + 1}`));
+    for (let i = 1; i <= 12; i++) await moveAll(enter, `busy-${i}`);
     return () => users.forEach((user) => user.play((time) => ({ move: [Math.cos(time), Math.sin(time)] })));
   }],
   backlog: ['24 users send 3 s of inputs at once, on a mesh of 0.3 mm triangles', 'dense', async ({ enter, repeat }) => {
