@@ -137,6 +137,32 @@ START_TEST(a_die_stays_in_a_closed_box_and_neither_hinders_their_flight) {
     }
 }
 
+static void hurl(throw_harness *harness, uint32_t object, pose from) {
+    vec3 velocity = random_point(&harness->random, 10);
+    ck_assert(harness_launch(harness, object, from, velocity, random_point(&harness->random, 20)));
+}
+
+START_TEST(links_of_thin_wire_that_are_hurled_apart_stay_linked) {
+    enum { LINKS = 4 };
+    scene_builder builder = shapes_room();
+    for (int i = 0; i < LINKS; i++)
+        heap_ring(builder_object(&builder, (vec3){0.2F * (float)i, 2, 0}), 0.0295F, 0.03F, 0.0005F,
+                  12);
+    throw_harness *harness = shapes_harness(builder);
+    for (int run = 0; run < 8; run++) {
+        for (uint32_t id = 1; id <= LINKS; id++)
+            hurl(harness, id,
+                 (pose){{1 + 0.04F * (float)id, 1.5F, 2},
+                        quat_about((vec3){1, 0, 0}, id % 2 ? 0 : VEC_PI / 2)});
+        harness_settle(harness);
+        for (uint32_t id = 1; id < LINKS; id++)
+            ASSERT_BETWEEN(vec_distance(harness_pose(harness, id).position,
+                                        harness_pose(harness, id + 1).position),
+                           0, 0.06, run);
+    }
+    close_clean(harness);
+}
+
 START_TEST(rings_go_down_a_loose_peg_and_lie_a_skin_apart) {
     for (int sides = 8; sides <= 128; sides *= 4) {
         scene_builder builder = builder_with_floor();
@@ -256,6 +282,7 @@ TEST_CASE(piles, a_dropped_heap_of_fasteners_cuts_nothing_and_sleeps_in_five_sec
           a_heap_that_is_stepped_in_parts_cuts_nothing_and_all_of_it_lands,
           a_loose_cup_of_no_thickness_holds_a_die_that_is_thrown_in,
           a_die_stays_in_a_closed_box_and_neither_hinders_their_flight,
+          links_of_thin_wire_that_are_hurled_apart_stay_linked,
           rings_go_down_a_loose_peg_and_lie_a_skin_apart,
           no_card_passes_another_at_any_speed_or_spin, a_stack_of_twenty_boxes_stands_a_skin_apart,
           every_hull_encloses_the_triangles_under_it)
