@@ -329,9 +329,9 @@ void room_manager_deliver(room_table *table, const mail *mail, double now) {
     } else if (waits_behind(table, mail)) {
         if (!requests_add_behind(mail))
             broadcast_error(&table->context, channel, ERROR_FLOODED,
-                            "more than %d bytes are waiting for the room to load, or to have time "
+                            "more than %zu bytes are waiting for the room to load, or to have time "
                             "for them",
-                            LIMIT_PARKED_BYTES);
+                            requests_most_waiting(channel));
     } else if (channel->member && (mail->kind == MAIL_COMMAND || mail->kind == MAIL_RELAY)) {
         request(table, channel->member->room->name, mail, now);
     } else {

@@ -88,6 +88,9 @@ enum {
     LIMIT_RELAY_RATE = 512 << 10,
     LIMIT_RELAY_BURST = 2 << 20,
 
+    // A user's mail that waits for the room to have time. It holds any such burst, decoded.
+    LIMIT_WAITING_BYTES = 10 << 20,
+
     // Copies of a room's events and messages that are written at once: a second, and in a burst.
     // The rest go with the next state.
     LIMIT_PROMPT_WRITES = 2000,

@@ -392,6 +392,23 @@ START_TEST(a_message_is_charged_for_its_receivers) {
     fixture_free(server);
 }
 
+START_TEST(the_largest_burst_of_messages_that_a_client_may_send_waits_and_arrives_whole) {
+    enum { MESSAGES = LIMIT_RELAY_BURST / 200 };
+    server_fixture *server = fixture_create(60, 30);
+    test_client *sender = fixture_join(server, "busy", NULL);
+    test_client *reader = fixture_join(server, "busy", NULL);
+    fixture_count_work(server, 0.00005);
+    static const uint8_t noise[162] = {0xc4, sizeof noise - 2};
+    client_message message = {.kind = CLIENT_RELAY,
+                              .relay = {"noise", .data = {noise, sizeof noise}}};
+    for (int i = 0; i < MESSAGES; i++)
+        fixture_post(server, sender, &message);
+    fixture_run(server, 3);
+    ck_assert_str_eq(sender->error, "");
+    ck_assert_uint_eq(reader->relays, MESSAGES);
+    fixture_free(server);
+}
+
 START_TEST(a_flood_of_messages_is_written_with_the_states_and_a_trickle_at_once) {
     enum { USERS = 100 };
     server_fixture *server = fixture_create(60, 30);
@@ -564,6 +581,7 @@ TEST_CASE(fairness, heavy_rooms_share_evenly_what_a_light_one_leaves,
           a_room_whose_commands_each_outlast_a_tick_gets_few_of_them,
           costly_answers_of_the_api_put_off_only_that_rooms_requests,
           a_message_is_charged_for_its_receivers,
+          the_largest_burst_of_messages_that_a_client_may_send_waits_and_arrives_whole,
           a_flood_of_messages_is_written_with_the_states_and_a_trickle_at_once,
           a_welcome_that_reuses_the_last_ones_objects_is_as_a_new_one,
           rooms_that_save_slowly_take_turns_and_so_do_those_that_go_to_sleep,

@@ -51,6 +51,10 @@ request_queue *requests_add(request_queues *queues, const char *room, const mail
     return *at;
 }
 
+size_t requests_most_waiting(const channel *channel) {
+    return channel->member ? LIMIT_WAITING_BYTES : LIMIT_PARKED_BYTES;
+}
+
 bool requests_add_behind(const mail *mail) {
     request_sender *sender = mail->channel->parked;
     sender->closed |= mail->kind == MAIL_CLOSE;
@@ -58,7 +62,7 @@ bool requests_add_behind(const mail *mail) {
         return true;
     mailbox_keep(&sender->mail, mail);
     sender->inputs += mail->kind == MAIL_INPUT;
-    sender->flooded = sender->mail.size - sender->read > LIMIT_PARKED_BYTES;
+    sender->flooded = sender->mail.size - sender->read > requests_most_waiting(mail->channel);
     return !sender->flooded || sender->closed;
 }
 

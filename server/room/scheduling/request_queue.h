@@ -50,6 +50,7 @@ request_queue *requests_add(request_queues *queues, const char *room, const mail
 // The same for a channel that is `parked`. Returns false, once, when too much is waiting. All but
 // its MAIL_CLOSE is then dropped.
 bool requests_add_behind(const mail *mail);
+size_t requests_most_waiting(const channel *channel); // In bytes.
 
 const mail *requests_peek(const request_sender *sender);
 
