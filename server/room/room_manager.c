@@ -11,6 +11,7 @@
 
 // With the storage's own delay, this keeps what is stored well within a second of the room.
 #define SAVE_SECONDS 0.25
+#define MOST_SAVE_SECONDS 0.7 // However much time that takes.
 
 // Of ticks, beside which waking the I/O threads once more costs little.
 #define FLUSH_SECONDS 0.004
@@ -345,11 +346,13 @@ static bool must_move(const room_context *context, const lease *lease) {
     return lease->wanted || lease->lost || (context->draining && context->storage->shared);
 }
 
-// Goes round the rooms from where it last stopped, so that none waits for ever.
-static void save_rooms(room_table *table, bool slow, double seconds, double now) {
+// Goes round the rooms from where it last stopped, in ticks that stand for `span` seconds.
+static void save_rooms(room_table *table, bool slow, double span, double now) {
     room_context *context = &table->context;
     size_t *next = &table->next_to_save[slow];
-    for (size_t left = table->awake; left > 0 && seconds > 0; left--) {
+    double seconds = SAVING_SHARE * span;
+    double least = (double)table->awake * span / MOST_SAVE_SECONDS;
+    for (size_t seen = 0; seen < table->awake && (seconds > 0 || (double)seen < least); seen++) {
         *next %= table->awake;
         room_entry *entry = &table->rooms[(*next)++];
         if (entry->saves_slowly != slow || now - entry->saved_at < SAVE_SECONDS ||
@@ -405,10 +408,10 @@ void room_manager_tick(room_table *table, double now) {
     context->last_round = context->round;
     context->round = (round_totals){.longest_interval = LATE_ROUND / fmin(context->send_rate, 30)};
     room_budget_begin_round(context, table->awake);
-    double saving = SAVING_SHARE * fmax(context->ticks_due, 1) / context->tick_rate;
-    tick_rooms(table, saving, now);
+    double span = fmax(context->ticks_due, 1) / context->tick_rate;
+    tick_rooms(table, SAVING_SHARE * span, now);
     for (int slow = 0; slow < 2 && context->storage->durable; slow++)
-        save_rooms(table, slow, saving, now);
+        save_rooms(table, slow, span, now);
 
     const round_totals *round = &context->round;
     context->seconds_besides_inputs =

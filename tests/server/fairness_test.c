@@ -504,6 +504,28 @@ START_TEST(rooms_that_save_slowly_take_turns_and_so_do_those_that_go_to_sleep) {
     fixture_free(server);
 }
 
+START_TEST(however_many_rooms_save_slowly_a_crash_loses_under_a_second_of_each) {
+    enum { ROOMS = 200 };
+    server_fixture *server = fixture_create(60, 30);
+    for (int i = 0; i < ROOMS; i++)
+        join_numbered(server, "busy", i);
+    server->rooms.context.storage->durable = true;
+    fixture_count_work(server, 0.003);
+    double started = server->now;
+    for (int round = 0; round < 150; round++) {
+        run_round(server);
+        int saved = 0;
+        for (const room_entry *entry = server->rooms.rooms; entry < server->rooms.rooms + ROOMS;
+             entry++) {
+            saved += entry->saved_at == server->now;
+            ck_assert_double_lt(server->now - fmax(entry->saved_at, started), 0.8);
+        }
+        ck_assert_int_le(saved, ROOMS / 20);
+    }
+    server->rooms.context.storage->durable = false;
+    fixture_free(server);
+}
+
 static void wait_for_test(void *gate) {
     completion_wait(*(completion **)gate);
 }
@@ -585,5 +607,6 @@ TEST_CASE(fairness, heavy_rooms_share_evenly_what_a_light_one_leaves,
           a_flood_of_messages_is_written_with_the_states_and_a_trickle_at_once,
           a_welcome_that_reuses_the_last_ones_objects_is_as_a_new_one,
           rooms_that_save_slowly_take_turns_and_so_do_those_that_go_to_sleep,
+          however_many_rooms_save_slowly_a_crash_loses_under_a_second_of_each,
           a_large_room_wakes_and_changes_its_scene_while_the_others_go_on,
           under_overload_a_small_room_beside_a_crowd_keeps_its_states)
