@@ -127,8 +127,6 @@ static bool join(room_table *table, room_entry *entry, const mail *mail, double 
 
 // ---- One mail, when its turn has come
 
-typedef enum { DELIVERED, AWAITS_OPENING, AWAITS_ADMISSION } delivery;
-
 static bool opens_room(const mail *mail) {
     return mail->kind == MAIL_JOIN || (mail->kind == MAIL_CALL && call_in(mail)->opens);
 }
@@ -228,9 +226,9 @@ static bool is_ready(const request_queue *queue, const request_sender *sender, v
     const moment *at = context;
     const mail *mail = requests_peek(sender);
     // A call that opens no room need not wait for the storage.
-    bool may_pass = mail->kind == MAIL_CALL && !opens_room(mail) && !sender->held;
+    bool may_pass = mail->kind == MAIL_CALL && !opens_room(mail) && sender->last_try == DELIVERED;
     return (!queue->opening || may_pass) &&
-           !(sender->held && mail->kind == MAIL_JOIN &&
+           !(sender->last_try == AWAITS_ADMISSION &&
              must_hold(&at->table->context, mail, at->now)) &&
            !is_paused(at->table, queue->room, mail, at->now);
 }
@@ -253,7 +251,7 @@ void room_manager_serve(room_table *table, double now, double seconds) {
         delivery result = deliver(table, queue->room, requests_peek(sender), now, &taken);
         queue->served += taken - before;
         queue->opening |= result == AWAITS_OPENING;
-        sender->held = result != DELIVERED;
+        sender->last_try = result;
         if (result == DELIVERED)
             pop(table, queue, sender, false);
     }

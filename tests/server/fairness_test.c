@@ -580,6 +580,33 @@ START_TEST(a_large_room_wakes_and_changes_its_scene_while_the_others_go_on) {
     fixture_free(server);
 }
 
+START_TEST(one_who_resumes_after_a_wait_for_the_worker_does_not_wait_for_admission) {
+    server_fixture *server = fixture_create(60, 30);
+    server->rooms.restorer = worker_start((worker_options){.name = "restorer"}, &(failure){""});
+    for (int i = 0; i < ADMISSION_FEW_USERS; i++)
+        fixture_join(server, "crowd", NULL);
+    test_client *lost = fixture_join(server, "large", NULL);
+    drop(room_of(lost), 100);
+    fixture_part(server, lost, CLOSE_LOST);
+    admission_sums sums = {0};
+    admission_control admission = {&sums, 1, .cores = 1, .measured_at = server->now};
+    server->rooms.context.admission = &admission;
+
+    completion gate;
+    completion_init(&gate);
+    worker_post(server->rooms.restorer, wait_for_test, (const void *)&(completion *){&gate},
+                sizeof(completion *));
+    server->rooms.rests_until = server->now + 0.1;
+    fixture_serve_as(server, SCENE_PUMP_ROOM, SCENE_WORKSHOP);
+    test_client *back = fixture_join(server, "large", lost->secret);
+    fixture_run(server, 0.2);
+    ck_assert(!back->id && admission_judge(&admission) == ADMISSION_WAIT);
+    let_worker_finish(server, &gate);
+    ck_assert_uint_eq(back->id, lost->id);
+    worker_stop(server->rooms.restorer);
+    fixture_free(server);
+}
+
 START_TEST(under_overload_a_small_room_beside_a_crowd_keeps_its_states) {
     server_fixture *server = fixture_create(60, 30);
     test_client *bystander = fixture_join(server, "quiet", NULL);
@@ -609,4 +636,5 @@ TEST_CASE(fairness, heavy_rooms_share_evenly_what_a_light_one_leaves,
           rooms_that_save_slowly_take_turns_and_so_do_those_that_go_to_sleep,
           however_many_rooms_save_slowly_a_crash_loses_under_a_second_of_each,
           a_large_room_wakes_and_changes_its_scene_while_the_others_go_on,
+          one_who_resumes_after_a_wait_for_the_worker_does_not_wait_for_admission,
           under_overload_a_small_room_beside_a_crowd_keeps_its_states)

@@ -77,7 +77,7 @@ static bool advance(request_sender *sender) {
     if (!next)
         return false;
     sender->inputs -= first->kind == MAIL_INPUT;
-    sender->held = false;
+    sender->last_try = DELIVERED;
     sender->read = (size_t)((const uint8_t *)next - sender->mail.bytes);
     if (sender->read > sender->mail.size / 2) {
         sender->mail.size -= sender->read;

@@ -7,6 +7,8 @@
 
 #include "server/room/mail.h"
 
+typedef enum { DELIVERED, AWAITS_OPENING, AWAITS_ADMISSION } delivery;
+
 // A client, or one request that has no channel.
 typedef struct request_sender {
     struct request_sender *next;
@@ -15,7 +17,7 @@ typedef struct request_sender {
     size_t read;   // Bytes of `mail` that have been delivered.
     size_t inputs; // Among the rest.
     bool flooded, closed;
-    bool held; // Its first mail has been tried, and has to wait.
+    delivery last_try; // Tells what its first mail waits for, if that has been tried.
 } request_sender;
 
 typedef struct request_queue {
