@@ -256,7 +256,8 @@ bool room_join(room *room, channel *channel, const join_mail *request, double no
     room_member *absent = roster_find_resumed(&room->contents.absent, request, now);
     if (!absent && !room_may_admit(context, channel, request))
         return false;
-    if (!absent && room->budgets[BUDGET_INPUTS].slowed) {
+    // An instructor may have come to find out why.
+    if (!absent && request->role == ROLE_PARTICIPANT && room->budgets[BUDGET_INPUTS].slowed) {
         broadcast_error(context, channel, ERROR_OVERLOADED,
                         "the room has no processor time for another user");
         return false;

@@ -276,6 +276,8 @@ START_TEST(a_room_whose_inputs_cost_too_much_is_named_and_takes_no_more_users) {
     ck_assert_int_eq(count_in_metrics(server, "{room=\"busy\",what=\"inputs\"} 1\n"), 1);
     ck_assert_str_eq(fixture_join(server, "busy", NULL)->error, "overloaded");
     ck_assert_uint_ne(fixture_join(server, "quiet", NULL)->id, 0);
+    server->role = ROLE_INSTRUCTOR;
+    ck_assert_uint_ne(fixture_join(server, "busy", NULL)->id, 0);
     fixture_free(server);
 }
 
