@@ -22,7 +22,7 @@ static const embedded_file *first_with_bytes(const embedded_file *files,
 }
 
 gzipped_files gzipped_files_create(const embedded_file *files, const char *folder) {
-    size_t count = 0, space = 0, used = 0, kept = 0;
+    size_t count = 0, space = 0, kept = 0;
     for (; files[count].path; count++)
         if (first_with_bytes(files, &files[count]) == &files[count])
             space += most_bytes(&files[count]);
@@ -33,10 +33,10 @@ gzipped_files gzipped_files_create(const embedded_file *files, const char *folde
         const embedded_file *file = &files[i], *first = first_with_bytes(files, file);
         embedded_file *copy = &gzipped.table[i];
         if (first == file) {
-            copy->bytes = gzipped.mapped.bytes + used;
+            copy->bytes = gzipped.mapped.bytes + gzipped.size;
             copy->size = libdeflate_gzip_compress(compressor, file->bytes, file->size,
                                                   (void *)copy->bytes, most_bytes(file));
-            used += copy->size;
+            gzipped.size += copy->size;
         } else {
             *copy = gzipped.table[first - files];
         }
@@ -47,7 +47,7 @@ gzipped_files gzipped_files_create(const embedded_file *files, const char *folde
             gzipped.table[kept++] = gzipped.table[i];
     gzipped.table[kept] = (embedded_file){0};
     libdeflate_free_compressor(compressor);
-    files_discard_after(gzipped.mapped, used);
+    files_discard_after(gzipped.mapped, gzipped.size);
     files_page_out(gzipped.mapped);
     return gzipped;
 }

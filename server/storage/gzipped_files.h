@@ -7,6 +7,7 @@
 typedef struct {
     embedded_file *table; // Of those that shrink enough to be worth it, under their own paths.
     byte_span mapped;
+    size_t size; // Of all of them.
 } gzipped_files;
 
 // The paths must outlive it. `folder` is for files_map_new.

@@ -144,7 +144,7 @@ static bool refuse_existing(upload *upload) {
 
 static uint64_t size_of(const served_scene *served) {
     return served->mapped.size + served->scene->baked->size + served->scene->hulls->size +
-           served->parts.size;
+           served->parts.size + served->gzipped.size;
 }
 
 // A small file can have a large baked block, which stays in memory.
