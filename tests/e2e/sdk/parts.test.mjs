@@ -197,6 +197,18 @@ test('a first part that is cut after its last byte is fetched anew', async () =>
   assert.deepEqual([cuts, room.raycast([2, 1, WAY], [0, -1, 0]).distance], [2, 1]);
 });
 
+test('one that has changed since it was cut is not joined to the rest of the other', async () => {
+  let tries = 0;
+  async function fetch(server, url, init) {
+    if (!url.pathname.endsWith('/baked.bin')) return server.fetch(url);
+    const bytes = await buffer((await server.fetch(url)).body);
+    if (tries++ === 0) return new Response(cutAfter(Buffer.alloc(100)), { headers: { ETag: 'W/"old"' } });
+    return responseFrom(url, init.headers.Range ? bytes.subarray(100) : bytes, { status: init.headers.Range ? 206 : 200, headers: { ETag: '"new"' } });
+  }
+  const [room] = await joinNewRoom({ via: proxy({ fetch }) });
+  assert.deepEqual([tries, room.raycast([2, 1, WAY], [0, -1, 0]).distance], [3, 1]);
+});
+
 test('far parts are let go, so the memory stays level along a street and back', async () => {
   const { instantiate } = WebAssembly;
   WebAssembly.instantiate = async (bytes) => {

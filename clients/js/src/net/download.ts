@@ -23,6 +23,7 @@ export const sleep = (seconds: number) => new Promise<void>((resolve) => after(s
 /** A download that is cut or stalls goes on from there, for as long as each few tries get further. */
 export async function fetchFile(url: URL, signal: AbortSignal, onPiece?: (bytes: Uint8Array) => void): Promise<Uint8Array<ArrayBuffer>> {
   let bytes = new Uint8Array();
+  let etag: string | undefined;
   for (let loaded = 0, furthest = 0, tries = 0; ; await sleep(RETRY_SECONDS[tries++])) {
     const attempt = new AbortController();
     const stop = () => attempt.abort();
@@ -30,10 +31,12 @@ export async function fetchFile(url: URL, signal: AbortSignal, onPiece?: (bytes:
     signal.addEventListener('abort', stop);
     try {
       signal.throwIfAborted();
-      const { ok, status, body } = await fetch(url, { signal: attempt.signal, priority: 'high', headers: loaded ? { Range: `bytes=${loaded}-` } : {} });
-      if (status === 416) loaded = 0;
-      if (!ok) throw new Error(`HTTP status ${status}`);
-      if (status !== 206) loaded = 0;
+      const { ok, status, headers, body } = await fetch(url, { signal: attempt.signal, priority: 'high', headers: loaded ? { Range: `bytes=${loaded}-` } : {} });
+      const version = headers.get('ETag')?.replace('W/', '');
+      const changed = status === 206 && version !== etag;
+      if (status === 416 || changed) loaded = 0;
+      if (!ok || changed) throw new Error(`HTTP status ${status}`);
+      if (status !== 206) [loaded, etag] = [0, version];
       for (let reader = body!.getReader(), piece; (piece = (await reader.read()).value);) {
         clearTimeout(stall);
         stall = after(STALL_SECONDS, stop);
