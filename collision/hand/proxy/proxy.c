@@ -305,12 +305,15 @@ static bool can_keep_contacts(proxy *proxy, const collision_world *collision,
 }
 
 // A plane stops a finger a little short of wrapping a round thing, which would leave a worse grip
-// on one that can be lifted.
-static uint32_t links_on_loose(const proxy *proxy, const collision_world *collision) {
+// on one that can be lifted. A door is taken by where the resolved fingers are, so none is spared.
+static uint32_t links_to_sweep(const proxy *proxy, const collision_world *collision) {
     uint32_t links = 0;
     for (uint32_t left = proxy->touching; left; left &= left - 1) {
         object_slot slot = proxy->contacts[__builtin_ctz(left)].object;
-        links |= slot && object_is_free(object_at(collision, slot)) ? left & -left : 0;
+        const object_state *object = slot ? object_at(collision, slot) : NULL;
+        if (object && object->joint && !object->locked && object->radius > GRASP_SMALL_RADIUS)
+            return ALL_LINKS;
+        links |= object && object_is_free(object) ? left & -left : 0;
     }
     return links;
 }
@@ -324,7 +327,7 @@ static void test_hand(proxy *proxy, proxy_cache *cache, query_set *near, const m
     form_copy(&from, &proxy->form);
     link_obstacles obstacles;
     obstacles.near = near;
-    obstacles.swept = laden ? ALL_LINKS : links_on_loose(proxy, collision);
+    obstacles.swept = laden ? ALL_LINKS : links_to_sweep(proxy, collision);
     links_keep_planes(&obstacles, proxy);
     palm_outcome pressed = {0};
     uint32_t settled;
