@@ -61,7 +61,7 @@ static hull choose_points(const hull *all, hull_block *blocks) {
         at_most[i] = 1e30F;
         gaps[i] = (hull_gap){.normal = {0, 1, 0}};
     }
-    for (uint32_t fresh = UINT32_MAX; few.count < HULL_MOST_POINTS;) {
+    for (uint32_t fresh = UINT32_MAX; samples > 0 && few.count < HULL_MOST_POINTS;) {
         uint32_t farthest = 0;
         for (uint32_t i = 1; i < samples; i++)
             farthest = at_most[i] > at_most[farthest] ? i : farthest;
