@@ -8,7 +8,7 @@ import { programPath } from '../../support/server.mjs';
 const { outputFiles: [bundle] } = await build({
   stdin: {
     resolveDir: fileURLToPath(new URL('../../../../clients/convert/src', import.meta.url)),
-    contents: "export * from './convert.ts'; export * from './dropped.ts'; export * from './glb.ts';",
+    contents: "export * from './convert.ts'; export * from './find-file.ts'; export * from './glb.ts';",
   },
   bundle: true,
   format: 'esm',
