@@ -200,10 +200,12 @@ describe('on real sockets', { concurrency: true }, () => {
   });
 
   test('a scene that arrives cut short, or not at all, is refused with the cause', async (t) => {
-    const spoil = (change) => (near, far) => near.prependListener('data', (bytes) => bytes.includes('baked.bin') && change(bytes, far));
+    const spoil = (change) => (near, far) => near.prependListener('data', (bytes) => bytes.includes('baked.bin') && change(bytes, far, near));
     const missing = await relay(t, createServer(), shared.port, spoil((bytes) => bytes.write('bakes', bytes.indexOf('baked.bin'))));
     await assert.rejects(connect(`ws://127.0.0.1:${missing}/rooms/spoilt`, PATIENT), { code: 'solver', message: /HTTP status 404/, retry: true });
-    const short = await relay(t, createServer(), shared.port, spoil((_, far) => far.once('data', () => far.destroy())));
+    // A download goes on for as long as it gets further, so no try may.
+    const headOnly = (_, far, near) => far.unpipe().once('data', (bytes) => near.end(bytes.subarray(0, bytes.indexOf('\r\n\r\n') + 4))).resume();
+    const short = await relay(t, createServer(), shared.port, spoil(headOnly));
     await assert.rejects(connect(`ws://127.0.0.1:${short}/rooms/spoilt`, PATIENT), { code: 'solver', message: /cannot fetch/ });
   });
 });
